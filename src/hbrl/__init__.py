@@ -1,0 +1,1 @@
+"""Behavior-based robot controllers, designed from a reward."""

@@ -1,0 +1,1 @@
+"""The contracts between tasks, behaviors and learners, and the compiler that fuses them."""
