@@ -1,0 +1,40 @@
+# What `make env` installs in .conda/: Gazebo Ionic, ROS 2 Kilted and hbrl itself.
+name: hbrl
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11.17
+  - pip=26.2.1
+  - setuptools=84.0.0
+  - numpy=2.4.6
+  - gz-sim9=9.5.0
+  - gz-sim9-python=9.5.0
+  - gz-transport14-python=14.1.0
+  - gz-msgs11-python=11.1.0
+  - gz-math8-python=8.2.0
+  - sdformat15-python=15.3.0
+  - dartsim-cpp=6.16.7
+  - mesalib=26.2.3
+  - pip:
+      - cma==4.6.0
+      - matplotlib==3.11.2
+      - numba==0.68.1
+      - pillow==13.0.0
+      - pydantic==2.14.4
+      - rich==15.0.0
+      - rosbags==0.11.9
+      - ruamel.yaml==0.19.1
+      - scipy==1.17.1
+      - typer==0.35.0
+      - ros-geometry-msgs==5.5.1
+      - ros-nav-msgs==5.5.1
+      - ros-rclpy[fastrtps]==9.1.2
+      - ros-sensor-msgs==5.5.1
+      - ros-std-msgs==5.5.1
+      - hypothesis==6.179.0
+      - import-linter==2.18
+      - mypy==2.5.0
+      - pytest==9.2.0
+      - pytest-xdist==3.9.0
+      - ruff==0.17.8
+      - --editable=.[ros,dev]
