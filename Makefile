@@ -17,7 +17,7 @@ lint: env
 	@$(IN_ENV) ruff check
 	@$(IN_ENV) ruff format --check
 	@$(IN_ENV) mypy
-	@$(IN_ENV) lint-imports
+	@$(IN_ENV) lint-imports --no-logo
 
 bench: env
 	@$(IN_ENV) pip install --quiet --editable '.[bench]'
