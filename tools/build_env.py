@@ -26,7 +26,8 @@ ACTIVATE = """\
 # Source this file from sh, bash or zsh to work in hbrl's environment.
 export CONDA_PREFIX={prefix}
 export PATH="$CONDA_PREFIX/bin:$PATH"
-export AMENT_PREFIX_PATH="$CONDA_PREFIX/checkout${{AMENT_PREFIX_PATH:+:$AMENT_PREFIX_PATH}}"
+export AMENT_PREFIX_PATH="$CONDA_PREFIX${{AMENT_PREFIX_PATH:+:$AMENT_PREFIX_PATH}}"
+export AMENT_PREFIX_PATH="$CONDA_PREFIX/checkout:$AMENT_PREFIX_PATH"
 export PYTHONNOUSERSITE=1
 for _hook in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$_hook"; done
 unset _hook
