@@ -1,0 +1,45 @@
+"""What a behavior is: a rule written by hand, a table that can be learned, or both."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Rule = Callable[[Any, Any], Any]
+"""`rule(observation, constants)` gives a command (a number or a tuple), or None for NoAction."""
+
+NO_ACTION_LABEL = "NoAction"
+
+
+@dataclass(frozen=True)
+class Table:
+    """A behavior's own states and actions, between which it learns to choose.
+
+    Attributes:
+        state: `state(observation, constants)` gives an index into `states`, or None where the
+            behavior is not excited.
+        states: Each state, in words that follow "when".
+        actions: Each action but NoAction: its words, and the rule that gives its command.
+    """
+
+    state: Callable[[Any, Any], int | None]
+    states: Sequence[str]
+    actions: Mapping[str, Rule]
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """NoAction, which is always choice 0, and then the actions."""
+        return (NO_ACTION_LABEL, *self.actions)
+
+
+@dataclass(frozen=True)
+class Behavior:
+    """One behavior. It follows `rule`, unless the policy has filled in its `table`."""
+
+    name: str
+    rule: Rule
+    table: Table | None = None
+
+    @property
+    def description(self) -> str:
+        """The rule in words: the first line of its docstring."""
+        return (self.rule.__doc__ or "").strip().partition("\n")[0].removesuffix(".")

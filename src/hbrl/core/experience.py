@@ -1,0 +1,63 @@
+"""What happened in an episode: all that a learner ever sees."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hbrl.core.arrays import Floats, Integers
+from hbrl.core.errors import InputError
+from hbrl.core.task import Task
+
+NOBODY = -1
+"""The controller of a tick in which no behavior was active."""
+NO_ACTION = 0
+"""The choice of a behavior that is not active."""
+NO_STATE = -1
+"""The state of a behavior that is not excited, or that follows its rule and not a table."""
+
+MAX_PROPOSALS = 20_000_000
+"""The most that ticks, robots and behaviors may come to when multiplied."""
+
+
+class Experience(NamedTuple):
+    """One episode, indexed by tick (from 0), then robot, then behavior."""
+
+    observations: Floats
+    """(ticks + 1, robots, fields): before each tick, and after the last."""
+    states: Integers
+    """(ticks, robots, behaviors): the row of the policy's tables that each one was in."""
+    choices: Integers
+    """(ticks, robots, behaviors): what each one chose, in the structure or not. A rule that is
+    active chooses 1."""
+    proposals: Floats
+    """(ticks, robots, behaviors, fields): the command of each one that was active, else zero."""
+    controllers: Integers
+    """(ticks, robots): the behavior whose command was used."""
+    commands: Floats
+    """(ticks, robots, fields)."""
+    rewards: Floats
+    """(ticks, robots)."""
+
+
+def blank_experience(task: Task) -> Experience:
+    """Make room for one episode of a task."""
+    ticks, robots, behaviors = task.constants.ticks, task.constants.robots, len(task.behaviors)
+    if ticks * robots * behaviors > MAX_PROPOSALS:
+        raise InputError(
+            f"ticks: {ticks} ticks of {robots} robots with {behaviors} behaviors are more than"
+            f" the {MAX_PROPOSALS:,} proposals that an episode may hold"
+        )
+    return Experience(
+        observations=np.zeros((ticks + 1, robots, len(task.blank_observation))),
+        states=np.full((ticks, robots, behaviors), NO_STATE),
+        choices=np.full((ticks, robots, behaviors), NO_ACTION),
+        proposals=np.zeros((ticks, robots, behaviors, len(task.zero_command))),
+        controllers=np.full((ticks, robots), NOBODY),
+        commands=np.zeros((ticks, robots, len(task.zero_command))),
+        rewards=np.zeros((ticks, robots)),
+    )
+
+
+def episode_reward(rewards: Floats) -> float:
+    """Sum the robots' mean reward over the ticks."""
+    return float(rewards.sum() / rewards.shape[1])

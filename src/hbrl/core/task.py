@@ -1,0 +1,103 @@
+"""What a task is: a twin of the world, a reward, and the behaviors to choose from."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field
+
+from hbrl.core.arrays import Floats
+from hbrl.core.behavior import Behavior, Rule
+from hbrl.core.errors import InputError, unknown
+from hbrl.core.randomness import Random
+from hbrl.core.schema import Positive, Schema, Whole
+
+Robots = Annotated[Whole, Field(ge=1, le=64)]
+Ticks = Annotated[Whole, Field(ge=1, le=100_000)]
+Seconds = Annotated[Positive, Field(ge=1e-6, le=60)]
+
+
+class Constants(Schema):
+    """A task's settings. Subclass it to add numbers, which every function gets as `c`."""
+
+    robots: Robots = 1
+    ticks: Ticks = 100
+    """An episode's length."""
+    dt: Seconds = 0.1
+    """A tick's length."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A team of robots with something to do. Its functions are plain Python that numba compiles.
+
+    Attributes:
+        name: What users call it.
+        constants: Its settings.
+        observation: A NamedTuple class of floats: what one robot senses.
+        command: A NamedTuple class of floats: what one robot is told.
+        reset: `reset(random, c)` returns a start state, as one array of any shape and dtype.
+        observe: `observe(state, robot, c)` returns that robot's observation.
+        step: `step(state, commands, random, c)` moves the state on by one tick, in place.
+            `commands` has one row a robot.
+        reward: `reward(before, command, after, tick, c)` judges one robot's tick by its
+            observations. Ticks count from 1.
+        score: `score(state, tick, c)` is a tick's part of the performance, which no learner sees.
+        behaviors: What a structure is made of.
+        hand_design: The structure to beat, top layer first.
+        pinned: Behaviors that stay on top, unless a policy or a run names its own.
+        idle: The rule that gives the command when no behavior is active. None stands still.
+    """
+
+    name: str
+    constants: Constants
+    observation: type[Any]
+    command: type[Any]
+    reset: Callable[[Random, Any], Any]
+    observe: Callable[[Any, int, Any], Any]
+    step: Callable[[Any, Floats, Random, Any], None]
+    reward: Callable[[Any, Any, Any, int, Any], float]
+    score: Callable[[Any, int, Any], float]
+    behaviors: Sequence[Behavior]
+    hand_design: Sequence[str]
+    pinned: Sequence[str] = ()
+    idle: Rule | None = None
+
+    def configured(self, constants: Mapping[str, Any], where: str = "") -> Self:
+        """Return the same task with some constants changed."""
+        return replace(self, constants=self.constants.changed(constants, where))
+
+    @cached_property
+    def record(self) -> Any:
+        """The constants as compiled code takes them: a NumPy record, so a change compiles nothing."""
+        values = {name: np.asarray(value) for name, value in self.constants}
+        fields = [(name, value.dtype, value.shape) for name, value in values.items()]
+        return np.rec.array([tuple(values.values())], dtype=np.dtype(fields, align=True))[0]
+
+    @cached_property
+    def blank_observation(self) -> Any:
+        """An observation of zeros."""
+        return self.observation(*[0.0] * len(self.observation._fields))
+
+    @cached_property
+    def zero_command(self) -> Any:
+        """The command to stand still."""
+        return self.command(*[0.0] * len(self.command._fields))
+
+    def indices(self, names: Iterable[str], where: str = "structure") -> tuple[int, ...]:
+        """Look up behaviors by name, refusing an unknown or a repeated one."""
+        known = [behavior.name for behavior in self.behaviors]
+        found: list[int] = []
+        for place, name in enumerate(names):
+            if name not in known:
+                raise InputError(f"{where}[{place}]: {unknown('behavior', name, known)}")
+            if known.index(name) in found:
+                raise InputError(f"{where}[{place}]: {name!r} is listed twice")
+            found.append(known.index(name))
+        return tuple(found)
+
+    def names(self, indices: Iterable[int]) -> list[str]:
+        """Name the behaviors at these indices."""
+        return [self.behaviors[index].name for index in indices]

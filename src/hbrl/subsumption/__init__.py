@@ -1,0 +1,1 @@
+"""Subsumption: arbitration, and the ways to learn and evolve it."""

@@ -1,0 +1,1 @@
+"""Robots lift a load to a goal height, and keep it level."""

@@ -1,0 +1,162 @@
+"""The twin that both lifting tasks share. Heights are in metres, and tilts in degrees."""
+
+import math
+from typing import Annotated, Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from hbrl.core.arrays import Floats
+from hbrl.core.limits import Limits, limited
+from hbrl.core.randomness import Random, uniform
+from hbrl.core.schema import Limit, NotNegative, Positive, Real
+from hbrl.core.task import Constants, Robots, Seconds, Ticks
+
+LOWEST, MIDDLE, HIGHEST = 0.0, 1.0, 2.0
+HAND_DESIGN = ("stop", "slow_down", "hurry_up", "dont_go_fast", "push_more")
+
+TILT_RESOLUTION = 2.0**-30
+"""Tilts are rounded to this, so that one comes back unchanged from an IMU's quaternion."""
+
+LIFT = np.dtype(
+    (np.record, [("height", "f8"), ("speed", "f8"), ("commanded", "f8"), ("tilt", "f8")]),
+    align=True,
+)
+"""One robot's part of the state: `speed` is what its limits left of the `commanded` one."""
+
+Lifts = NDArray[Any]
+Range = tuple[Real, Real]
+
+
+class LiftingConstants(Constants):
+    """The robots, the load and the score."""
+
+    robots: Annotated[Robots, Field(ge=2)] = 3
+    ticks: Ticks = 300
+    dt: Seconds = 0.005
+    physics_step: Seconds = 0.005
+    """The longest step that Gazebo's physics may take."""
+    side: Positive = 1.0
+    """L, the distance between three robots. Other teams stand on the same circle."""
+    travel: Range = (0.0, 4.5)
+    start: Range = (2.0, 3.0)
+    """Start heights are uniform in this range..."""
+    last_start: Range = (2.0, 3.0)
+    """...but for the last robot's."""
+    max_speed: Limit = math.inf
+    max_acceleration: Limit = math.inf
+    goal: Real = 3.0
+    fast: Positive = 5.0
+    """v_max: a commanded speed above this costs reward."""
+    tilted: NotNegative = 5.0
+    """τ0: the tilt above which behaviors and rewards call the load tilted."""
+    score_band: Positive = 0.5
+    score_tilt: Positive = 10.0
+
+    @model_validator(mode="after")
+    def _within_travel(self) -> Self:
+        low, high = self.travel
+        if low >= high:
+            raise ValueError(f"travel: should go from low to high, not {list(self.travel)}")
+        for key in ("start", "last_start", "goal"):
+            value = np.array(getattr(self, key))
+            if not low <= value.flat[0] <= value.flat[-1] <= high:
+                raise ValueError(
+                    f"{key}: should lie in order within travel, {low} to {high}, not {value.tolist()}"
+                )
+        return self
+
+
+class Observation(NamedTuple):
+    """What one lift senses."""
+
+    height: float
+    speed: float
+    """The last commanded speed: a measured one would flip the behaviors' thresholds."""
+    tilt: float
+    rank: float
+    """LOWEST, MIDDLE or HIGHEST of the team; ties go by index."""
+
+
+class Command(NamedTuple):
+    """What one lift is told."""
+
+    speed: float
+
+
+def reset(random: Random, c: LiftingConstants) -> Lifts:
+    """Put the lifts at rest at random heights."""
+    lifts = np.zeros(c.robots, dtype=LIFT)
+    for robot in range(c.robots):
+        heights = c.last_start if robot == c.robots - 1 else c.start
+        lifts[robot].height = uniform(random, heights[0], heights[1])
+    set_tilt(lifts, tilt_of(lifts, c), c)
+    return lifts
+
+
+def observe(lifts: Lifts, robot: int, c: LiftingConstants) -> Observation:
+    """Return what one lift senses."""
+    own = lifts[robot]
+    below = 0
+    for other in range(c.robots):
+        height = lifts[other].height
+        below += (height < own.height) | ((height == own.height) & (other < robot))
+    rank = LOWEST if below == 0 else HIGHEST if below == c.robots - 1 else MIDDLE
+    return Observation(own.height, own.commanded, own.tilt, rank)
+
+
+def step(lifts: Lifts, commands: Floats, _random: Random, c: LiftingConstants) -> None:
+    """Have each robot drive its lift, and the world move."""
+    for robot in range(c.robots):
+        drive(lifts, robot, commands[robot, 0], c)
+    move(lifts, c)
+
+
+def drive(lifts: Lifts, robot: int, wanted: float, c: LiftingConstants) -> float:
+    """Do a robot's part of a tick: set, and return, the speed that its limits allow."""
+    lift = lifts[robot]
+    limits = Limits(c.max_speed, c.max_acceleration, c.travel[0], c.travel[1])
+    speed = limited(wanted, lift.speed, lift.height, limits, c.dt)
+    lift.commanded, lift.speed = wanted, speed
+    return speed
+
+
+def move(lifts: Lifts, c: LiftingConstants) -> None:
+    """Do the world's part of a tick: z += dt·v."""
+    for robot in range(c.robots):
+        lifts[robot].height += c.dt * lifts[robot].speed
+    set_tilt(lifts, tilt_of(lifts, c), c)
+
+
+def tilt_of(lifts: Lifts, c: LiftingConstants) -> float:
+    """Return τ = atan(√(6·var(z))/L), which for three lifts is atan(√(⅔·Σ(zi - zj)²)/L)."""
+    total = squares = 0.0
+    for robot in range(1, c.robots):
+        rise = lifts[robot].height - lifts[0].height
+        total += rise
+        squares += rise * rise
+    spread = math.sqrt(6.0 * (c.robots * squares - total * total))
+    return math.degrees(math.atan(spread / (c.robots * c.side)))
+
+
+def set_tilt(lifts: Lifts, tilt: float, c: LiftingConstants) -> None:
+    """Have every lift read the load's tilt."""
+    for robot in range(c.robots):
+        lifts[robot].tilt = np.rint(tilt / TILT_RESOLUTION) * TILT_RESOLUTION
+
+
+def keep_speed(observation: Observation, _c: LiftingConstants) -> float:
+    """Go on as before."""
+    return observation.speed
+
+
+def score(lifts: Lifts, tick: int, c: LiftingConstants) -> float:
+    """Return w·([|mean z - goal| < 0.5] + ½·[τ < 10°])/2N; w is 1, and 2 in the last third."""
+    total = 0.0
+    for robot in range(c.robots):
+        total += lifts[robot].height
+    near = abs(total - c.robots * c.goal) < c.robots * c.score_band
+    level: bool = lifts[0].tilt < c.score_tilt
+    weight = 1.0 if 3 * tick <= 2 * c.ticks else 2.0
+    return weight * (near + 0.5 * level) / (2 * c.ticks)
