@@ -15,7 +15,7 @@ dependencies:
   - sdformat15-python=15.3.0
   - dartsim-cpp=6.16.7
   - mesalib=26.2.3
-  - libblas 3.11.0 *openblas
+  - libblas 3.11.0.* *openblas
   - sqlite=3.53.4 # unpinned, the solver takes 3.32, whose library overwrites the one Python needs
   - pip:
       - cma==4.6.0

@@ -7,6 +7,8 @@ from setuptools import setup
 SHARED_FOLDERS = ("launch", "worlds", "models", "config")
 
 setup(
+    # Given in pyproject.toml, this becomes an object that colcon fails to parse.
+    python_requires=">=3.11",
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/hbrl"]),
         ("share/hbrl", ["package.xml"]),
