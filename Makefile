@@ -20,5 +20,5 @@ lint: env
 	@$(IN_ENV) lint-imports --no-logo
 
 bench: env
-	@$(IN_ENV) pip install --quiet --editable '.[bench]'
+	@$(IN_ENV) python -m pip install --quiet --no-build-isolation --editable '.[bench]'
 	@for script in $(sort $(wildcard benchmarks/*.py)); do $(IN_ENV) python $$script || exit; done

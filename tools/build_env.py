@@ -8,6 +8,7 @@ import asyncio
 import fcntl
 import hashlib
 import importlib.util
+import os
 import shlex
 import shutil
 import subprocess
@@ -55,7 +56,8 @@ def load_build_tools(scratch: Path) -> None:
 
 def pip_install(python: Path, *arguments: str) -> None:
     command = [python, "-s", "-m", "pip", "install", "--quiet", "--no-warn-script-location"]
-    if subprocess.run([*command, *arguments], cwd=CHECKOUT, check=False).returncode:
+    variables = os.environ | {"PIP_ROOT_USER_ACTION": "ignore"}  # older pips refuse the option
+    if subprocess.run([*command, *arguments], cwd=CHECKOUT, env=variables, check=False).returncode:
         sys.exit("pip failed, as it says above; the environment is not finished")
 
 
@@ -106,4 +108,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit("interrupted; run `make env` again")
+    except Exception as error:  # noqa: BLE001 (py-rattler's errors share no base class)
+        sys.exit(f"cannot build {PREFIX}: {type(error).__name__}: {error}")
