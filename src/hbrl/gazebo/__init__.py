@@ -1,0 +1,1 @@
+"""Gazebo in this process, and one adapter for each world."""

@@ -1,0 +1,43 @@
+"""Gazebo's Python modules, which each release names differently."""
+
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple
+
+from hbrl.core.errors import MissingError
+
+
+class Bindings(NamedTuple):
+    """The modules of one Gazebo release."""
+
+    release: str
+    math: ModuleType
+    sim: ModuleType
+    transport: ModuleType
+
+
+# gz.math comes first, since gz.sim returns its types.
+RELEASES = {
+    "Jetty": ("gz.math", "gz.sim", "gz.transport"),
+    "Ionic": ("gz.math8", "gz.sim9", "gz.transport14"),
+    "Harmonic": ("gz.math7", "gz.sim8", "gz.transport13"),
+}
+
+
+@cache
+def bindings() -> Bindings:
+    """Import the newest release that is installed."""
+    for release, names in RELEASES.items():
+        try:
+            return Bindings(release, *map(import_module, names))
+        except ModuleNotFoundError as error:
+            if error.name not in ("gz", *names):
+                raise MissingError(f"Gazebo {release} needs the module {error.name}") from error
+        except ImportError as error:
+            raise MissingError(f"Gazebo {release} is installed but cannot load: {error}") from error
+    raise MissingError(
+        f"found no Python bindings of Gazebo {', '.join(RELEASES)}; run `make run` in hbrl's "
+        "checkout, or install gz-sim9-python and gz-transport14-python from conda-forge, or use "
+        "the twin backend"
+    )

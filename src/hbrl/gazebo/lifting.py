@@ -1,0 +1,176 @@
+"""Three lift robots and their load, in Gazebo."""
+
+import math
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import NamedTuple, Self
+from xml.etree.ElementTree import Element
+
+from hbrl.core.errors import InputError, MissingError
+from hbrl.gazebo.description import Description, put
+from hbrl.gazebo.linkage import BEARINGS, Support, supports
+from hbrl.gazebo.server import Server
+from hbrl.gazebo.window import Window, prepare_for_window
+
+LIFTS = ("lift_0", "lift_1", "lift_2")
+SIDES = (0.5, 2.5)
+"""The sides, in metres, at which the load clears the masts and the rods reach it."""
+TICKS = (1e-4, 1.0)
+"""The shortest and the longest tick or physics step, in seconds."""
+HIGHEST = 20.0
+"""The most that a lift may travel to, in metres."""
+RAIL_FOOT, RAIL_HEADROOM = 0.2, 0.5
+"""Where a mast's rails start, and how far above the end of the travel they end, in metres."""
+
+
+class Reading(NamedTuple):
+    """What the physics says of the world."""
+
+    heights: Sequence[float]
+    """The position of each lift joint, in m."""
+    speeds: Sequence[float]
+    """The speed of each lift joint, in m/s."""
+    orientation: tuple[float, float, float, float]
+    """The load's orientation, as a quaternion x, y, z, w."""
+
+
+class LiftingWorld:
+    """The lifting world, stepped a tick at a time. Lift i stands at 120°·i around the load.
+
+    Args:
+        dt: The length of a tick, in s.
+        physics_step: The longest physics step, in s. A tick is cut into equal steps.
+        side: The distance between two supports, in m.
+        travel: A lift's lowest and highest height, in m. The caller keeps the lifts within it.
+        gui: Whether to open Gazebo's window on the world.
+    """
+
+    def __init__(
+        self,
+        *,
+        dt: float,
+        physics_step: float,
+        side: float,
+        travel: tuple[float, float],
+        gui: bool = False,
+    ) -> None:
+        _check(dt, physics_step, side, travel)
+        self._travel = travel
+        self._radius = side / math.sqrt(3)
+        # 0.035 / 0.005 is a hair above 7 in floating point.
+        self._steps = math.ceil(dt / physics_step * (1 - 1e-9))
+        description = describe(dt / self._steps, self._radius, travel[1])
+        if gui:
+            prepare_for_window(description)
+        with ExitStack() as stack:
+            self.server = stack.enter_context(closing(Server(description)))
+            self._joints = [
+                [self.server.joint(lift, name) for name in Support._fields] for lift in LIFTS
+            ]
+            self._lifts = [self.server.joint(lift, "lift") for lift in LIFTS]
+            self._load = self.server.link("load", "body")
+            self._switch_on()
+            if gui:
+                stack.enter_context(closing(Window(self.server))).wait_until_open()
+            self._stack = stack.pop_all()
+
+    def reset(self, heights: Sequence[float]) -> Reading:
+        """Put the lifts at rest at `heights`, in m. Nothing that came before leaves a trace."""
+        low, high = self._travel
+        if len(heights) != len(LIFTS) or not all(low <= z <= high for z in heights):
+            raise InputError(f"heights: got {heights}; give 3 numbers from {low} to {high}")
+        # Gazebo keeps a link's old pose until it has moved by a micrometre, so come from afar.
+        self._place([z + 1e-3 for z in heights])
+        self._place(heights)
+        return self._read()
+
+    def step(self, speeds: Sequence[float]) -> Reading:
+        """Hold the lifts at `speeds`, in m/s, for one tick."""
+        if len(speeds) != len(LIFTS) or not math.isfinite(sum(speeds)):
+            raise InputError(f"speeds: got {speeds}; give 3 finite numbers")
+        ecm = self.server.ecm
+        commands = [
+            partial(lift.set_velocity, ecm, [speed])
+            for lift, speed in zip(self._lifts, speeds, strict=True)
+        ]
+        self.server.advance(self._steps, commands)
+        return self._read()
+
+    def close(self) -> None:
+        """Close the window and free the world."""
+        self._stack.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _switch_on(self) -> None:
+        """Start each lift's encoder, and its motor: a joint is loose until its first command."""
+        ecm = self.server.ecm
+        for lift in self._lifts:
+            lift.enable_position_check(ecm, True)
+            lift.enable_velocity_check(ecm, True)
+            lift.set_velocity(ecm, [0.0])
+        self.server.advance(1)
+        if not self._lifts[0].position(ecm):
+            raise MissingError("Gazebo's physics did not start; install gz-physics with DART")
+        self.reset([self._travel[0]] * len(LIFTS))
+
+    def _place(self, heights: Sequence[float]) -> None:
+        """Set every joint's position and speed, which are all of the physics' state."""
+        ecm = self.server.ecm
+        commands = []
+        for joints, support in zip(self._joints, supports(heights, self._radius), strict=True):
+            for joint, position in zip(joints, support, strict=True):
+                commands.append(partial(joint.reset_position, ecm, position))
+                commands.append(partial(joint.reset_velocity, ecm, [0.0] * len(position)))
+        self.server.advance(1, commands)
+
+    def _read(self) -> Reading:
+        ecm = self.server.ecm
+        turn = self._load.world_pose(ecm).rot()
+        return Reading(
+            [lift.position(ecm)[0] for lift in self._lifts],
+            [lift.velocity(ecm)[0] for lift in self._lifts],
+            (turn.x(), turn.y(), turn.z(), turn.w()),
+        )
+
+
+def describe(step: float, radius: float, top: float) -> Description:
+    """Fit the world to a physics step (s), the lifts' circle (m) and their highest height (m)."""
+    description = Description("lifting")
+    # Gazebo cuts the step down to whole nanoseconds; half of one more makes that a rounding.
+    put(description.world, "world/physics/max_step_size", step + 0.5e-9)
+    for lift, bearing in zip(LIFTS, BEARINGS, strict=True):
+        x, y = radius * math.cos(bearing), radius * math.sin(bearing)
+        pose = (x, y, 0, 0, 0, math.degrees(bearing))
+        put(description.world, f"world/include[name='{lift}']/pose", *pose)
+    _fit_mast(description.models["lift"], top + RAIL_HEADROOM)
+    return description
+
+
+def _fit_mast(lift: Element, height: float) -> None:
+    for rail in ("left_rail", "right_rail", "screw_rail"):
+        _put_z(lift, f".//visual[@name='{rail}']/pose", (RAIL_FOOT + height) / 2)
+        _put_z(lift, f".//visual[@name='{rail}']//size", height - RAIL_FOOT)
+    _put_z(lift, ".//visual[@name='cap']/pose", height)
+
+
+def _put_z(model: Element, path: str, z: float) -> None:
+    x, y, _, *angles = map(float, model.findtext(path, "").split())
+    put(model, path, x, y, z, *angles)
+
+
+def _check(dt: float, physics_step: float, side: float, travel: tuple[float, float]) -> None:
+    for name, value, (least, most) in (
+        ("dt", dt, TICKS),
+        ("physics_step", physics_step, TICKS),
+        ("side", side, SIDES),
+    ):
+        if not least <= value <= most:
+            raise InputError(f"{name}: got {value}; in Gazebo it must be from {least} to {most}")
+    if not 0 <= travel[0] < travel[1] <= HIGHEST:
+        raise InputError(f"travel: got {travel}; in Gazebo it must rise within 0 to {HIGHEST}")

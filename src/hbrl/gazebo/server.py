@@ -1,0 +1,122 @@
+"""A Gazebo server in this process, which moves only when it is told to."""
+
+import ctypes
+import operator
+import os
+import signal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from uuid import uuid4
+
+from hbrl.core.errors import HbrlError
+from hbrl.gazebo.bindings import bindings
+from hbrl.gazebo.description import Description
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class Server:
+    """A loaded world. Read and command its entities through `ecm`, between calls of `advance`.
+
+    Attributes:
+        environment: The variables with which another process reaches this server.
+    """
+
+    def __init__(self, description: Description) -> None:
+        self._sim = bindings().sim
+        self.environment = {
+            "GZ_IP": os.environ.get("GZ_IP") or "127.0.0.1",
+            "GZ_PARTITION": f"hbrl-{uuid4().hex}",
+        }
+        self._loaded: tuple[Any, ...] = ()
+        with TemporaryDirectory(prefix="hbrl-") as folder:
+            path = description.write(Path(folder))
+            while not self._load(path):
+                # Gazebo took a signal meant for this process, and does not say which.
+                signal.raise_signal(signal.SIGINT)
+
+    def _load(self, path: Path) -> bool:
+        """Load the world and take one step; return False if a signal stopped Gazebo."""
+        # Only a callback is handed the entity-component manager, which lives as long as the server.
+        handed: dict[Any, Any] = {}
+        # Gazebo opens its log files under HOME, so they go when the world's folder does.
+        with _variables({**self.environment, "HOME": str(path.parent)}), _own_signal_handlers():
+            fixture = self._sim.TestFixture(str(path))
+            fixture.on_pre_update(handed.__setitem__)
+            server = fixture.finalize().server()
+            if not server.run(True, 1, False):
+                return False
+        fixture.on_pre_update(operator.is_)
+        self._loaded = (fixture, server, *handed.values())
+        return True
+
+    @property
+    def ecm(self) -> Any:
+        """The entity-component manager, which most methods of Gazebo's entities take."""
+        if not self._loaded:
+            raise HbrlError("this Gazebo world is closed")
+        return self._loaded[2]
+
+    def model(self, name: str) -> Any:
+        """Return the `gz.sim.Model` of that name."""
+        world = self._sim.World(self._sim.world_entity(self.ecm))
+        return self._sim.Model(world.model_by_name(self.ecm, name))
+
+    def joint(self, model: str, name: str) -> Any:
+        """Return a model's `gz.sim.Joint`."""
+        return self._sim.Joint(self.model(model).joint_by_name(self.ecm, name))
+
+    def link(self, model: str, name: str) -> Any:
+        """Return a model's `gz.sim.Link`."""
+        return self._sim.Link(self.model(model).link_by_name(self.ecm, name))
+
+    def advance(self, steps: int, commands: Sequence[Callable[[], object]] = ()) -> None:
+        """Take `steps` physics steps, calling `commands` before each: a step clears them.
+
+        Give `functools.partial`s of Gazebo's methods. Then no bytecode runs until the last step is
+        done, so neither does a signal handler, and KeyboardInterrupt cannot cut a tick in two.
+        """
+        calls = [*commands, partial(self._loaded[1].run, True, 1, False)] * steps
+        if not list(map(operator.call, calls))[-1]:
+            raise HbrlError("Gazebo has stopped")
+
+    def close(self) -> None:
+        """Free the world. Closing twice is harmless."""
+        self._loaded = ()
+
+
+@contextmanager
+def _variables(values: Mapping[str, str]) -> Iterator[None]:
+    """Set environment variables for a while; Gazebo takes these options in no other way."""
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+@contextmanager
+def _own_signal_handlers() -> Iterator[None]:
+    """Put back the handlers that a new server replaces, and hold this thread's signals till then.
+
+    This goes through libc because `signal.signal` works only in the main thread, and does not
+    know the handlers of C libraries such as rclpy.
+    """
+    sigaction = ctypes.CDLL(None).sigaction
+    actions = {number: ctypes.create_string_buffer(256) for number in STOP_SIGNALS}
+    for number, action in actions.items():
+        sigaction(number, None, action)
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        for number, action in actions.items():
+            sigaction(number, action, None)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
