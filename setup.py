@@ -1,14 +1,21 @@
-"""What an ament package installs under share/. Everything else is in pyproject.toml."""
+"""What colcon needs. Everything else is in pyproject.toml.
+
+colcon cannot parse a `requires-python` given there, and with --symlink-install it builds in a
+folder that has no pyproject.toml at all.
+"""
 
 from pathlib import Path
+from xml.etree import ElementTree
 
 from setuptools import setup
 
 SHARED_FOLDERS = ("launch", "worlds", "models", "config")
 
 setup(
-    # Given in pyproject.toml, this becomes an object that colcon fails to parse.
+    name="hbrl",
+    version=ElementTree.parse("package.xml").findtext("version"),
     python_requires=">=3.11",
+    entry_points={"console_scripts": ["hbrl = hbrl.cli.main:main"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/hbrl"]),
         ("share/hbrl", ["package.xml"]),

@@ -62,6 +62,7 @@ def test_an_install_is_whole_and_finds_its_own_data(source, prefix):
     for folder in SHARED_FOLDERS:
         assert files_in(prefix / "share/hbrl" / folder) == files_in(source / folder)
     assert (prefix / "share/ament_index/resource_index/packages/hbrl").is_file()
+    assert (package.parent / f"hbrl-{MANIFEST.findtext('version')}.dist-info").is_dir()
     assert os.access(prefix / "bin/hbrl", os.X_OK)
 
     ask = "from hbrl.core.share import share_folder; print(share_folder())"
@@ -69,7 +70,7 @@ def test_an_install_is_whole_and_finds_its_own_data(source, prefix):
     assert found.strip() == str(prefix / "share/hbrl")
 
 
-@pytest.mark.parametrize("field", ["name", "version", "description"])
+@pytest.mark.parametrize("field", ["name", "description"])
 def test_ros_and_pip_describe_the_same_package(field):
     assert MANIFEST.findtext(field) == PROJECT[field]
 
