@@ -39,14 +39,20 @@ class Experience(NamedTuple):
     """(ticks, robots)."""
 
 
-def blank_experience(task: Task) -> Experience:
-    """Make room for one episode of a task."""
+def check_size(task: Task) -> None:
+    """Refuse a task whose episodes would not fit in memory."""
     ticks, robots, behaviors = task.constants.ticks, task.constants.robots, len(task.behaviors)
     if ticks * robots * behaviors > MAX_PROPOSALS:
         raise InputError(
             f"ticks: {ticks} ticks of {robots} robots with {behaviors} behaviors are more than"
             f" the {MAX_PROPOSALS:,} proposals that an episode may hold"
         )
+
+
+def blank_experience(task: Task) -> Experience:
+    """Make room for one episode of a task."""
+    check_size(task)
+    ticks, robots, behaviors = task.constants.ticks, task.constants.robots, len(task.behaviors)
     return Experience(
         observations=np.zeros((ticks + 1, robots, len(task.blank_observation))),
         states=np.full((ticks, robots, behaviors), NO_STATE),

@@ -11,7 +11,7 @@ from hbrl.core.errors import InputError, unknown
 
 def _number(value: Any) -> Any:
     if isinstance(value, bool):
-        raise ValueError(f"should be a number, not {str(value).lower()}")  # noqa: TRY004
+        raise ValueError(f"should be a number, not {str(value).lower()}")
     return value
 
 
@@ -52,7 +52,7 @@ class Schema(BaseModel):
             for step in error["loc"][:-1]:
                 section = getattr(fields.get(str(step)), "annotation", None)
                 fields = getattr(section, "model_fields", {})
-            return unknown("key", key, fields) if fields else f"unknown key {key!r}"
+            return f"{key}: {unknown('key', error['loc'][-1], fields)}"
         if error["type"] == "missing":
             return f"{key}: is missing"
         if error["type"] == "value_error":

@@ -1,0 +1,1 @@
+"""The `hbrl` command. Each file is one command, and imports its work only when it runs."""

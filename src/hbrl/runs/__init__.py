@@ -1,0 +1,1 @@
+"""Settings, policy files and run folders, and the training that fills them."""

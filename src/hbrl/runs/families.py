@@ -1,0 +1,57 @@
+"""Which kind of policy a task has, and the ways in which that kind is trained."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from hbrl.core.errors import InputError, unknown
+from hbrl.core.schema import Schema
+from hbrl.runs.formats import check_format
+from hbrl.runs.policy_file import PolicyFile
+from hbrl.runs.settings import Settings
+from hbrl.runs.training import Training
+from hbrl.runs.yaml_file import read_mapping
+from hbrl.tasks import TASKS
+
+
+class Family(NamedTuple):
+    """A kind of policy."""
+
+    policy: type[PolicyFile]
+    trainings: Mapping[str, type[Training]]
+    """By the value of `learn`. The first is the default."""
+    constants: Callable[[str], Schema]
+    """A task's default constants, from its name."""
+
+
+FAMILIES = dict.fromkeys(TASKS, "hbrl.runs.subsumption.family:FAMILY")
+
+
+def family_of(task: object, where: str = "") -> Family:
+    """Return the family of a task that a user has named."""
+    if task is None:
+        raise InputError(f"{where}task: is missing; choose from {', '.join(FAMILIES)}")
+    if not isinstance(task, str) or task not in FAMILIES:
+        raise InputError(f"{where}task: {unknown('task', task, FAMILIES)}")
+    family: Family = resolve_name(FAMILIES[task])
+    return family
+
+
+def start_training(settings: Settings) -> Training:
+    """Get the training that resolved settings ask for ready."""
+    return family_of(settings.task).trainings[settings.learn](settings)
+
+
+def parse_policy(values: Mapping[str, Any], where: str = "") -> PolicyFile:
+    """Check a policy's keys against its task."""
+    check_format(values, where)
+    policy = family_of(values.get("task"), where).policy.read(values, where)
+    policy.check(where)
+    return policy
+
+
+def read_policy(path: Path) -> PolicyFile:
+    """Read a policy file, or the policy of a run's folder."""
+    file = path / "policy.yaml" if path.is_dir() else path
+    return parse_policy(read_mapping(file), f"{file}: ")

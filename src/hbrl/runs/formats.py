@@ -1,0 +1,21 @@
+"""The version that every stored file carries."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hbrl.core.errors import InputError
+
+FORMAT = 1
+
+
+def check_format(values: Mapping[str, Any], where: str) -> None:
+    """Refuse a file that this release cannot read, before any of its other keys are judged."""
+    version = values.get("format")
+    if version is None:
+        raise InputError(f"{where}format: is missing; the file is cut off, or needs 'format: 1'")
+    if isinstance(version, int | float) and version > FORMAT:
+        raise InputError(
+            f"{where}format: {version} is newer than this hbrl reads ({FORMAT}); upgrade hbrl"
+        )
+    if version != FORMAT or version is True:
+        raise InputError(f"{where}format: should be {FORMAT}, not {version!r:.60}")

@@ -1,0 +1,34 @@
+"""Turn Ctrl-C and SIGTERM into a request, so that a run stops where its files are whole."""
+
+import signal
+from typing import Any, Self
+
+
+class Interruption:
+    """While entered, SIGINT, SIGTERM and SIGHUP are only noted, however many come."""
+
+    def __init__(self) -> None:
+        self.signal: int | None = None
+        self._before: dict[int, Any] = {}
+
+    def __bool__(self) -> bool:
+        return self.signal is not None
+
+    def __enter__(self) -> Self:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                self._before[number] = signal.signal(number, self._note)
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        for number, handler in self._before.items():
+            # A second Ctrl-C must not break into the clean-up that follows the first.
+            signal.signal(number, signal.SIG_IGN if self else handler)
+
+    @property
+    def status(self) -> int:
+        """The exit status that shells give a command that this signal ended, or 0."""
+        return 0 if self.signal is None else 128 + self.signal
+
+    def _note(self, number: int, _frame: object) -> None:
+        self.signal = self.signal or number

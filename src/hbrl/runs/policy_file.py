@@ -1,0 +1,54 @@
+"""What every kind of policy file has, and can do."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+from hbrl.core.schema import Schema
+from hbrl.runs.formats import FORMAT
+from hbrl.runs.yaml_file import to_text
+
+Scores = dict[str, Any]
+"""Named results, such as the means `reward` and `performance`, ready for JSON."""
+
+
+class PolicyFile(Schema):
+    """A controller as it is stored."""
+
+    format: int = FORMAT
+    task: str
+    constants: dict[str, Any] = {}
+    """The task's constants that it was learned with."""
+
+    @abstractmethod
+    def check(self, where: str) -> None:
+        """Raise an `InputError` that starts with `where` if it does not fit its task."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """Put the controller into words that a person can read."""
+
+    @abstractmethod
+    def evaluate(
+        self,
+        episodes: int | None,
+        seed: int,
+        simulator: Any = None,
+        progress: Callable[[int, int], None] = lambda _done, _total: None,
+    ) -> Scores:
+        """Score it, frozen, in the twin or in a simulator. None takes a fitting count."""
+
+    @abstractmethod
+    def compare(self, seed: int) -> dict[str, dict[str, float]]:
+        """Score it in the twin beside its yardsticks: one row each, `learned` first."""
+
+    def values(self) -> dict[str, Any]:
+        """Return the file's keys, without the empty ones."""
+        return self.model_dump(exclude_defaults=True) | {"format": self.format}
+
+    def text(self) -> str:
+        """Return the file, with the controller first and the long parts after it."""
+        values = self.values()
+        order = sorted(values, key=lambda key: key in ("constants", "learners"))
+        body = to_text({key: values[key] for key in order if key != "format"})
+        return f"{body}format: {self.format}  # last, so that a file that is cut off is noticed\n"

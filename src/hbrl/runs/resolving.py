@@ -1,0 +1,135 @@
+"""Turn what a user gave, in files and on the command line, into settings that hold every value."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hbrl.core.errors import InputError, unknown
+from hbrl.core.schema import Schema
+from hbrl.core.share import share_folder
+from hbrl.runs.families import family_of, parse_policy, read_policy, start_training
+from hbrl.runs.formats import FORMAT, check_format
+from hbrl.runs.settings import Launch, Settings
+from hbrl.runs.yaml_file import parse, read_mapping
+
+
+class Given(NamedTuple):
+    """One value, and the words that tell its user where they wrote it."""
+
+    key: str
+    """`seed`, `constants.goal`, or just `goal` where only one section has it."""
+    value: Any
+    where: str = ""
+
+
+def from_file(path: Path) -> list[Given]:
+    """Read a settings file. A policy that it names is found beside it."""
+    values = read_mapping(path)
+    check_format({"format": FORMAT} | values, f"{path}: ")
+    if isinstance(values.get("policy"), str):
+        values["policy"] = path.parent / Path(values["policy"]).expanduser()
+    return [Given(key, value, f"{path}: ") for key, value in values.items()]
+
+
+def from_experiment(name: str) -> list[Given]:
+    """Read a built-in experiment, or a user's file."""
+    built_in = {path.stem: path for path in (share_folder() / "config/experiments").glob("*.yaml")}
+    if name in built_in:
+        return from_file(built_in[name])
+    if not Path(name).suffix and not Path(name).exists():
+        raise InputError(f"{unknown('experiment', name, sorted(built_in))}, or give a YAML file")
+    return from_file(Path(name))
+
+
+def from_assignment(text: str, where: str = "--set ") -> Given:
+    """Read `key=value`, where the value is YAML."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals and value):
+        raise InputError(f"{where}{text}: should be key=value")
+    return Given(key, parse(value, f"{where}{key}: "), where)
+
+
+def resolve(given: Iterable[Given]) -> Settings:
+    """Check what was given, a later value overriding an earlier one, and fill in the rest."""
+    given = _with_policy(list(given))
+    last = {each.key: each for each in given}
+    task = last.get("task", Given("task", None, given[0].where if given else ""))
+    family = family_of(task.value, task.where)
+    learn = last.get("learn", Given("learn", next(iter(family.trainings))))
+    if not isinstance(learn.value, str) or learn.value not in family.trainings:
+        raise InputError(f"{learn.where}learn: {unknown('value', learn.value, family.trainings)}")
+    schema = family.trainings[learn.value].Settings
+    try:
+        constants = family.constants(task.value)
+        sections: dict[str, type[Schema]] = {"constants": type(constants), "launch": Launch}
+        sections |= schema.sections({key: each.value for key, each in last.items()})
+        values = _sorted_into(sections, schema, [*given, learn])
+        values["constants"] = constants.model_dump() | values.get("constants", {})
+        for name in sections.keys() - {"launch"}:
+            values[name] = sections[name].read(values.get(name, {}), f"{name}.").model_dump()
+        settings = schema.read(values)
+        start_training(settings)
+    except InputError as error:
+        raise InputError(_origin(str(error), given) + str(error)) from None
+    return settings
+
+
+def read_settings(path: Path) -> Settings:
+    """Read a whole run's settings from one file."""
+    return resolve(from_file(path))
+
+
+def _with_policy(given: list[Given]) -> list[Given]:
+    """Read the policy to start from. Its task and constants count as given first."""
+    named = next((each for each in reversed(given) if each.key == "policy"), None)
+    if named is None or named.value is None:
+        return given
+    if isinstance(named.value, dict):
+        policy = parse_policy(named.value, f"{named.where}policy.")
+    else:
+        policy = read_policy(Path(str(named.value)))
+    first = [Given("task", policy.task), Given("constants", policy.constants)]
+    task = next(each for each in reversed(first + given) if each.key == "task")
+    if task.value != policy.task:
+        raise InputError(f"{named.where}policy: is for the task {policy.task}, not {task.value}")
+    return [*first, *given, named._replace(value=policy.values())]
+
+
+def _sorted_into(
+    sections: Mapping[str, type[Schema]], schema: type[Settings], given: Sequence[Given]
+) -> dict[str, Any]:
+    """Put each value at the top level, or in the section that has its key."""
+    values: dict[str, Any] = {}
+    for key, value, _ in given:
+        section, _, inner = key.partition(".")
+        if section in sections:
+            if not inner and not isinstance(value, dict | None):
+                raise InputError(f"{key}: should hold lines of 'key: value', not {value!r:.60}")
+            if inner or value:
+                values.setdefault(section, {}).update({inner: value} if inner else value)
+        elif key in schema.model_fields:
+            values[key] = value
+        else:
+            values.setdefault(_section_of(key, sections, schema), {})[key] = value
+    return values
+
+
+def _section_of(key: str, sections: Mapping[str, type[Schema]], schema: type[Settings]) -> str:
+    homes = [name for name, section in sections.items() if key in section.model_fields]
+    if len(homes) > 1:
+        raise InputError(f"{key}: say which of {', '.join(f'{home}.{key}' for home in homes)}")
+    if not homes:
+        keys = (name for each in (schema, *sections.values()) for name in each.model_fields)
+        raise InputError(f"{key}: {unknown('key', key, dict.fromkeys(keys))}")
+    return homes[0]
+
+
+def _origin(message: str, given: Sequence[Given]) -> str:
+    """Find where the key that a message starts with was last given."""
+    path = re.split(r"[:\[]", message, maxsplit=1)[0]
+    section, _, inner = path.partition(".")
+    for key, value, where in reversed(given):
+        if key in (path, inner) or (key == section and isinstance(value, dict) and inner in value):
+            return where
+    return given[-1].where if len({each.where for each in given}) == 1 else ""

@@ -1,0 +1,1 @@
+"""The files and trainings of subsumption policies."""

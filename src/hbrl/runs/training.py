@@ -1,0 +1,42 @@
+"""What every kind of training gives, so that one piece of code runs, saves and resumes them all."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar
+
+from hbrl.runs.policy_file import PolicyFile
+from hbrl.runs.settings import Settings
+
+Metrics = dict[str, Any]
+"""One row of metrics.csv."""
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+"""Like `map`, but perhaps on other processes: the function and its items must pickle."""
+
+
+class Training(ABC):
+    """Work in the twin that goes by steps, and can stop and go on between any two."""
+
+    Settings: ClassVar[type[Settings]]
+    unit: ClassVar[str]
+    """What one step is, such as "episode"."""
+    steps: int
+
+    @abstractmethod
+    def __init__(self, settings: Any) -> None:
+        """Get ready from resolved settings, raising an `InputError` if they cannot work."""
+
+    @abstractmethod
+    def advance(self, step: int, spread: Map) -> Metrics:
+        """Do one step, counted from 0. The result does not depend on what `spread` is."""
+
+    @abstractmethod
+    def policy(self) -> PolicyFile:
+        """Return the best policy so far. This changes nothing."""
+
+    @abstractmethod
+    def state(self) -> dict[str, Any]:
+        """Return, ready for JSON, all that it needs to go on exactly."""
+
+    @abstractmethod
+    def restore(self, state: dict[str, Any]) -> None:
+        """Go on from a `state`."""

@@ -1,0 +1,88 @@
+"""Read and write YAML 1.2, within limits that keep a bad file from taking long."""
+
+import io
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.constructor import DuplicateKeyError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
+from hbrl.core.errors import InputError
+
+MAX_BYTES = 2_000_000
+MAX_DEPTH = 20
+MAX_ALIASED = 10_000
+"""The most values that aliases may add to a file."""
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    """Read a file of `key: value` lines."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: is larger than the limit of {MAX_BYTES:,} bytes")
+    values = parse(content, f"{path}: ")
+    if values is None:
+        raise InputError(f"{path}: is empty")
+    if not isinstance(values, dict):
+        raise InputError(f"{path}: should hold lines of 'key: value', not {values!r:.60}")
+    return {str(key): value for key, value in values.items()}
+
+
+def parse(content: str | bytes, where: str) -> Any:
+    """Parse one YAML document, or raise an `InputError` that starts with `where`."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = MAX_DEPTH
+    try:
+        root = yaml.compose(content)
+        if root is None:
+            return None
+        _check_aliases(root, where)
+        return yaml.constructor.construct_document(root)
+    except MaxDepthExceededError:
+        raise InputError(f"{where}is nested deeper than the limit of {MAX_DEPTH}") from None
+    except MarkedYAMLError as error:
+        cause = str(error.problem)
+        if isinstance(error, DuplicateKeyError):
+            cause = cause.partition(" with value")[0]
+        elif "stream end" in cause or "end of stream" in cause:
+            cause = "the text ends too early; is it cut off?"
+        raise InputError(f"{where}line {error.problem_mark.line + 1}: {cause}") from None
+    except (YAMLError, ValueError, TypeError) as error:
+        raise InputError(f"{where}is not YAML text: {str(error).splitlines()[0]}") from None
+
+
+def to_text(values: Mapping[str, Any]) -> str:
+    """Write values in the order given, with each list of plain values on one line."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.width = 100
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.representer.ignore_aliases = lambda _value: True
+    yaml.representer.add_representer(
+        dict, lambda out, value: out.represent_mapping("tag:yaml.org,2002:map", value, False)
+    )
+    text = io.StringIO()
+    yaml.dump(dict(values), text)
+    return text.getvalue()
+
+
+def _check_aliases(root: Node, where: str) -> None:
+    seen: set[int] = set()
+    repeats, waiting = 0, [root]
+    while waiting:
+        node = waiting.pop()
+        repeats += id(node) in seen
+        if repeats > MAX_ALIASED:
+            raise InputError(f"{where}its aliases stand for more than {MAX_ALIASED:,} values")
+        seen.add(id(node))
+        if isinstance(node, MappingNode):
+            waiting.extend(part for pair in node.value for part in pair)
+        elif not isinstance(node, ScalarNode):
+            waiting.extend(node.value)

@@ -1,0 +1,7 @@
+"""Learning which behavior outranks which. A new search is one file, and one line here."""
+
+from hbrl.subsumption.structure.search import Search
+from hbrl.subsumption.structure.zero_order import ZeroOrder
+
+SEARCHES: dict[str, type[Search]] = {"zero_order": ZeroOrder}
+DEFAULT_SEARCH = "zero_order"
