@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from hbrl.core.errors import InputError, MissingError
 from hbrl.gazebo.description import Description, put
-from hbrl.gazebo.linkage import BEARINGS, Support, supports
+from hbrl.gazebo.linkage import BEARINGS, supports
 from hbrl.gazebo.server import Server
 from hbrl.gazebo.window import Window, prepare_for_window
 
@@ -65,10 +65,9 @@ class LiftingWorld:
             prepare_for_window(description)
         with ExitStack() as stack:
             self.server = stack.enter_context(closing(Server(description)))
-            self._joints = [
-                [self.server.joint(lift, name) for name in Support._fields] for lift in LIFTS
-            ]
             self._lifts = [self.server.joint(lift, "lift") for lift in LIFTS]
+            self._swivels = [self.server.joint(lift, "swivel") for lift in LIFTS]
+            self._slides = [self.server.joint(lift, "slide") for lift in LIFTS]
             self._load = self.server.link("load", "body")
             self._switch_on()
             if gui:
@@ -89,6 +88,7 @@ class LiftingWorld:
         """Hold the lifts at `speeds`, in m/s, for one tick."""
         if len(speeds) != len(LIFTS) or not math.isfinite(sum(speeds)):
             raise InputError(f"speeds: got {speeds}; give 3 finite numbers")
+        self._close_loops(self._heights())
         ecm = self.server.ecm
         commands = [
             partial(lift.set_velocity, ecm, [speed])
@@ -122,18 +122,35 @@ class LiftingWorld:
     def _place(self, heights: Sequence[float]) -> None:
         """Set every joint's position and speed, which are all of the physics' state."""
         ecm = self.server.ecm
-        commands = []
-        for joints, support in zip(self._joints, supports(heights, self._radius), strict=True):
-            for joint, position in zip(joints, support, strict=True):
-                commands.append(partial(joint.reset_position, ecm, position))
-                commands.append(partial(joint.reset_velocity, ecm, [0.0] * len(position)))
+        self._close_loops(heights)
+        commands = [partial(swivel.reset_velocity, ecm, [0.0] * 3) for swivel in self._swivels]
+        commands += [partial(slide.reset_velocity, ecm, [0.0]) for slide in self._slides]
+        for lift, z in zip(self._lifts, heights, strict=True):
+            commands.append(partial(lift.reset_position, ecm, [z]))
+            commands.append(partial(lift.reset_velocity, ecm, [0.0]))
         self.server.advance(1, commands)
+
+    def _close_loops(self, heights: Sequence[float]) -> None:
+        """Start the next physics step with the passive joints exactly where `heights` put them.
+
+        DART closes a loop in speed, and mends only 1% of the drift in position a step. Left alone,
+        that drift flips behaviors' thresholds, and at high speeds it tears the linkage apart.
+        """
+        ecm = self.server.ecm
+        solved = supports(heights, self._radius)
+        for swivel, slide, support in zip(self._swivels, self._slides, solved, strict=True):
+            swivel.reset_position(ecm, support.swivel)
+            slide.reset_position(ecm, [support.slide])
+
+    def _heights(self) -> list[float]:
+        ecm = self.server.ecm
+        return [lift.position(ecm)[0] for lift in self._lifts]
 
     def _read(self) -> Reading:
         ecm = self.server.ecm
         turn = self._load.world_pose(ecm).rot()
         return Reading(
-            [lift.position(ecm)[0] for lift in self._lifts],
+            self._heights(),
             [lift.velocity(ecm)[0] for lift in self._lifts],
             (turn.x(), turn.y(), turn.z(), turn.w()),
         )

@@ -10,11 +10,12 @@ BEARINGS = (0.0, math.tau / 3, 2 * math.tau / 3)
 
 
 class Support(NamedTuple):
-    """The positions of one lift's joints, named as in its model."""
+    """The positions of one lift's passive joints."""
 
-    lift: list[float]
-    swivel: list[float]
-    slide: list[float]
+    swivel: tuple[float, float, float]
+    """The ball joint's rotation vector in the lift's frame, in radians."""
+    slide: float
+    """How far the rod has slid out of its clamp, in metres."""
 
 
 def supports(heights: Sequence[float], radius: float) -> list[Support]:
@@ -25,14 +26,13 @@ def supports(heights: Sequence[float], radius: float) -> list[Support]:
     stretches the supports' triangle by s = 1/cos τ along φ, and the three rods still meet at 120°
     if the one at bearing θ slides out by `radius·(s - 1)·(1/2 + cos(2φ + θ))`.
     """
-    lifts = list(zip(heights, BEARINGS, strict=True))
-    slope, uphill = cmath.polar(sum(cmath.rect(z, bearing) for z, bearing in lifts) / 1.5 / radius)
+    gradient = sum(map(cmath.rect, heights, BEARINGS)) / (1.5 * radius)
+    slope, uphill = cmath.polar(gradient)
     tilt, stretch = math.atan(slope), math.hypot(1, slope)
     return [
         Support(
-            lift=[z],
-            swivel=[tilt * math.sin(uphill - bearing), -tilt * math.cos(uphill - bearing), 0.0],
-            slide=[radius * (stretch - 1) * (0.5 + math.cos(2 * uphill + bearing))],
+            (tilt * math.sin(uphill - bearing), -tilt * math.cos(uphill - bearing), 0.0),
+            radius * (stretch - 1) * (0.5 + math.cos(2 * uphill + bearing)),
         )
-        for z, bearing in lifts
+        for bearing in BEARINGS
     ]
