@@ -1,0 +1,1 @@
+"""Abstract tasks on a square of cells, in each of which one action is right."""

@@ -1,0 +1,1 @@
+"""An abstract task whose right action depends on the distance to the border."""
