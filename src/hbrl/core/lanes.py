@@ -1,0 +1,46 @@
+"""Lanes: one number for each life of a batch, so that a rule reads like scalar code.
+
+A rule over lanes is ordinary NumPy code whose arrays keep the lives on their last axis. Called
+from Python it takes a batch of any size, and a node gives it a batch of one. In a compiled loop
+the same code runs on machine vectors of `WIDTH` lives (see `lanes_numba`).
+
+Rules use only operations that IEEE 754 rounds exactly, in a fixed order, so a life comes out the
+same to the last bit in both forms, in any batch and on any CPU. One thing differs: in Python,
+`a += b` changes `a` for all that hold it, so write `a = a + b` unless `a` is an array's row.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+WIDTH = 16
+"""Lives in a compiled batch: one AVX-512 register, or several narrower ones."""
+
+Lanes: TypeAlias = NDArray[np.floating[Any]]
+"""A float32 for each life, shape (lives,)."""
+
+Words: TypeAlias = NDArray[np.integer[Any]]
+"""A uint32 for each life, shape (lives,). Arithmetic wraps around."""
+
+Rows: TypeAlias = NDArray[np.floating[Any]]
+"""An array of lanes, shape (..., lives)."""
+
+
+def zeros(*shape: int) -> Rows:
+    """Return float32 zeros that start on a cache line, so that no vector straddles two."""
+    size = int(np.prod(shape))
+    spare = np.zeros(size + WIDTH, np.float32)
+    start = -spare.ctypes.data % (4 * WIDTH) // 4
+    return spare[start : start + size].reshape(shape)
+
+
+def dot(w: Rows, x: Rows) -> Lanes:
+    """Return Σ w[i]·x[i], summed in order (`sum` would pick its order by the batch's size)."""
+    total: Lanes = np.add.accumulate(w * x)[-1]
+    return total
+
+
+def add_scaled(w: Rows, scale: Lanes, x: Rows) -> None:
+    """Add scale·x[i] to each w[i]."""
+    w += scale * x

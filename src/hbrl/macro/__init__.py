@@ -1,0 +1,1 @@
+"""Macro actions learned from evolved reinforcers, after Schembri and Baldassarre."""

@@ -1,0 +1,1 @@
+"""The camera robot, which reaches targets on coloured trails. Lengths are in cm."""

@@ -1,0 +1,150 @@
+"""Reads a floor from an image, one pixel a cm, whatever its format and however soft its edges."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+from scipy import ndimage
+from scipy.optimize import linear_sum_assignment
+
+from hbrl.core.errors import InputError, unknown
+from hbrl.core.share import share_folder
+from hbrl.tasks.trails.centre_line import centre_line
+from hbrl.tasks.trails.floor import Floor
+
+BUILT_IN_FLOORS = {
+    "paper": "models/trail_floor/floor.png",
+    "three-trails": "config/floors/three-trails.png",
+}
+
+SMALLEST, LARGEST = 100, 2000
+"""The limits on each side of an image, in pixels."""
+MOST_TRAILS = 8
+
+NAMED_COLOURS = {
+    "blue": (0, 0, 255),
+    "green": (0, 200, 0),
+    "red": (255, 0, 0),
+    "yellow": (255, 255, 0),
+    "magenta": (255, 0, 255),
+    "cyan": (0, 255, 255),
+    "orange": (255, 140, 0),
+    "purple": (128, 0, 160),
+    "brown": (130, 70, 20),
+    "white": (255, 255, 255),
+    "grey": (128, 128, 128),
+    "black": (0, 0, 0),
+}
+"""Each colour takes the nearest of these names, and trails are numbered in this order."""
+
+_SAME = 60.0  # colours closer than this in RGB are one colour
+_PATCH = 5  # a colour counts where it is even over a square this wide...
+_EVEN = 40  # ...to within this much in each channel...
+_LEAST_AREA = 200  # ...at this many pixels or more
+
+Pixels = NDArray[np.float32]
+
+
+def load_floor(name: str) -> Floor:
+    """Return a built-in floor, or the one in the image that `name` is the path of."""
+    if name not in BUILT_IN_FLOORS:
+        if not Path(name).suffix and not Path(name).exists():
+            raise InputError(f"{unknown('floor', name, BUILT_IN_FLOORS)}, or give an image's path")
+        return read_floor(Path(name))
+    floor = read_floor(share_folder() / BUILT_IN_FLOORS[name])
+    # Tracing finds 992 cm, which would flatter every fitness on the paper's floor by 0.8%.
+    return floor._replace(lengths=(1000.0, 1000.0)) if name == "paper" else floor
+
+
+def read_floor(path: Path) -> Floor:
+    """Read a floor. Its commonest colour is the background, and each other one is a trail."""
+    rgb = _flatten(_open(path))[::-1]
+    patch = (_PATCH, _PATCH, 1)
+    even = (ndimage.maximum_filter(rgb, patch) - ndimage.minimum_filter(rgb, patch)).max(-1) < _EVEN
+    found = _find_colours(rgb[even])
+    if len(found) < 2:
+        raise InputError(
+            f"{path}: no trail found; draw one at least 10 pixels wide and 50 long,"
+            " in a plain colour that stands out from a plain background"
+        )
+    if len(found) > 1 + MOST_TRAILS:
+        raise InputError(f"{path}: more than {MOST_TRAILS} trail colours; use 1 to {MOST_TRAILS}")
+    palette, names = _name(found)
+    colours = _label(rgb, even, palette)
+    lines, lengths = zip(
+        *(centre_line(colours == colour, colours > 0) for colour in range(1, len(palette))),
+        strict=True,
+    )
+    return Floor(colours, palette.round().astype(np.uint8), names, np.array(lines), lengths)
+
+
+def _open(path: Path) -> Pixels:
+    """Return the upright image as RGBA, refusing a bad size before decoding it."""
+    limits = f"each side must have {SMALLEST} to {LARGEST} pixels, one for each cm"
+    try:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(path, formats=["PNG", "JPEG"]) as image,
+        ):
+            if min(image.size) < SMALLEST or max(image.size) > LARGEST:
+                raise InputError(f"{path}: the image is {image.width}×{image.height}; {limits}")
+            return np.asarray(ImageOps.exif_transpose(image).convert("RGBA"), np.float32)
+    except Image.DecompressionBombError:
+        raise InputError(f"{path}: the image is far too large; {limits}") from None
+    except (OSError, SyntaxError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or "it is not a whole PNG or JPEG image"
+        raise InputError(f"{path}: cannot read the floor: {reason}") from None
+
+
+def _flatten(rgba: Pixels) -> Pixels:
+    """Lay the image on the first named colour that it does not use, which is usually blue."""
+    rgb, alpha = rgba[..., :3], rgba[..., 3:] / 255
+    opaque = rgb[alpha[..., 0] > 0.5]
+    backdrop = min(NAMED_COLOURS.values(), key=lambda c: (_distance(opaque, c) < 2 * _SAME).any())
+    return (alpha * rgb + (1 - alpha) * backdrop).astype(np.float32)
+
+
+def _distance(rgb: Pixels, colour: Pixels | tuple[int, int, int]) -> Pixels:
+    distance: Pixels = np.linalg.norm(rgb - np.asarray(colour, np.float32), axis=-1)
+    return distance
+
+
+def _find_colours(samples: Pixels) -> Pixels:
+    """Return the colours that cover enough of the samples, the commonest first."""
+    found: list[tuple[int, Pixels]] = []
+    while len(samples) >= _LEAST_AREA and len(found) <= 1 + MOST_TRAILS:
+        cells = (samples // 32).astype(int) @ (64, 8, 1)
+        colour = np.median(samples[cells == np.bincount(cells).argmax()], axis=0)
+        alike = _distance(samples, colour) < _SAME
+        if alike.sum() >= _LEAST_AREA:
+            found.append((int(alike.sum()), colour))
+        samples = samples[~alike]
+    return np.array([colour for _, colour in sorted(found, key=lambda each: -each[0])])
+
+
+def _name(found: Pixels) -> tuple[Pixels, tuple[str, ...]]:
+    """Give each colour a name of its own, and put the trails in the order of their names."""
+    _, named = linear_sum_assignment(
+        np.transpose([_distance(found, colour) ** 2 for colour in NAMED_COLOURS.values()])
+    )
+    order = [0, *(1 + np.argsort(named[1:]))]
+    return found[order], tuple(list(NAMED_COLOURS)[index] for index in named[order])
+
+
+def _label(rgb: Pixels, even: NDArray[np.bool_], palette: Pixels) -> NDArray[np.uint8]:
+    """Give each pixel the likest of the colours whose even patches are about nearest to it.
+
+    Likeness alone would draw a third colour along an edge, wherever two others blend into it.
+    """
+    unlike = np.array([_distance(rgb, colour) for colour in palette])
+    patches = even & (unlike < _SAME) & (unlike == unlike.min(axis=0))
+    away = np.array([ndimage.distance_transform_edt(~own).astype(np.float32) for own in patches])
+    unlike[away > away.min(axis=0) + _PATCH] = np.inf
+    colours: NDArray[np.uint8] = unlike.argmin(axis=0).astype(np.uint8)
+    # Ragged edges would grow spurs on the centre lines.
+    votes = [ndimage.uniform_filter((colours == c).astype(np.float32), 3) for c in range(len(away))]
+    lonely = np.choose(colours, votes) < 0.4
+    colours[lonely] = np.argmax(votes, axis=0)[lonely]
+    return colours
