@@ -35,6 +35,16 @@ def zeros(*shape: int) -> Rows:
     return spare[start : start + size].reshape(shape)
 
 
+def to_bits(x: Lanes) -> Words:
+    """Read each float's 32 bits as a word."""
+    return x.view(np.uint32)
+
+
+def from_bits(bits: Words) -> Lanes:
+    """Read each word's 32 bits as a float."""
+    return bits.view(np.float32)
+
+
 def dot(w: Rows, x: Rows) -> Lanes:
     """Return Σ w[i]·x[i], summed in order (`sum` would pick its order by the batch's size)."""
     total: Lanes = np.add.accumulate(w * x)[-1]

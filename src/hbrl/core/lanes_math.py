@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from hbrl.core.lanes import Lanes
+from hbrl.core.lanes import Lanes, from_bits, to_bits
 
 _LN2 = math.log(2)
 _TURN = 2 * math.pi
@@ -40,15 +40,15 @@ def exp(x: Lanes) -> Lanes:
     """Return eˣ as 2ⁿ·2ᶠ with n whole, for |x| < 87."""
     power = x * (1 / _LN2)
     whole = nearest(power)
-    scale = ((whole + 127.0).astype(np.uint32) << 23).view(np.float32)
+    scale = from_bits((whole + 127.0).astype(np.uint32) << 23)
     return scale * polynomial(_EXP2, power - whole)
 
 
 def log(x: Lanes) -> Lanes:
     """Return ln x as n·ln 2 + 2·atanh((m − 1)/(m + 1)), where x = 2ⁿ·m > 0 and 1 ≤ m < 2."""
-    bits = x.view(np.uint32)
+    bits = to_bits(x)
     whole = (bits >> 23).astype(np.float32) - 127.0
-    m = ((bits & 0x007FFFFF) | 0x3F800000).view(np.float32)
+    m = from_bits((bits & 0x007FFFFF) | 0x3F800000)
     s = (m - 1.0) / (m + 1.0)
     return whole * _LN2 + 2.0 * s * polynomial(_ATANH, s * s)
 

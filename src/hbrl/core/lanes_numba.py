@@ -2,7 +2,7 @@
 
 LLVM splits a vector into whatever registers the CPU has, so nothing here needs AVX. Compiled
 rules may use `+ - * /`, `& | ^ << >>`, comparisons, `np.where`, `np.minimum`, `np.maximum`,
-`np.sqrt`, `np.take`, `astype` and `view`. Plain numbers stand for the same number in each lane.
+`np.sqrt`, `np.take`, `astype` and `lanes`' functions. Plain numbers stand for the same number in each lane.
 """
 
 import operator
@@ -110,27 +110,25 @@ _define(
 )
 
 
-def _define_method(name: str, instructions: dict[tuple[Vector, Vector], str]) -> None:
-    """Compile `vector.name(dtype)` to the instruction for that pair of types."""
-
-    def convert(_: Any, source: Any, dtype: Any) -> Any:
-        target = Vector(dtype.instance_type)
-        emit = getattr(ir.IRBuilder, instructions[source, target])
-        return target(source, dtype), lambda _, builder, __, v: emit(builder, v[0], _LLVM[target])
-
-    converted = numba.intrinsic(convert)
-    numba.overload_method(Vector, name)(
-        lambda source, dtype: lambda source, dtype: converted(source, dtype)
-    )
-
+_define(lanes.to_bits, WORDS(FLOATS), lambda builder, a: builder.bitcast(a, _LLVM[WORDS]))
+_define(lanes.from_bits, FLOATS(WORDS), lambda builder, a: builder.bitcast(a, _LLVM[FLOATS]))
 
 # Signed conversions are the ones that every CPU has; they are right from 0 up to 2³¹.
-_define_method(
-    "astype",
-    {(FLOATS, WORDS): "fptosi", (WORDS, FLOATS): "sitofp"}
-    | {(MASK, FLOATS): "uitofp", (MASK, WORDS): "zext"},
-)
-_define_method("view", {(FLOATS, WORDS): "bitcast", (WORDS, FLOATS): "bitcast"})
+_CONVERSIONS = {
+    (FLOATS, WORDS): ir.IRBuilder.fptosi,
+    (WORDS, FLOATS): ir.IRBuilder.sitofp,
+    (MASK, FLOATS): ir.IRBuilder.uitofp,
+}
+
+
+def _convert(_: Any, source: Any, dtype: Any) -> Any:
+    target = Vector(dtype.instance_type)
+    emit = _CONVERSIONS[source, target]
+    return target(source, dtype), lambda _, builder, __, v: emit(builder, v[0], _LLVM[target])
+
+
+_converted = numba.intrinsic(_convert)
+numba.overload_method(Vector, "astype")(lambda a, dtype: lambda a, dtype: _converted(a, dtype))
 
 
 def _gather(_: Any, table: Any, index: Any) -> Any:
@@ -152,7 +150,7 @@ def _gather(_: Any, table: Any, index: Any) -> Any:
 _gathered = numba.intrinsic(_gather)
 
 
-@numba.overload(np.take)  # type: ignore[untyped-decorator]
+@numba.overload(np.take, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
 def _take(a: Any, indices: Any) -> Any:
     return (lambda a, indices: _gathered(a, indices)) if indices == WORDS else None
 
@@ -177,7 +175,7 @@ def _add_scaled(w: Any, scale: Any, x: Any) -> Any:
     return add_scaled
 
 
-for _overloaded in (lanes.dot, lanes.add_scaled):
+for _overloaded in (lanes.to_bits, lanes.from_bits, lanes.dot, lanes.add_scaled):
     compiled_as(_overloaded)(_overloaded)
 
 
