@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 TASKS = {
     "lifting": "hbrl.tasks.lifting.direct:TASK",
     "lifting-incremental": "hbrl.tasks.lifting.incremental:TASK",
+    "lifting-20": "hbrl.tasks.lifting.distractors:DIRECT",
+    "lifting-incremental-20": "hbrl.tasks.lifting.distractors:INCREMENTAL",
     "rings": "hbrl.tasks.rings.task:TASK",
     "grid": "hbrl.tasks.grid.task:TASK",
 }

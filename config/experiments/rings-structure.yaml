@@ -1,0 +1,4 @@
+# The thesis's abstract task: four behaviors, of which only the order 3, 2, 1, 0 is always right.
+task: rings
+learn: structure
+episodes: 500
