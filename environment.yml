@@ -33,10 +33,11 @@ dependencies:
       - ros-rclpy[fastrtps]==9.1.2
       - ros-sensor-msgs==5.5.1
       - ros-std-msgs==5.5.1
+      - distributed==2026.11.0
       - hypothesis==6.179.0
       - import-linter==2.18
       - mypy==2.5.0
       - pytest==9.2.0
       - pytest-xdist==3.9.0
       - ruff==0.17.8
-      - --editable=.[ros,dev]
+      - --editable=.[ros,cluster,dev]

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from hbrl.cli.options import PolicyArgument
+from hbrl.core.errors import check_finite
 
 
 class Backend(StrEnum):
@@ -32,7 +33,7 @@ def evaluate(
     """Score a frozen policy. One seed gives the same starts in the twin and in Gazebo."""
     from hbrl.gazebo.simulators import open_simulator
     from hbrl.runs.families import family_of, read_policy
-    from hbrl.runs.progress import progress_bar
+    from hbrl.runs.progress import compile_notice, progress_bar
 
     stored = read_policy(policy)
     with ExitStack() as stack:
@@ -42,7 +43,9 @@ def evaluate(
             progress = stack.enter_context(progress_bar("episode"))
             scores = stored.evaluate(episodes, seed, simulator, progress)
         else:
+            stack.enter_context(compile_notice())
             scores = stored.evaluate(episodes, seed)
+    check_finite(scores, f"{policy}: ")
     scores = {"task": stored.task, "backend": backend.value, "seed": seed} | scores
     if as_json:
         print(json.dumps(scores))

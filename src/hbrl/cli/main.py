@@ -1,33 +1,50 @@
 """The entry point: the list of commands, and the one place where errors become messages."""
 
+import signal
 import sys
+from collections.abc import Callable
+from importlib import import_module
 
-import typer
-
-from hbrl.cli import evaluate, show, train
 from hbrl.core.errors import HbrlError
 
-app = typer.Typer(
-    help="Design behavior-based robot controllers from a reward.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
+COMMANDS = (
+    "train",
+    "resume",
+    "evaluate",
+    "show",
 )
-for command in (
-    train.train,
-    evaluate.evaluate,
-    show.show,
-):
-    app.command()(command)
+"""Each is a module of this package, which defines a function or a group of the same name."""
 
 
 def main() -> None:
     """Run the command that the user typed."""
+    # A KeyboardInterrupt inside an import or the compiler prints a traceback, or is swallowed.
+    # So Ctrl-C ends the process, except where a command enters an `Interruption` to clean up.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        app()
+        _application()()
     except HbrlError as error:
         print(f"hbrl: {error}", file=sys.stderr)
         sys.exit(error.status)
     except OSError as error:
         sys.exit(f"hbrl: {error}")
+
+
+def _application() -> Callable[[], None]:
+    import typer
+
+    app = typer.Typer(
+        help="Design behavior-based robot controllers from a reward.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for name in COMMANDS:
+        command = getattr(import_module(f"hbrl.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
+    return app

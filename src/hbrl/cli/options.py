@@ -8,3 +8,15 @@ import typer
 PolicyArgument = Annotated[
     Path, typer.Argument(metavar="POLICY", help="A policy file, or a run's folder.")
 ]
+WorkersOption = Annotated[
+    int | None,
+    typer.Option(min=1, max=1024, help="How many processes may work; by default one a core."),
+]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Send the work to this dask.distributed scheduler."),
+]
+AssignmentsOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting; the last one counts."),
+]

@@ -5,30 +5,41 @@ from typing import Annotated
 
 import typer
 
+from hbrl.cli.options import AssignmentsOption, SchedulerOption, WorkersOption
+from hbrl.cli.resume import carry_out
+
 
 def train(
     experiment: Annotated[str, typer.Argument(help="A built-in experiment, or a YAML file.")],
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change a setting; the last one counts."),
-    ] = None,
+    assignments: AssignmentsOption = None,
     seed: Annotated[int | None, typer.Option(help="The seed of all randomness.")] = None,
+    runs: Annotated[
+        int | None,
+        typer.Option(min=1, help="Repeat on this many seeds, counting up, and summarise them."),
+    ] = None,
+    sweeps: Annotated[
+        list[str] | None,
+        typer.Option("--sweep", metavar="KEY=A,B", help="Run each value on the same seeds."),
+    ] = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
     out: Annotated[
-        Path | None, typer.Option(help="The run's folder; by default a new one under runs/.")
+        Path | None, typer.Option(help="The folder to fill; by default a new one under runs/.")
     ] = None,
 ) -> None:
     """Learn a policy in the twin."""
+    from hbrl.runs.cluster import open_workers
     from hbrl.runs.folder import RunFolder
-    from hbrl.runs.interruption import Interruption
-    from hbrl.runs.progress import outcome, progress_bar
-    from hbrl.runs.resolving import Given, from_assignment, from_experiment, resolve
-    from hbrl.runs.run import Run
+    from hbrl.runs.resolving import Given, from_assignment, from_experiment
+    from hbrl.runs.run_set import create_set
+    from hbrl.runs.sweep import variants
 
     given = [*from_experiment(experiment), *map(from_assignment, assignments or ())]
     if seed is not None:
         given.append(Given("seed", seed, "--"))
-    run = Run(RunFolder.create(resolve(given).changed({"launch": None}), out))
-    with Interruption() as interruption, progress_bar(run.training.unit) as progress:
-        summary = run.complete(progress=progress, stop=lambda: bool(interruption))
-    print(outcome(run.training.policy(), summary, run.folder.path))
-    raise typer.Exit(interruption.status)
+    wanted = variants(given, sweeps or ())
+    with open_workers(workers, scheduler) as pool:
+        if runs or sweeps:
+            carry_out(create_set(wanted, runs or 1, out), pool)
+        else:
+            carry_out(RunFolder.create(wanted[0].settings, out).path, pool)

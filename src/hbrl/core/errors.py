@@ -1,6 +1,11 @@
 """Errors that reach a user as one sentence, with no traceback."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+
+FEW_CHOICES, MOST_CHOICES = 6, 60
+"""Past the first count a message offers the nearest spelling; past the second it stops listing."""
 
 
 class HbrlError(Exception):
@@ -24,4 +29,19 @@ class MissingError(HbrlError):
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
     """Word the refusal of a name, with the valid ones beside it."""
-    return f"unknown {kind} {name!r}; choose from {', '.join(choices)}"
+    valid = list(choices)
+    near = get_close_matches(f"{name!s:.60}", valid, n=1) if len(valid) > FEW_CHOICES else []
+    guess = f"did you mean {near[0]!r}? Or " if near else ""
+    more = f" and {len(valid) - MOST_CHOICES} more" if len(valid) > MOST_CHOICES else ""
+    listed = ", ".join(valid[:MOST_CHOICES])
+    return f"unknown {kind} {name!r:.60}; {guess}choose from {listed}{more}"
+
+
+def check_finite(results: Mapping[str, object], where: str = "") -> None:
+    """Refuse results that hold an infinity or a NaN, which would mislead all that follows."""
+    for name, value in results.items():
+        if isinstance(value, float) and not math.isfinite(value):
+            raise InputError(
+                f"{where}{name} is {value}, and should be finite; check the task's reward and"
+                " its constants"
+            )

@@ -1,16 +1,18 @@
 """A run's folder, and the files in it. Nothing here ever replaces another run's file."""
 
 import csv
+import fcntl
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TextIO
 
-from hbrl.core.errors import InputError
-from hbrl.runs.formats import FORMAT
+from hbrl.core.errors import InputError, check_finite
+from hbrl.runs.formats import FORMAT, check_format
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Settings
 from hbrl.runs.training import Metrics
@@ -32,18 +34,16 @@ class RunFolder:
     @classmethod
     def create(cls, settings: Settings, out: Path | None = None) -> Self:
         """Claim `out`, or a new folder under runs/, and write the settings there."""
-        values = settings.model_dump(exclude_none=True, exclude={"policy"})
-        text = to_text(values | ({"policy": settings.policy} if settings.policy else {}))
+        values = settings.model_dump()
+        # Every other null is written, since its key's default may change.
+        last = {key: value for key in ("launch", "policy") if (value := values.pop(key))}
+        text = to_text(values | last)
         return cls(claim_folder(out, settings.task, "settings.yaml", text))
 
     def add_metrics(self, rows: Sequence[Metrics]) -> int:
         """Append rows to metrics.csv, and return the file's size."""
         with self.metrics.open("a", encoding="utf-8", newline="") as file:
-            if rows:
-                writer = csv.DictWriter(file, rows[0], lineterminator="\n")
-                if file.tell() == 0:
-                    writer.writeheader()
-                writer.writerows({key: _cell(each) for key, each in row.items()} for row in rows)
+            write_rows(file, rows)
             return file.tell()
 
     def save_policy(self, policy: PolicyFile) -> None:
@@ -53,8 +53,13 @@ class RunFolder:
     def finish(self, policy: PolicyFile, seed: int, done: Mapping[str, Any]) -> dict[str, Any]:
         """Save the last policy, score it beside its yardsticks, and return the summary."""
         self.save_policy(policy)
-        summary = {"format": FORMAT, "task": policy.task, "seed": seed, **done}
-        summary["scores"] = policy.compare(seed)
+        return self.summarise(policy.task, seed, {**done, "scores": policy.compare(seed)})
+
+    def summarise(self, task: str, seed: int, results: Mapping[str, Any]) -> dict[str, Any]:
+        """Write the summary, and return it."""
+        for name, scores in results["scores"].items():
+            check_finite(scores, f"{self.path}: {name} ")
+        summary = {"format": FORMAT, "task": task, "seed": seed, **results}
         replace_text(self.summary, json.dumps(summary, indent=2) + "\n")
         return summary
 
@@ -64,10 +69,11 @@ def claim_folder(out: Path | None, task: str, marker: str, text: str) -> Path:
     try:
         path = _new_folder(task) if out is None else out.expanduser()
         path.mkdir(parents=True, exist_ok=True)
-        if any(path.iterdir()):
-            raise FileExistsError
-        with (path / marker).open("x", encoding="utf-8") as file:
-            file.write(text)
+        with locked(path):
+            # A draft of the marker is all that a claim leaves if it is killed.
+            if set(path.iterdir()) - {_draft(path / marker)}:
+                raise FileExistsError
+            replace_text(path / marker, text)
     except FileExistsError:
         raise InputError(
             f"out: {out} is taken, and is never overwritten; name a new folder"
@@ -77,14 +83,54 @@ def claim_folder(out: Path | None, task: str, marker: str, text: str) -> Path:
     return path
 
 
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other processes from working in a folder. The lock ends with this process."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(handle)
+        raise InputError(f"{folder}: is taken by a run that is still going") from None
+    try:
+        yield
+    finally:
+        fcntl.flock(handle, fcntl.LOCK_UN)  # forked workers have the handle too
+        os.close(handle)
+
+
 def replace_text(path: Path, text: str) -> None:
     """Replace a file at once, so that a kill or a power cut leaves the old one or the new."""
-    draft = path.with_name(f".{path.name}.draft")
-    with draft.open("w", encoding="utf-8") as file:
+    with _draft(path).open("w", encoding="utf-8") as file:
         file.write(text)
         file.flush()
         os.fsync(file.fileno())
-    draft.replace(path)
+    _draft(path).replace(path)
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Read one of the JSON files that a run has written."""
+    try:
+        values = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        values = None
+    if not isinstance(values, dict):
+        raise InputError(f"{path}: is damaged or cut off")
+    check_format(values, f"{path}: ")
+    return values
+
+
+def write_rows(file: TextIO, rows: Sequence[Metrics]) -> None:
+    """Add rows to a CSV file, after a header if it is empty."""
+    if rows:
+        writer = csv.DictWriter(file, rows[0], lineterminator="\n")
+        if file.tell() == 0:
+            writer.writeheader()
+        writer.writerows({key: _cell(each) for key, each in row.items()} for row in rows)
+
+
+def _draft(path: Path) -> Path:
+    return path.with_name(f".{path.name}.draft")
 
 
 def _new_folder(task: str) -> Path:

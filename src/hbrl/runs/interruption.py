@@ -5,9 +5,13 @@ from typing import Any, Self
 
 
 class Interruption:
-    """While entered, SIGINT, SIGTERM and SIGHUP are only noted, however many come."""
+    """While entered, SIGINT, SIGTERM and SIGHUP are only noted.
 
-    def __init__(self) -> None:
+    That holds however many come, unless it is not `patient`: then a second one ends the process.
+    """
+
+    def __init__(self, *, patient: bool = True) -> None:
+        self._patient = patient
         self.signal: int | None = None
         self._before: dict[int, Any] = {}
 
@@ -32,3 +36,6 @@ class Interruption:
 
     def _note(self, number: int, _frame: object) -> None:
         self.signal = self.signal or number
+        if not self._patient:
+            for each in self._before:
+                signal.signal(each, signal.SIG_DFL)

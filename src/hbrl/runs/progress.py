@@ -1,5 +1,6 @@
 """Tell the user how far a run is, on standard error, and what came of it, on standard output."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from numba.core import event
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -14,18 +16,36 @@ from hbrl.runs.policy_file import PolicyFile
 
 LINE_EVERY = 2.0
 """Seconds between lines of progress, where there is no terminal to draw a bar in."""
+DRAW_EVERY = 0.1
+COMPILING = "Compiling; later runs load the result from disk."
 
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """Give a function to call with the count done and the total."""
-    if not sys.stderr.isatty():
-        yield _progress_lines(unit)
-        return
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task(f"{unit}s", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    """Give a function to call with the count done and the total. Compiling is announced too."""
+    with compile_notice():
+        if not sys.stderr.isatty():
+            yield _now_and_then(
+                lambda done, total: print(f"{unit} {done}/{total}", file=sys.stderr), LINE_EVERY
+            )
+            return
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        console = Console(stderr=True)
+        # It draws when it is called: a thread of its own could hold a lock while workers fork.
+        with Progress(*columns, console=console, auto_refresh=False, redirect_stdout=False) as bar:
+            console.show_cursor()  # or a killed run would leave the terminal without one
+            task = bar.add_task(f"{unit}s", total=None)
+            yield _now_and_then(
+                lambda done, total: bar.update(task, completed=done, total=total, refresh=True),
+                DRAW_EVERY,
+            )
+
+
+@contextmanager
+def compile_notice() -> Iterator[None]:
+    """Say so, once, if numba has to compile anything that it does not find on disk."""
+    with event.install_listener("numba:compile", _CompileNotice()):
+        yield
 
 
 def outcome(policy: PolicyFile, summary: Mapping[str, Any], folder: Path) -> str:
@@ -38,13 +58,26 @@ def outcome(policy: PolicyFile, summary: Mapping[str, Any], folder: Path) -> str
     return "\n".join([policy.describe(), "", *lines, "", f"{state} in {folder}"])
 
 
-def _progress_lines(unit: str) -> Callable[[int, int], None]:
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    def __init__(self) -> None:
+        self._speaker: int | None = os.getpid()  # forked workers keep quiet
+
+    def on_start(self, _event: Any) -> None:
+        if self._speaker == os.getpid():
+            self._speaker = None
+            print(COMPILING, file=sys.stderr)
+
+    def on_end(self, _event: Any) -> None:
+        pass
+
+
+def _now_and_then(show: Callable[[int, int], None], seconds: float) -> Callable[[int, int], None]:
     shown = time.monotonic()
 
-    def show(done: int, total: int) -> None:
+    def offer(done: int, total: int) -> None:
         nonlocal shown
-        if done == total or time.monotonic() - shown > LINE_EVERY:
-            print(f"{unit} {done}/{total}", file=sys.stderr, flush=True)
+        if done == total or time.monotonic() - shown > seconds:
+            show(done, total)
             shown = time.monotonic()
 
-    return show
+    return offer

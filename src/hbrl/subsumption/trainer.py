@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hbrl.core.compiling import compiled
+from hbrl.core.errors import check_finite
 from hbrl.core.experience import blank_experience, episode_reward
 from hbrl.core.task import Task
 from hbrl.subsumption.episode import episode_loop, learn_nothing, twin_episode
@@ -33,6 +34,7 @@ class Trainer:
             self._experience, plan.policy, memory, self._seed, episode, start, self._task.record
         )
         reward = episode_reward(self._experience.rewards)
+        check_finite({"reward": reward}, f"episode {episode + 1}: ")
         for learner in self._learners:
             learner.learn(self._experience, plan.policy)
         return plan.policy, reward, performance

@@ -1,0 +1,79 @@
+"""Workers on other machines, through dask.distributed. They need hbrl, and none of our files."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import AbstractContextManager, contextmanager
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+from hbrl.core.errors import HbrlError, InputError, MissingError
+from hbrl.runs.workers import Workers, local_workers
+
+CONNECT_SECONDS = 4
+PACKAGES = ("hbrl", "numba", "numpy")
+"""What must be the same on every machine, for results to be."""
+
+
+def open_workers(count: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:
+    """Give a scheduler's workers if there is an address, or else this machine's."""
+    if scheduler is None:
+        return local_workers(count)
+    if count is not None:
+        raise InputError(
+            "--workers: counts this machine's processes; leave it out with --scheduler"
+        )
+    return cluster_workers(scheduler)
+
+
+@contextmanager
+def cluster_workers(address: str) -> Iterator[Workers]:
+    """Connect to a scheduler. It repeats the jobs of a worker that dies."""
+    try:
+        from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
+    except ImportError:
+        raise MissingError("--scheduler: needs dask; run pip install 'hbrl[cluster]'") from None
+    # It logs a traceback for each of the errors that are worded below.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        cause = str(error.__cause__ or error).rpartition(">: ")[2] or "no answer"
+        raise InputError(f"--scheduler {address}: cannot reach a scheduler: {cause}") from None
+    try:
+        _prepare(client, address)
+        yield Workers(client.get_executor(pure=False), lambda: _threads(client))
+    except (KilledWorker, CancelledError, CommClosedError) as error:
+        cause = "its workers keep dying" if isinstance(error, KilledWorker) else "it was lost"
+        raise HbrlError(
+            f"--scheduler {address}: {cause}; `hbrl resume` goes on from the last checkpoint"
+        ) from None
+    finally:
+        client.close()
+
+
+def _prepare(client: Any, address: str) -> None:
+    """Get the workers ready for our jobs. Any code that they lack must be sent from here."""
+    if not client.nthreads():
+        print(f"Waiting for a worker to join {address}", file=sys.stderr, flush=True)
+        client.wait_for_workers(1)
+
+    def versions() -> str:  # nested, so that it is sent whole to a worker that has no hbrl
+        try:
+            return ", ".join(f"{name} {version(name)}" for name in PACKAGES)
+        except PackageNotFoundError as error:
+            return f"no {error.name}"
+
+    ours = versions()
+    machines = {"the scheduler": client.run_on_scheduler(versions)} | client.run(versions)
+    for machine, theirs in machines.items():
+        if theirs != ours:
+            raise MissingError(f"--scheduler {address}: {machine} has {theirs}, and needs {ours}")
+
+
+def _threads(client: Any) -> int:
+    if client.status != "running":
+        raise CancelledError
+    return max(1, sum(client.nthreads().values()))

@@ -1,0 +1,118 @@
+"""A run, cut into the parts that nodes play. Each part takes and gives plain arrays.
+
+An episode of N ticks has N + 1 observations, numbered by `tick` from 0. The last is answered by
+the command to stand still.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from hbrl.core.arrays import Floats
+from hbrl.runs.policy_file import PolicyFile
+
+Parts = Mapping[str, Mapping[str, Any]]
+"""Each learner's part of the policy, by the learner's name, as plain data."""
+
+
+class Offer(NamedTuple):
+    """One version of a learner's part of the policy, and the block of ticks that it is meant for."""
+
+    version: int
+    episode: int
+    tick: int
+    ticks: int
+    start: int | None
+    """The number of the start state to run the episode from. None takes a fresh one."""
+    part: Mapping[str, Any]
+
+
+class Transition(NamedTuple):
+    """What came of one decision. Each array has one row a robot."""
+
+    episode: int
+    tick: int
+    versions: tuple[int, ...]
+    """The version of each learner's part that decided."""
+    before: Floats
+    decision: Floats
+    after: Floats
+
+
+class Decider(ABC):
+    """The arbiter's part."""
+
+    @abstractmethod
+    def adopt(self, learner: str, part: Mapping[str, Any]) -> None:
+        """Take a learner's part of the policy in place of the one before."""
+
+    @abstractmethod
+    def decide(self, episode: int, tick: int, observations: Floats) -> Floats:
+        """Return one row of `Online.decision_fields` a robot."""
+
+
+class Student(ABC):
+    """A learner's part."""
+
+    block: int
+    """How many ticks it takes between one offer and the next. It divides an episode."""
+
+    @abstractmethod
+    def offer(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
+        """Return its part of the policy for the block from `tick`, and the start that it wants."""
+
+    @abstractmethod
+    def take(self, transition: Transition, rewards: Floats, others: Parts) -> None:
+        """Learn from the next tick, in which the other learners' parts were `others`."""
+
+    @abstractmethod
+    def state(self) -> dict[str, Any]:
+        """Return, at an episode's end, what `Online.policy` needs of it."""
+
+
+class Online(ABC):
+    """What the nodes need to know of a run, whatever its kind of policy."""
+
+    robots: int
+    dt: float
+    ticks: int
+    episodes: int
+    unit = "episode"
+    """What users call an episode."""
+    observation_fields: Sequence[str]
+    command_fields: Sequence[str]
+    decision_fields: Sequence[str]
+    """`controller`, then the command's fields, then whatever else the learners need."""
+    learners: Sequence[str]
+
+    @abstractmethod
+    def decider(self) -> Decider:
+        """Make the arbiter's part, with the policy that the run starts from."""
+
+    @abstractmethod
+    def judge(self) -> Callable[[Transition], Floats]:
+        """Make the critic's part, which gives each robot's reward."""
+
+    @abstractmethod
+    def student(self, name: str) -> Student:
+        """Make one learner's part."""
+
+    @abstractmethod
+    def metrics(self, parts: Parts, rewards: Floats, performance: float) -> dict[str, Any]:
+        """Make an episode's row from its first parts and its rewards, (ticks, robots)."""
+
+    @abstractmethod
+    def policy(self, states: Mapping[str, dict[str, Any]]) -> PolicyFile:
+        """Return the best policy that learners in these states know."""
+
+    def commands(self, decision: Floats) -> Floats:
+        """Return the columns of a decision that are the commands."""
+        return decision[:, 1 : 1 + len(self.command_fields)]
+
+    def step(self, episode: int, tick: int) -> int:
+        """Count a run's observations from 0, across its episodes."""
+        return episode * (self.ticks + 1) + tick
+
+    def following(self, episode: int, tick: int) -> tuple[int, int]:
+        """Return the episode and the tick of the next observation."""
+        return (episode, tick + 1) if tick < self.ticks else (episode + 1, 0)

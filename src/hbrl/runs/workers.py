@@ -1,0 +1,84 @@
+"""Other processes that work can be sent to. This machine's are here, a cluster's in `cluster`."""
+
+import ctypes
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from hbrl.core.errors import HbrlError
+
+T = TypeVar("T")
+
+_PR_SET_PDEATHSIG = 1
+
+
+class Workers:
+    """An executor, and how much it can do at once. Calling it is `map`, on the workers."""
+
+    def __init__(self, executor: Executor, count: Callable[[], int]) -> None:
+        self._executor, self._count = executor, count
+
+    def capacity(self) -> int:
+        """Return how many jobs to have under way: two a worker, so that none waits for the next."""
+        return 2 * self._count()
+
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Start one job. The function, its arguments and its result must pickle."""
+        return self._executor.submit(function, *arguments)
+
+    def __call__(self, function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+        """Apply a function to each item, and return the results in order."""
+        return list(self._executor.map(function, items))
+
+
+@contextmanager
+def local_workers(count: int | None = None) -> Iterator[Workers]:
+    """Give `count` processes of this machine, or one for each core that this process may use."""
+    executor = _Forks(count or len(os.sched_getaffinity(0)))
+    try:
+        yield Workers(executor, lambda: executor.count)
+    except BrokenExecutor:
+        raise HbrlError(
+            "a worker process died, perhaps for lack of memory; `hbrl resume` goes on from the"
+            " last checkpoint"
+        ) from None
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+class _Forks(Executor):
+    """Does the first job in this process, and forks workers only when a second one comes.
+
+    They then start in milliseconds, with all that the first job imported and compiled.
+    """
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._pool: Executor | None = None
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        if self._pool is not None:
+            return self._pool.submit(fn, *args, **kwargs)
+        future: Future[T] = Future()
+        future.set_result(fn(*args, **kwargs))
+        if self.count > 1:
+            fork = multiprocessing.get_context("fork")
+            self._pool = ProcessPoolExecutor(self.count, fork, _follow, (os.getpid(),))
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(wait, cancel_futures=cancel_futures)
+
+
+def _follow(parent: int) -> None:
+    """Make a worker leave Ctrl-C to its parent, and have the kernel kill it when that dies."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+    if os.getppid() != parent:  # it died before the request
+        os._exit(1)
