@@ -25,6 +25,12 @@ class Description:
         for world in self.world.iterfind("world"):
             ElementTree.SubElement(world, "plugin", filename=filename, name=name)
 
+    def remove_visuals(self) -> None:
+        """Leave out what only a window or a camera needs; Gazebo passes over it at each step."""
+        for root in (self.world, *self.models.values()):
+            for link in root.findall(".//link"):
+                link[:] = [part for part in link if part.tag != "visual"]
+
     def write(self, folder: Path) -> Path:
         """Write every file into `folder` and return the world's.
 

@@ -20,7 +20,7 @@ TICKS = (1e-4, 1.0)
 """The shortest and the longest tick or physics step, in seconds."""
 HIGHEST = 20.0
 """The most that a lift may travel to, in metres."""
-RAIL_FOOT, RAIL_HEADROOM = 0.2, 0.5
+RAIL_FOOT, RAIL_HEADROOM = 0.2, 0.6
 """Where a mast's rails start, and how far above the end of the travel they end, in metres."""
 
 
@@ -63,6 +63,8 @@ class LiftingWorld:
         description = describe(dt / self._steps, self._radius, travel[1])
         if gui:
             prepare_for_window(description)
+        else:
+            description.remove_visuals()
         with ExitStack() as stack:
             self.server = stack.enter_context(closing(Server(description)))
             self._lifts = [self.server.joint(lift, "lift") for lift in LIFTS]

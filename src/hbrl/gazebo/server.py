@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from hbrl.core.errors import HbrlError
@@ -17,6 +17,12 @@ from hbrl.gazebo.bindings import bindings
 from hbrl.gazebo.description import Description
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class _Loaded(NamedTuple):
+    fixture: Any  # owns the other two
+    server: Any
+    ecm: Any
 
 
 class Server:
@@ -32,34 +38,42 @@ class Server:
             "GZ_IP": os.environ.get("GZ_IP") or "127.0.0.1",
             "GZ_PARTITION": f"hbrl-{uuid4().hex}",
         }
-        self._loaded: tuple[Any, ...] = ()
+        self._loaded: _Loaded | None = None
         with TemporaryDirectory(prefix="hbrl-") as folder:
             path = description.write(Path(folder))
-            while not self._load(path):
-                # Gazebo took a signal meant for this process, and does not say which.
-                signal.raise_signal(signal.SIGINT)
+            # Gazebo opens its log files under HOME, so they go when this folder does.
+            with _variables({**self.environment, "HOME": folder}):
+                # The first use of gz-transport waits 2 s for discovery. Spend them here, while
+                # this process still has its own signal handlers.
+                bindings().transport.Node().topic_list()
+                while not self._load(path):
+                    _pass_on_stop_signal()
 
     def _load(self, path: Path) -> bool:
         """Load the world and take one step; return False if a signal stopped Gazebo."""
+        with _own_signal_handlers():
+            fixture = self._sim.TestFixture(str(path))
         # Only a callback is handed the entity-component manager, which lives as long as the server.
         handed: dict[Any, Any] = {}
-        # Gazebo opens its log files under HOME, so they go when the world's folder does.
-        with _variables({**self.environment, "HOME": str(path.parent)}), _own_signal_handlers():
-            fixture = self._sim.TestFixture(str(path))
-            fixture.on_pre_update(handed.__setitem__)
-            server = fixture.finalize().server()
-            if not server.run(True, 1, False):
-                return False
-        fixture.on_pre_update(operator.is_)
-        self._loaded = (fixture, server, *handed.values())
+        fixture.on_pre_update(handed.__setitem__)
+        server = fixture.finalize().server()
+        if not server.run(True, 1, False):
+            return False
+        if not handed:
+            raise HbrlError("Gazebo could not load the world; its own message is above")
+        fixture.on_pre_update(operator.is_)  # a callback cannot be removed; this one does nothing
+        self._loaded = _Loaded(fixture, server, *handed.values())
         return True
 
     @property
     def ecm(self) -> Any:
         """The entity-component manager, which most methods of Gazebo's entities take."""
-        if not self._loaded:
+        return self._open().ecm
+
+    def _open(self) -> _Loaded:
+        if self._loaded is None:
             raise HbrlError("this Gazebo world is closed")
-        return self._loaded[2]
+        return self._loaded
 
     def model(self, name: str) -> Any:
         """Return the `gz.sim.Model` of that name."""
@@ -80,13 +94,13 @@ class Server:
         Give `functools.partial`s of Gazebo's methods. Then no bytecode runs until the last step is
         done, so neither does a signal handler, and KeyboardInterrupt cannot cut a tick in two.
         """
-        calls = [*commands, partial(self._loaded[1].run, True, 1, False)] * steps
-        if not list(map(operator.call, calls))[-1]:
+        calls = [*commands, partial(self._open().server.run, True, 1, False)] * steps
+        if not list(map(operator.methodcaller("__call__"), calls))[-1]:
             raise HbrlError("Gazebo has stopped")
 
     def close(self) -> None:
         """Free the world. Closing twice is harmless."""
-        self._loaded = ()
+        self._loaded = None
 
 
 @contextmanager
@@ -120,3 +134,9 @@ def _own_signal_handlers() -> Iterator[None]:
         for number, action in actions.items():
             sigaction(number, action, None)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _pass_on_stop_signal() -> None:
+    """Raise the signal that Gazebo caught in another thread while loading; it never says which."""
+    ignores_interrupts = signal.getsignal(signal.SIGINT) is signal.SIG_IGN
+    signal.raise_signal(signal.SIGTERM if ignores_interrupts else signal.SIGINT)

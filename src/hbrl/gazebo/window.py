@@ -17,7 +17,8 @@ PATIENCE = 90.0
 """How long the window may take to open, in seconds."""
 
 # The kernel closes the keeper's input when this process ends, even by kill -9. The keeper then
-# ends the window and removes its folder. Its output closes when the window ends.
+# ends the window and removes its folder. Only the window holds the keeper's output open, so the
+# end of that output says that the window has ended.
 KEEPER = """
 setsid gz sim -g </dev/null 3>&1 >/dev/null 2>"$1/errors" &
 exec >/dev/null 2>&1
@@ -47,14 +48,15 @@ class Window:
         self._folder = Path(mkdtemp(prefix="hbrl-"))
         environment = {
             "XAUTHORITY": str(Path.home() / ".Xauthority"),
+            "XDG_RUNTIME_DIR": str(self._folder),
+            # Ogre draws through X, also on Wayland.
+            "QT_QPA_PLATFORM": "xcb",
             **os.environ,
             **server.environment,
             # Gazebo writes a new log folder under HOME at each start.
             "HOME": str(self._folder),
             # Gazebo embeds Python, which ROS 2's wheels would make start the process again.
             "_ROS_WHEELS_BOOTSTRAP_COMPLETE": "1",
-            # Ogre draws through X, also on Wayland.
-            "QT_QPA_PLATFORM": "xcb",
         }
         self._keeper = subprocess.Popen(
             ["sh", "-c", KEEPER, "hbrl-window", self._folder],
@@ -70,6 +72,7 @@ class Window:
         options = transport.NodeOptions()
         options.partition = self._server.environment["GZ_PARTITION"]
         node = transport.Node(options)
+        assert self._keeper.stdout is not None
         deadline = time.monotonic() + PATIENCE
         while "/gui/camera/pose" not in node.topic_list():
             self._server.advance(1)

@@ -1,0 +1,18 @@
+"""Which tasks have a world in Gazebo, for scoring a policy there without ROS."""
+
+from contextlib import AbstractContextManager, closing
+from pkgutil import resolve_name
+from typing import Any
+
+from hbrl.core.errors import InputError
+from hbrl.core.schema import Schema
+
+_LIFTING = "hbrl.gazebo.lifting_task:LiftingSimulator"
+SIMULATORS = {"lifting": _LIFTING, "lifting-incremental": _LIFTING}
+
+
+def open_simulator(task: str, constants: Schema) -> AbstractContextManager[Any]:
+    """Start a task's world, as the simulator that its kind of policy is scored in."""
+    if task not in SIMULATORS:
+        raise InputError(f"backend: {task} has no Gazebo world; {', '.join(SIMULATORS)} do")
+    return closing(resolve_name(SIMULATORS[task])(task, constants))
