@@ -1,0 +1,3 @@
+# Learns any task's tables and its structure together: --set task=NAME.
+task: lifting
+learn: both

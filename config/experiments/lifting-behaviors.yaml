@@ -1,0 +1,4 @@
+# Under the hand design's structure, five behaviors learn when to act, from empty tables.
+task: lifting
+learn: behaviors
+episodes: 50

@@ -1,0 +1,3 @@
+# Five behaviors learn when to act, from empty tables, while their structure is learned too.
+task: lifting
+learn: both

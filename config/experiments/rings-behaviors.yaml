@@ -1,0 +1,10 @@
+# Four behaviors learn in which of 2,500 cells to act, at the thesis's rates.
+task: rings
+learn: behaviors
+episodes: 10000
+constants:
+  actions: 4
+  ticks: 30
+behaviors:
+  alpha: 0.2
+  alpha_period: 1000

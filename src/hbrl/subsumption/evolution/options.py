@@ -1,0 +1,53 @@
+"""The settings of co-evolution. The defaults are the thesis's for lifting."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from hbrl.core.errors import unknown
+from hbrl.core.schema import Schema, Share, Whole
+from hbrl.subsumption.evolution.sharing import SHARINGS
+
+Count = Annotated[Whole, Field(ge=1, le=100_000)]
+
+
+class EvolutionOptions(Schema):
+    """Sizes, sharing and operators. Generations count from 1."""
+
+    generations: Count = 50
+    population: Annotated[Count, Field(ge=2)] = 20
+    """How many tables each behavior has."""
+    evaluations: Count = 200
+    """Lives in a generation."""
+    scored: Count = 5
+    """How many of a life's last episodes make its fitness. With a fixed structure, no other runs."""
+    sharing: str = "uniform"
+    structure: Literal["learned", "fixed"] = "learned"
+    memes: Annotated[Whole, Field(ge=0, le=1000)] = 5
+    """The size of the meme pool, where structures are learned."""
+    tournament: Annotated[Count, Field(le=1000)] = 3
+    crossover: Share = 0.5
+    hard_mutation: Share = 0.01
+    """A table is drawn anew with this chance, over log₂(generation + 1)."""
+    soft_mutation: Share = 0.02
+    """An entry changes with this chance, over log₂(generation + 1)."""
+    mutating: Share = 0.8
+    """The share of the generations after which mutation stops."""
+    trials: Count = 40
+    """Fresh episodes on which each generation's best teams meet the best so far."""
+
+    @field_validator("sharing")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if name not in SHARINGS:
+            raise ValueError(unknown("sharing", name, SHARINGS))
+        return name
+
+    @model_validator(mode="after")
+    def _all_get_a_life(self) -> Self:
+        if self.evaluations < self.population:
+            raise ValueError(
+                f"evaluations: should be at least the population, {self.population}, so that every"
+                f" member gets a life, not {self.evaluations}"
+            )
+        return self
