@@ -8,10 +8,12 @@ from importlib import import_module
 from hbrl.core.errors import HbrlError
 
 COMMANDS = (
+    "up",
     "train",
     "resume",
     "evaluate",
     "show",
+    "doctor",
 )
 """Each is a module of this package, which defines a function or a group of the same name."""
 

@@ -18,10 +18,13 @@ class Launch(Schema):
 
     backend: Literal["gazebo", "twin"] = "gazebo"
     namespace: Annotated[
-        str, Field(pattern=r"^(/?[A-Za-z]\w*(/[A-Za-z]\w*)*)?/?$", max_length=100)
+        str, Field(pattern=r"^(/?[A-Za-z][A-Za-z0-9_]*)?(/[A-Za-z][A-Za-z0-9_]*)*/?$", max_length=100)
     ] = ""
     record: bool = True
     gui: bool = False
+    domain: Annotated[Whole, Field(ge=0, le=232)] | None = None
+    """The ROS domain. None takes one that nothing on this machine uses."""
+    discovery: Literal["localhost", "subnet"] = "localhost"
 
 
 class Settings(Schema):

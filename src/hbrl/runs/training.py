@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
+from hbrl.core.errors import InputError
+from hbrl.runs.online import Online
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Settings
 
@@ -40,3 +42,7 @@ class Training(ABC):
     @abstractmethod
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from a `state`."""
+
+    def online(self) -> Online:
+        """Return the same work, cut into the parts that ROS nodes play."""
+        raise InputError("learn: this way of learning needs the twin alone; use `hbrl train`")

@@ -10,6 +10,7 @@ from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import check_size
 from hbrl.core.schema import Schema, Whole
 from hbrl.runs.settings import Section, Settings
+from hbrl.runs.subsumption.online import SubsumptionOnline
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.training import Map, Metrics, Training
 from hbrl.subsumption.learner import Learner
@@ -100,6 +101,10 @@ class Learning(Training):
         for learner in self.learners:
             if learner.name in state:
                 learner.restore(state[learner.name])
+
+    def online(self) -> SubsumptionOnline:
+        """Return the same episodes, cut into the parts that ROS nodes play."""
+        return SubsumptionOnline(self)
 
     @cached_property
     def _trainer(self) -> Trainer:

@@ -1,0 +1,74 @@
+"""`hbrl doctor`."""
+
+import os
+import platform
+import shutil
+from collections.abc import Callable
+from importlib.util import find_spec
+
+import typer
+
+from hbrl.core.errors import MissingError
+
+
+def doctor() -> None:
+    """Say what is installed, what is missing, and how to get it.
+
+    The status is 1 unless `hbrl up lifting` can run.
+    """
+    checks: tuple[tuple[str, Callable[[], str], str], ...] = (
+        ("twin", _twin, "train, evaluate, show"),
+        ("ROS 2", _ros, "hbrl up"),
+        ("Gazebo", _gazebo, "backend:=gazebo"),
+        ("window", _window, "gui:=true"),
+        ("launch", _launch, "ros2 launch"),
+    )
+    missing = set()
+    for name, check, use in checks:
+        try:
+            print(f"ok       {name:<7} {check()}")
+        except MissingError as error:
+            print(f"missing  {name:<7} needed for {use}: {error}")
+            missing.add(check)
+    raise typer.Exit(1 if missing & {_twin, _ros, _gazebo} else 0)
+
+
+def _twin() -> str:
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        versions = [f"{name} {version(name)}" for name in ("hbrl", "numba", "numpy", "pydantic")]
+    except PackageNotFoundError as error:
+        raise MissingError(f"no {error.name}; in hbrl's checkout run `pip install .`") from None
+    return ", ".join([*versions, f"Python {platform.python_version()}"])
+
+
+def _ros() -> str:
+    from hbrl.ros.installation import require_ros
+
+    require_ros()
+    if find_spec("ros_wheels_bootstrapper"):
+        return "a third party's build, from the ros-* wheels"
+    return f"{os.environ.get('ROS_DISTRO', 'a build')} that you have sourced"
+
+
+def _gazebo() -> str:
+    from hbrl.gazebo.bindings import bindings
+
+    return f"{bindings().release}, with its Python bindings"
+
+
+def _window() -> str:
+    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if not shutil.which("gz"):
+        raise MissingError("no `gz` command; it comes with Gazebo")
+    if not display:
+        raise MissingError("no DISPLAY; use a desktop, or `ssh -X`")
+    return f"on display {display}"
+
+
+def _launch() -> str:
+    command = shutil.which("ros2")
+    if not command:
+        raise MissingError("no `ros2` command; source ROS 2, or use `hbrl up`, which needs none")
+    return command

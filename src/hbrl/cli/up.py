@@ -1,0 +1,33 @@
+"""`hbrl up`."""
+
+from typing import Annotated
+
+import typer
+
+from hbrl.ros.arguments import ARGUMENTS
+
+_LIST = "\n".join(f"{name + ':=':<12} {meaning}" for name, meaning in ARGUMENTS.items())
+
+
+def up(
+    name: Annotated[str, typer.Argument(help="What to launch: lifting, or any other task.")],
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME:=VALUE]...", show_default=False)
+    ] = None,
+    separate: Annotated[
+        bool, typer.Option("--separate", help="Give each node a process, as ros2 launch does.")
+    ] = False,
+) -> None:
+    """Run a launch's ROS 2 nodes, by default all in one process."""
+    from hbrl.runs.interruption import Interruption
+
+    with Interruption() as interruption:
+        from hbrl.ros import up as front_door
+        from hbrl.runs.progress import compile_notice
+
+        with compile_notice():
+            front_door.up(name, arguments or [], lambda: bool(interruption), separate=separate)
+    raise typer.Exit(interruption.status)
+
+
+up.__doc__ = f"{up.__doc__}\n\n\b\n{_LIST}\n\nAny other setting goes the same way: goal:=2.5."

@@ -1,0 +1,1 @@
+"""The node graph, and the two front doors that start it."""

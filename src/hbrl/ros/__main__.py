@@ -1,0 +1,42 @@
+"""One node in a process of its own: `python -m hbrl.ros RUN_FOLDER NODE [--ros-args ...]`."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from hbrl.core.errors import HbrlError, InputError, unknown
+from hbrl.runs.interruption import Interruption
+
+
+def main() -> None:
+    """Run the node until the run ends, a signal comes, or the process that started it is gone."""
+    parser = argparse.ArgumentParser(prog="python -m hbrl.ros", description=__doc__)
+    parser.add_argument("folder", type=Path, help="the run's folder, which holds its settings")
+    parser.add_argument("node", help="the node's name")
+    parser.add_argument("--parent", type=int, help="stop when this is no longer the parent process")
+    given, ros_arguments = parser.parse_known_args()
+
+    # The slow imports come after this, so that an early Ctrl-C is as quiet as a late one.
+    with Interruption() as interruption:
+        from hbrl.ros.graph import Graph
+        from hbrl.ros.spinning import spin
+        from hbrl.runs.folder import RunFolder
+        from hbrl.runs.resolving import read_settings
+
+        def stop() -> bool:
+            return bool(interruption) or given.parent not in (None, os.getppid())
+
+        try:
+            folder = RunFolder(given.folder)
+            graph = Graph(read_settings(folder.settings))
+            graph.folder = folder
+            if given.node not in graph.nodes:
+                raise InputError(unknown("node", given.node, graph.nodes))
+            spin(graph, [given.node], stop, ros_arguments)
+        except HbrlError as error:
+            print(f"hbrl: {error}", file=sys.stderr)
+            sys.exit(error.status)
+
+
+main()

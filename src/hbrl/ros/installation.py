@@ -1,0 +1,26 @@
+"""Whether ROS 2 is here, and how to get it."""
+
+from importlib import import_module
+
+from hbrl.core.errors import MissingError
+
+MODULES = (
+    "rclpy.experimental",
+    "geometry_msgs.msg",
+    "nav_msgs.msg",
+    "rosgraph_msgs.msg",
+    "sensor_msgs.msg",
+    "std_msgs.msg",
+)
+
+
+def require_ros() -> None:
+    """Raise a `MissingError` unless all that the nodes import from ROS 2 can be imported."""
+    for name in MODULES:
+        try:
+            import_module(name)
+        except ImportError as error:
+            raise MissingError(
+                f"ROS 2 is missing ({str(error).splitlines()[0]}); source ROS 2 Jazzy or later,"
+                " or in hbrl's checkout run `make env` or `pip install '.[ros]'`"
+            ) from None

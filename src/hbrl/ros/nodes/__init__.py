@@ -1,0 +1,1 @@
+"""The nodes, one a file. They only translate between messages and the core."""

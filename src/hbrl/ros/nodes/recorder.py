@@ -1,0 +1,104 @@
+"""The recorder: writes the bag and the run's other files, and knows when the run is over."""
+
+import time
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Float64MultiArray, String
+
+from hbrl.ros.bus import Bus
+from hbrl.ros.following import Follower
+from hbrl.ros.node import Node
+from hbrl.ros.topic import Topic, unpack_record
+from hbrl.runs.bag import BagWriter
+from hbrl.runs.journal import Journal
+from hbrl.runs.online import Offer
+from hbrl.runs.progress import outcome, progress_bar
+
+if TYPE_CHECKING:
+    from hbrl.ros.graph import Graph
+
+SAVE_EVERY = 0.5
+"""Seconds between writes to the disk."""
+
+
+class Recorder(Node):
+    """Stamps each message with the simulated time, so that a bag plays at the robots' speed."""
+
+    def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
+        super().__init__(name, graph, bus)
+        self._journal = Journal(self.online, graph.folder, graph.settings.seed)
+        self._follower = Follower(self)
+        self._topics = graph.recorded() if graph.launch.record else [graph.reward]
+        self._counts = {topic.name: 0 for topic in self._topics if not topic.latched}
+        self._connections: dict[str, Any] = {}
+        self._bag: BagWriter | None = None
+        self._now, self._saved = 0, time.monotonic()
+        self._open = ExitStack()
+
+        self.listen(graph.clock, self._on_clock)
+        self.listen(graph.reward, self._on_reward)
+        self.listen(graph.performance, self._on_performance)
+        for learner in self.online.learners:
+            self.listen(graph.policy[learner], partial(self._on_offer, learner))
+            self.listen(graph.learned[learner], partial(self._on_learned, learner))
+        for topic in self._topics:
+            self.listen(topic, partial(self._record, topic.name), serialized=True)
+
+    def start(self) -> None:
+        """Open the bag and the progress bar."""
+        self._progress = self._open.enter_context(progress_bar(self.online.unit))
+        if self.graph.launch.record:
+            self._bag = BagWriter(self.graph.folder.bag)
+            self._open.callback(self._bag.close)
+            self._connections = {topic.name: self._add(self._bag, topic) for topic in self._topics}
+
+    def tend(self) -> None:
+        """Save now and then, and finish once every message of the last tick is in."""
+        online, steps = self.online, min(self._counts.values())
+        self.finished = self._journal.finished and steps >= online.step(online.episodes, 0)
+        if time.monotonic() - self._saved > SAVE_EVERY:
+            self._progress(self._journal.done, online.episodes)
+            self._journal.save()
+            if self._bag:
+                self._bag.flush()
+            self._saved = time.monotonic()
+
+    def close(self) -> None:
+        """Close the bag, save the policy, and print what came of the run."""
+        if not hasattr(self, "_progress"):
+            return
+        with self._open:
+            self._progress(self._journal.done, self.online.episodes)
+            policy, summary = self._journal.finish()
+        print(outcome(policy, summary, self.graph.folder.path), flush=True)
+
+    def _add(self, bag: BagWriter, topic: Topic) -> Any:
+        kind = f"{topic.kind.__module__.partition('.')[0]}/msg/{topic.kind.__name__}"
+        return bag.add_topic(self.resolve_topic_name(topic.name), kind, latched=topic.latched)
+
+    def _record(self, topic: str, data: bytes) -> None:
+        if self._bag:
+            self._bag.write(self._connections[topic], self._now, data)
+        if topic in self._counts:
+            self._counts[topic] = count = self._counts[topic] + 1
+            if count % 10 == 0:
+                self._follower.reach(min(self._counts.values()))
+
+    def _on_clock(self, message: Clock) -> None:
+        self._now = message.clock.sec * 10**9 + message.clock.nanosec
+
+    def _on_reward(self, message: Float64MultiArray) -> None:
+        (episode, tick), rows = self.graph.reward_rows.unpack(message)
+        self._journal.note_reward(episode, tick, rows[:, 0])
+
+    def _on_performance(self, message: String) -> None:
+        self._journal.note_performance(**unpack_record(message))
+
+    def _on_offer(self, learner: str, message: String) -> None:
+        self._journal.note_offer(learner, Offer(**unpack_record(message)))
+
+    def _on_learned(self, learner: str, message: String) -> None:
+        self._journal.note_state(learner, **unpack_record(message))

@@ -1,0 +1,50 @@
+"""What a front door needs to start a run's processes.
+
+`ros2 launch` reads this, so it needs only the standard library.
+"""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from hbrl.ros.isolation import isolated
+
+
+class Plan(NamedTuple):
+    """A run that has been checked, and has its folder."""
+
+    folder: str
+    nodes: list[str]
+    namespace: str
+    domain: int | None
+    discovery: str
+
+    def environment(self, base: Mapping[str, str]) -> dict[str, str]:
+        """Claim the run's ROS domain, and return the environment for its nodes."""
+        return isolated(base, self.domain, self.discovery)
+
+    def arguments(self, node: str) -> list[str]:
+        """Return what follows `python` to start one node as a child of this process."""
+        return ["-m", "hbrl.ros", self.folder, node, "--parent", str(os.getpid())]
+
+    def greeting(self, environment: Mapping[str, str]) -> str:
+        """Tell the user what starts, and how to listen to it."""
+        return (
+            f"Starting {', '.join(self.nodes)}"
+            f" in ROS_DOMAIN_ID={environment['ROS_DOMAIN_ID']} ({self.discovery})"
+        )
+
+    def failure(self, node: str, status: int) -> str | None:
+        """Word the end of the first node to end, unless that is how a run finishes."""
+        if node == self.nodes[-1] and status == 0:
+            return None
+        how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+        return f"the node {node} {how}, so the run has stopped"
+
+    def discard_if_unused(self) -> None:
+        """Give the folder back if the run never began, so that its name can be used again."""
+        folder = Path(self.folder)
+        if [path.name for path in folder.iterdir()] == ["settings.yaml"]:
+            (folder / "settings.yaml").unlink()
+            folder.rmdir()

@@ -1,0 +1,71 @@
+"""Check a launch's arguments, and give the run its folder. Both front doors start here.
+
+Run as `python -m hbrl.ros.preparing NAME [name:=value ...]`, it prints the plan as JSON.
+"""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hbrl.core.errors import HbrlError, InputError, unknown
+from hbrl.ros.installation import require_ros
+from hbrl.ros.plan import Plan
+from hbrl.ros.rigs import rig_for
+from hbrl.runs.families import family_of
+from hbrl.runs.folder import RunFolder
+from hbrl.runs.resolving import Given, from_assignment, from_file, resolve
+from hbrl.runs.settings import Launch, Settings
+
+if TYPE_CHECKING:
+    from hbrl.ros.graph import Graph
+
+TEXTS = ("config", "out", "policy", "namespace", "task")
+"""Arguments that are taken as typed. The values of all others are YAML."""
+
+
+def prepare(name: str, arguments: Sequence[str]) -> tuple["Graph", Plan]:
+    """Make the graph of `hbrl up NAME ARGUMENTS`, and its folder, or raise before writing."""
+    family_of(name)
+    given = [_argument(text) for text in arguments]
+    texts = {each.key: each.value for each in given if each.key in TEXTS}
+    config = from_file(Path(texts["config"]).expanduser()) if "config" in texts else []
+    given = config + [each for each in given if each.key not in ("config", "out")]
+    if not any(each.key in ("task", "policy") for each in given):
+        given.insert(0, Given("task", name))
+    require_ros()
+    settings = resolve([Given("launch.backend", rig_for(name).backends[0]), *given])
+    launch = _checked(name, settings)
+
+    from hbrl.ros.graph import Graph
+
+    graph = Graph(settings)
+    graph.folder = RunFolder.create(settings, Path(texts["out"]) if "out" in texts else None)
+    folder, nodes = str(graph.folder.path), list(graph.nodes)
+    return graph, Plan(folder, nodes, graph.namespace, launch.domain, launch.discovery)
+
+
+def _argument(text: str) -> Given:
+    key, separator, value = text.partition(":=")
+    if not (key and separator and value):
+        raise InputError(f"{text}: should be name:=value")
+    return Given(key, value) if key in TEXTS else from_assignment(f"{key}={value}", "")
+
+
+def _checked(name: str, settings: Settings) -> Launch:
+    launch, rig = settings.launch or Launch(), rig_for(settings.task)
+    if rig is not rig_for(name):
+        raise InputError(f"task: {settings.task} does not run on the robots of {name}")
+    if launch.backend not in rig.backends:
+        raise InputError(f"backend: {unknown('backend', launch.backend, rig.backends)}")
+    if launch.gui and launch.backend != "gazebo":
+        raise InputError("gui: only backend:=gazebo has a window")
+    return launch
+
+
+if __name__ == "__main__":
+    try:
+        print(json.dumps(prepare(sys.argv[1], sys.argv[2:])[1]))
+    except HbrlError as error:
+        sys.exit(str(error))

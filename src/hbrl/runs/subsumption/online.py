@@ -1,0 +1,151 @@
+"""A subsumption run as the nodes play it: the stages of the twin's loop, a tick at a time."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hbrl.core.arrays import Floats
+from hbrl.core.compiling import compiled
+from hbrl.core.experience import Experience, blank_experience, episode_reward
+from hbrl.core.task import Task
+from hbrl.runs.online import Decider, Online, Parts, Student, Transition
+from hbrl.runs.policy_file import PolicyFile
+from hbrl.subsumption.episode import choice_key
+from hbrl.subsumption.learner import Learner, Plan
+from hbrl.subsumption.policy import Policy
+from hbrl.subsumption.tick import stages
+
+if TYPE_CHECKING:
+    from hbrl.runs.subsumption.learning import Learning
+
+
+class SubsumptionOnline(Online):
+    """The parts of a `Learning`."""
+
+    def __init__(self, learning: "Learning") -> None:
+        self._learning = learning
+        self.task = task = learning.task
+        self.robots, self.dt = task.constants.robots, task.constants.dt
+        self.ticks, self.episodes = task.constants.ticks, learning.steps
+        self.observation_fields = task.observation._fields
+        self.command_fields = task.command._fields
+        names = [behavior.name for behavior in task.behaviors]
+        self.decision_fields = [
+            "controller",
+            *self.command_fields,
+            *(f"{name}.{what}" for what in ("state", "choice") for name in names),
+            *(f"{name}.command.{field}" for name in names for field in self.command_fields),
+        ]
+        self.learners = [learner.name for learner in learning.learners]
+
+    def decider(self) -> Decider:
+        """Make the arbiter's part."""
+        return _Decider(self.task, self._learning.start, self._learning.settings.seed)
+
+    def judge(self) -> Callable[[Transition], Floats]:
+        """Make the critic's part."""
+        experience, c = blank_experience(self.task), self.task.record
+        judge = compiled(stages(self.task).judge)
+
+        def rewards(transition: Transition) -> Floats:
+            tick = transition.tick
+            experience.observations[tick] = transition.before
+            experience.commands[tick] = self.commands(transition.decision)
+            experience.observations[tick + 1] = transition.after
+            judge(experience, tick, c)
+            row: Floats = experience.rewards[tick]
+            return row
+
+        return rewards
+
+    def student(self, name: str) -> Student:
+        """Make one learner's part."""
+        learner = self._learning.learners[self.learners.index(name)]
+        return _Student(self.task, self._learning.start, learner)
+
+    def metrics(self, parts: Parts, rewards: Floats, performance: float) -> dict[str, Any]:
+        """Make the row that the twin would."""
+        policy = _with(self._learning.start, *parts.values())
+        return self._learning.metrics(policy, episode_reward(rewards), performance)
+
+    def policy(self, states: Mapping[str, dict[str, Any]]) -> PolicyFile:
+        """Return the policy that the twin's training would, from these states."""
+        self._learning.restore(dict(states))
+        return self._learning.policy()
+
+
+class _Decider(Decider):
+    def __init__(self, task: Task, policy: Policy, seed: int) -> None:
+        self._policy, self._seed, self._c = policy, seed, task.record
+        self._experience = blank_experience(task)
+        self._episode, self._key = -1, 0
+        self._decide = compiled(stages(task).decide)
+
+    def adopt(self, learner: str, part: Mapping[str, Any]) -> None:
+        self._policy = _with(self._policy, part)
+
+    def decide(self, episode: int, tick: int, observations: Floats) -> Floats:
+        if episode != self._episode:
+            self._episode, self._key = episode, choice_key(self._seed, episode)
+        self._experience.observations[tick] = observations
+        self._decide(self._experience, tick, self._policy, self._key, self._c)
+        return np.concatenate(_columns(self._experience, tick), axis=1)
+
+
+class _Student(Student):
+    def __init__(self, task: Task, start: Policy, learner: Learner) -> None:
+        self._start, self._learner, self._ticks = start, learner, task.constants.ticks
+        self._experience = blank_experience(task)
+        self._after_tick = learner.after_tick and compiled(learner.after_tick)
+        self._policy = start
+        self._others: Parts = {}
+        self.block = 1 if learner.after_tick else self._ticks
+
+    def offer(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
+        start = None
+        if tick == 0:
+            self._policy, start = self._learner.plan(Plan(self._start))
+            self._others = {}
+        return {field: getattr(self._policy, field).tolist() for field in self._learner.owns}, start
+
+    def take(self, transition: Transition, rewards: Floats, others: Parts) -> None:
+        experience, tick = self._experience, transition.tick
+        experience.observations[tick] = transition.before
+        experience.observations[tick + 1] = transition.after
+        experience.rewards[tick] = rewards
+        first = 0
+        for columns in _columns(experience, tick):
+            columns[:] = transition.decision[:, first : first + columns.shape[1]]
+            first += columns.shape[1]
+        if (tick + 1) % self.block:
+            return
+        if others != self._others:
+            self._policy, self._others = _with(self._policy, *others.values()), others
+        if self._after_tick:
+            self._after_tick(self._learner.memory, self._policy, experience, tick)
+        if tick + 1 == self._ticks:
+            self._learner.learn(experience, self._policy)
+
+    def state(self) -> dict[str, Any]:
+        return self._learner.state()
+
+
+def _columns(experience: Experience, tick: int) -> tuple[Any, ...]:
+    """Return views of what was decided in a tick, in the order of `decision_fields`."""
+    proposals = experience.proposals[tick]
+    return (
+        experience.controllers[tick, :, None],
+        experience.commands[tick],
+        experience.states[tick],
+        experience.choices[tick],
+        proposals.reshape(len(proposals), -1),
+    )
+
+
+def _with(policy: Policy, *parts: Mapping[str, Any]) -> Policy:
+    arrays = {}
+    for field, values in (item for part in parts for item in part.items()):
+        like = getattr(policy, field)
+        arrays[field] = np.array(values, dtype=like.dtype).reshape(-1, *like.shape[1:])
+    return policy._replace(**arrays)
