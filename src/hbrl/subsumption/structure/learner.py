@@ -18,10 +18,13 @@ class StructureLearner(Learner):
     owns = ("structure",)
 
     def __init__(self, search: str, problem: Problem, options: Any) -> None:
-        self._pinned = problem.pinned
+        self._problem = problem
         self._search = SEARCHES[search](problem, options)
-        # A state is of use only to the same search over the same behaviors.
+        self._initial = None if problem.initial is None else list(problem.initial)
+        # A state is of use only to the same search over the same behaviors...
         self._identity = {"search": search, "free": list(problem.free)}
+        # ...and its scores and schedule only to the same run.
+        self._run = [problem.seed, problem.episodes, problem.repeatable, problem.world]
 
     def plan(self, plan: Plan) -> Plan:
         """Put the search's next trial in the plan."""
@@ -38,12 +41,21 @@ class StructureLearner(Learner):
 
     def state(self) -> dict[str, Any]:
         """Return the search's state, and what it was searching."""
-        return self._identity | self._search.state()
+        ends = {"initial": self._initial, "best": list(self._search.best())}
+        return self._identity | {"run": self._run} | ends | self._search.state()
 
     def restore(self, state: dict[str, Any]) -> None:
-        """Go on from the same search's state. Another's is passed over: its structure is enough."""
-        if all(state[key] == value for key, value in self._identity.items()):
+        """Go on from the same search's state. Another's is passed over: its structure is enough.
+
+        So is the state in a policy whose structure was changed by hand, which the change outranks.
+        """
+        if any(state[key] != value for key, value in self._identity.items()):
+            return
+        if self._initial in (None, state["initial"], state["best"]):
             self._search.restore(state)
+            if state["run"] != self._run:
+                self._search.renew()
 
     def _with(self, structure: Structure, policy: Policy) -> Policy:
-        return policy._replace(structure=np.array([*self._pinned, *structure], dtype=np.int64))
+        layers = [*self._problem.pinned, *structure]
+        return policy._replace(structure=np.array(layers, dtype=np.int64))

@@ -1,9 +1,13 @@
 """What a way of searching structures must give, and what it is told."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
+
 from hbrl.core.experience import Experience
+from hbrl.core.randomness import LEARNING
 from hbrl.core.schema import Schema
 
 Structure = tuple[int, ...]
@@ -24,6 +28,19 @@ class Problem(NamedTuple):
     """The structure that the user starts from, if any."""
     repeatable: bool = True
     """Whether the world can go back to a numbered start state."""
+    world: int = 0
+    """A digest of all else that decides an episode's reward, such as the task's constants."""
+
+    def random(self, episode: int) -> np.random.Generator:
+        """Open the random numbers of a search's step, so that no state need hold them."""
+        return np.random.default_rng([self.seed, LEARNING, episode])
+
+    def read(self, saved: Iterable[Any]) -> Structure:
+        """Read a saved structure, raising ValueError unless it orders some free behaviors."""
+        structure = tuple(map(int, saved))
+        if len(set(structure) & set(self.free)) < len(structure):
+            raise ValueError(f"{structure} is not an order of some of {self.free}")
+        return structure
 
 
 class Trial(NamedTuple):
@@ -61,3 +78,7 @@ class Search(ABC):
     @abstractmethod
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from a `state`."""
+
+    @abstractmethod
+    def renew(self) -> None:
+        """Keep the restored knowledge, but not its scores or schedule: they are another run's."""
