@@ -45,9 +45,18 @@ def from_bits(bits: Words) -> Lanes:
     return bits.view(np.float32)
 
 
+def look_up(table: NDArray[np.uint8], indices: NDArray[np.uint32]) -> None:
+    """Replace each index, in an array of shape (rows, lives), with the table's entry there."""
+    indices[:] = table[indices]
+
+
 def dot(w: Rows, x: Rows) -> Lanes:
-    """Return Σ w[i]·x[i], summed in order (`sum` would pick its order by the batch's size)."""
-    total: Lanes = np.add.accumulate(w * x)[-1]
+    """Return Σ w[i]·x[i] over a multiple of 4 rows, as four sums that a CPU can run at once.
+
+    `np.sum` would choose its order, and so its rounding, by the size of the batch.
+    """
+    a, b, c, d = np.add.accumulate((w * x).reshape(len(x) // 4, 4, -1))[-1]
+    total: Lanes = (a + b) + (c + d)
     return total
 
 

@@ -1,4 +1,4 @@
-"""Elementary functions over lanes, good to a few parts in a million.
+"""Elementary functions over lanes, good to one part in 100,000.
 
 The C library's versions take one number at a time, and differ in their last bit between machines.
 """
@@ -11,7 +11,6 @@ from hbrl.core.lanes import Lanes, from_bits, to_bits
 
 _LN2 = math.log(2)
 _TURN = 2 * math.pi
-_EXP2 = tuple(_LN2**n / math.factorial(n) for n in (5, 4, 3, 2, 1, 0))
 _SINE = tuple((-1) ** (n // 2) * _TURN**n / math.factorial(n) for n in (11, 9, 7, 5, 3, 1))
 _ATANH = tuple(1 / n for n in (9, 7, 5, 3, 1))
 _NO_FRACTION = 1.5 * 2**23  # a float32 this large has no bits left for a fraction
@@ -34,14 +33,6 @@ def polynomial(coefficients: tuple[float, ...], x: Lanes) -> Lanes:
     for coefficient in coefficients[2:]:
         total = total * x + coefficient
     return total
-
-
-def exp(x: Lanes) -> Lanes:
-    """Return eˣ as 2ⁿ·2ᶠ with n whole, for |x| < 87."""
-    power = x * (1 / _LN2)
-    whole = nearest(power)
-    scale = from_bits((whole + 127.0).astype(np.uint32) << 23)
-    return scale * polynomial(_EXP2, power - whole)
 
 
 def log(x: Lanes) -> Lanes:
@@ -72,5 +63,13 @@ def cos(angle: Lanes) -> Lanes:
 
 
 def sigmoid(x: Lanes) -> Lanes:
-    """Return σ(x) = 1/(1 + e⁻ˣ). Stopping at ±30 keeps its products clear of slow denormals."""
-    return 1.0 / (1.0 + exp(0.0 - clip(x, -30.0, 30.0)))
+    """Return σ(x) = 1/(1 + e⁻ˣ). Stopping at ±30 keeps its products clear of slow denormals.
+
+    With −x = n·ln 2 + r and n whole, e⁻ˣ is close to 2ⁿ·(12 + r² + 6r)/(12 + r² − 6r).
+    """
+    power = clip(x, -30.0, 30.0) * (-1 / _LN2)
+    n = nearest(power)
+    two_to_n = from_bits((n + 127.0).astype(np.uint32) << 23)
+    f = power - n  # r/ln 2
+    even, odd = 12 / _LN2**2 + f * f, 6 / _LN2 * f
+    return (even - odd) / ((even - odd) + two_to_n * (even + odd))

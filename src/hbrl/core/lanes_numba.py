@@ -30,7 +30,7 @@ class Vector(types.Type):
 
 
 FLOATS, WORDS, MASK = Vector(types.float32), Vector(types.uint32), Vector(types.boolean)
-_I32 = ir.IntType(32)
+_I32, _BITS = ir.IntType(32), ir.IntType(lanes.WIDTH)
 _ELEMENTS = {FLOATS: ir.FloatType(), WORDS: _I32, MASK: ir.IntType(1)}
 _LLVM = {kind: ir.VectorType(element, lanes.WIDTH) for kind, element in _ELEMENTS.items()}
 
@@ -113,11 +113,17 @@ _define(
 _define(lanes.to_bits, WORDS(FLOATS), lambda builder, a: builder.bitcast(a, _LLVM[WORDS]))
 _define(lanes.from_bits, FLOATS(WORDS), lambda builder, a: builder.bitcast(a, _LLVM[FLOATS]))
 
+_define(
+    np.any,
+    types.boolean(MASK),
+    lambda builder, a: builder.icmp_unsigned("!=", builder.bitcast(a, _BITS), _BITS(0)),
+)
+
 # Signed conversions are the ones that every CPU has; they are right from 0 up to 2³¹.
 _CONVERSIONS = {
     (FLOATS, WORDS): ir.IRBuilder.fptosi,
     (WORDS, FLOATS): ir.IRBuilder.sitofp,
-    (MASK, FLOATS): ir.IRBuilder.uitofp,
+    (MASK, FLOATS): lambda builder, a, kind: builder.select(a, kind(1.0), kind(0.0)),
 }
 
 
@@ -158,10 +164,12 @@ def _take(a: Any, indices: Any) -> Any:
 @numba.overload(lanes.dot, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
 def _dot(w: Any, x: Any) -> Any:
     def dot(w: Any, x: Any) -> Any:
-        total = w[0] * x[0]
-        for i in range(1, len(x)):
-            total = total + w[i] * x[i]
-        return total
+        a, b, c, d = w[0] * x[0], w[1] * x[1], w[2] * x[2], w[3] * x[3]
+        for group in range(1, len(x) // 4):
+            i = 4 * group
+            a, b = a + w[i] * x[i], b + w[i + 1] * x[i + 1]
+            c, d = c + w[i + 2] * x[i + 2], d + w[i + 3] * x[i + 3]
+        return (a + b) + (c + d)
 
     return dot
 
@@ -175,6 +183,23 @@ def _add_scaled(w: Any, scale: Any, x: Any) -> Any:
     return add_scaled
 
 
+def _look_up(_: Any, table: Any, rows: Any) -> Any:
+    """Go through memory a number at a time, which beats the CPU's own gathers."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        entries = context.make_array(table)(context, builder, values[0]).data
+        array = context.make_array(rows)(context, builder, values[1])
+        with cgutils.for_range(builder, array.nitems) as row:
+            words = builder.bitcast(builder.gep(array.data, [row.index]), _I32.as_pointer())
+            for lane in map(_I32, range(lanes.WIDTH)):
+                word = builder.gep(words, [lane])
+                entry = builder.gep(entries, [builder.zext(builder.load(word), ir.IntType(64))])
+                builder.store(builder.zext(builder.load(entry), _I32), word)
+
+    return types.void(table, rows), emit
+
+
+compiled_as(numba.intrinsic(_look_up))(lanes.look_up)
 for _overloaded in (lanes.to_bits, lanes.from_bits, lanes.dot, lanes.add_scaled):
     compiled_as(_overloaded)(_overloaded)
 

@@ -48,8 +48,10 @@ def act(adult: Adult, x: Rows, dice: Dice) -> Decision:
 def teach_macro_actor(macro_actor: Rows, s: Lanes, last: Memory) -> None:
     """Add 0.1·S·m(1 − m)·x to the unit that was picked: the paper's equation 5."""
     for k in range(len(macro_actor)):
-        own = np.where(last.decision.macro == k, s, 0.0)
-        actor_critic.teach_unit(macro_actor[k], own, last.decision.preference, last.x)
+        picked = last.decision.macro == k
+        if np.any(picked):
+            own = np.where(picked, s, 0.0)
+            actor_critic.teach_unit(macro_actor[k], own, last.decision.preference, last.x)
 
 
 def learn(adult: Adult, last: Memory, x: Rows, decision: Decision, reward: Lanes) -> Memory:
@@ -61,7 +63,8 @@ def learn(adult: Adult, last: Memory, x: Rows, decision: Decision, reward: Lanes
     s = actor_critic.surprise(reward, v, last.v)
     actor_critic.teach_evaluator(adult.evaluator, s, last)
     teach_macro_actor(adult.macro_actor, s, last)
-    actor_critic.teach_actor(adult.repertoire[-1], s, last)
+    if np.any(last.decision.macro == len(adult.repertoire) - 1):
+        actor_critic.teach_actor(adult.repertoire[-1], s, last)
     return Memory(x, v, decision)
 
 

@@ -1,6 +1,7 @@
 """An adult's macro actions: those frozen after childhood, and last, one that starts blank."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hbrl.core.lanes import Lanes, Rows, Words, zeros
 from hbrl.core.lanes_random import Dice
@@ -18,17 +19,18 @@ def new_repertoire(macro_actions: Rows) -> Rows:
 def delegate(repertoire: Rows, macro: Words, preference: Lanes, x: Rows, dice: Dice) -> Decision:
     """Let the picked macro action act. Only the last one acts with noise."""
     last = len(repertoire) - 1
-    intended = intend(repertoire[last], x)
-    action = explore(intended, dice)
-    for k in range(last):
-        frozen = intend(repertoire[k], x)
-        intended = _if_picked(macro, k, frozen, intended)
-        action = _if_picked(macro, k, frozen, action)
+    intended = Action(preference, preference)  # each life's is replaced below
+    for k in range(last + 1):
+        if np.any(macro == k):
+            intended = _choose(macro == k, intend(repertoire[k], x), intended)
+    action = intended
+    if np.any(macro == last):
+        action = _choose(macro == last, explore(intended, dice), intended)
     return Decision(macro, preference, intended, action)
 
 
-def _if_picked(macro: Words, k: int, picked: Action, otherwise: Action) -> Action:
+def _choose(picked: NDArray[np.bool_], action: Action, otherwise: Action) -> Action:
     return Action(
-        np.where(macro == k, picked.turn, otherwise.turn),
-        np.where(macro == k, picked.speed, otherwise.speed),
+        np.where(picked, action.turn, otherwise.turn),
+        np.where(picked, action.speed, otherwise.speed),
     )

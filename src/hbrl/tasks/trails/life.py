@@ -11,7 +11,7 @@ from hbrl.core.lanes import WIDTH, Rows, zeros
 from hbrl.macro.mind import Pupil
 from hbrl.tasks.trails.constants import TrailsConstants
 from hbrl.tasks.trails.loops import Start, Tally, adulthood_loop, childhood_loop
-from hbrl.tasks.trails.retina import input_count
+from hbrl.tasks.trails.retina import POINTS, input_count
 from hbrl.tasks.trails.target import par_rate
 from hbrl.tasks.trails.twin import Lives, Twin
 
@@ -101,5 +101,5 @@ def _adulthood(lives: Lives, macro_actions: Rows, traced: int) -> Tally:
 
 
 def _start(pupil: Pupil, twin: Twin) -> Start:
-    views = zeros(2, *twin.sense().shape)
-    return Start(pupil.weights, pupil.memory, pupil.key, twin.key, twin.pose, views)
+    seen, views = zeros(POINTS, WIDTH).view(np.uint32), zeros(2, *twin.sense().shape)
+    return Start(pupil.weights, pupil.memory, pupil.key, twin.key, twin.pose, seen, views)

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hbrl.core.compiling import compiled
 from hbrl.core.lanes import Rows, Words
@@ -16,7 +17,7 @@ from hbrl.macro.mind import Mind
 from hbrl.macro.reinforcer import reinforce
 from hbrl.tasks.trails.arena import Arena
 from hbrl.tasks.trails.motion import Motion, Pose
-from hbrl.tasks.trails.retina import sense
+from hbrl.tasks.trails.retina import excite, look
 from hbrl.tasks.trails.target import place_target, reach
 
 
@@ -28,6 +29,8 @@ class Start(NamedTuple):
     mind_key: Words
     world_key: Words
     pose: Pose
+    seen: NDArray[np.uint32]
+    """Room for the retina's colours, shape (points, lives)."""
     views: Rows
     """Room for the inputs of this cycle and of the previous one, shape (2, inputs, lives)."""
 
@@ -51,8 +54,7 @@ def childhood_loop(move: Motion) -> Callable[[Arena, Start, Rows, int], None]:
         arena, start, genes = tables(arena), vectors(start), vectors(genes)
         pose, memory = start.pose, start.memory
         for cycle in range(cycles):
-            x = start.views[cycle & 1]
-            sense(arena, pose, x)
+            x = _sense(arena, pose, start, cycle)
             decision = child.act(start.weights, x, Dice(start.mind_key, cycle))
             pose = move(arena, pose, decision.action)
             reward = reinforce(genes, x, memory.decision.action.speed)
@@ -74,8 +76,7 @@ def adulthood_loop(move: Motion, mind: Mind) -> Callable[[Arena, Start, Tally, i
             target = place_target(arena, trail, Dice(start.world_key, first))
             change_task(start.weights, memory)
             for cycle in range(first, end):
-                x = start.views[cycle & 1]
-                sense(arena, pose, x)
+                x = _sense(arena, pose, start, cycle)
                 decision = act(start.weights, x, Dice(start.mind_key, cycle))
                 reward, target = reach(arena, pose, target, trail, Dice(start.world_key, cycle))
                 if end - cycle <= scored:
@@ -87,6 +88,13 @@ def adulthood_loop(move: Motion, mind: Mind) -> Callable[[Arena, Start, Tally, i
                 memory = learn(start.weights, memory, x, decision, reward)
 
     return compiled(adulthood)
+
+
+def _sense(arena: Arena, pose: Pose, start: Start, cycle: int) -> Rows:
+    x: Rows = start.views[cycle & 1]
+    look(arena, pose, start.seen)
+    excite(start.seen, x)
+    return x
 
 
 def _count(picks: Rows, decision: Decision) -> None:

@@ -1,12 +1,11 @@
 """The retina: the floor's colour at 4×4 points ahead of the robot, one input a point and colour."""
 
-from collections.abc import Sequence
-
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from hbrl.core.lanes import Rows, Words, zeros
+from hbrl.core.lanes import Rows, look_up, zeros
 from hbrl.core.lanes_math import cos, sin
-from hbrl.tasks.trails.arena import Arena, colour_at
+from hbrl.tasks.trails.arena import Arena, pixel_at
 from hbrl.tasks.trails.motion import Pose
 
 AHEAD = (25.0, 35.0, 45.0, 55.0)
@@ -22,25 +21,27 @@ def input_count(trails: int) -> int:
     return POINTS * (1 + trails)
 
 
-def excite(x: Rows, point: int, colour: Words) -> None:
-    """Set input colours·point + colour to 1, and the point's other inputs to 0."""
-    colours = len(x) // POINTS
-    for each in range(colours):
-        x[colours * point + each] = (colour == each).astype(np.float32)
-
-
-def sense(arena: Arena, pose: Pose, x: Rows) -> None:
-    """Fill the inputs x, of shape (inputs, lives), with what the twin's retina sees."""
+def look(arena: Arena, pose: Pose, seen: NDArray[np.uint32]) -> None:
+    """Fill `seen`, of shape (points, lives), with the colour at each point of the twin's retina."""
     c, s = cos(pose.heading), sin(pose.heading)
-    for point in range(POINTS):
-        ahead, left = AHEAD[point // len(LEFT)], LEFT[point % len(LEFT)]
-        colour = colour_at(arena, pose.x + ahead * c - left * s, pose.y + ahead * s + left * c)
-        excite(x, point, colour)
+    for row, ahead in enumerate(AHEAD):
+        x, y = pose.x + ahead * c, pose.y + ahead * s
+        for column, left in enumerate(LEFT):
+            seen[len(LEFT) * row + column] = pixel_at(arena, x - left * s, y + left * c)
+    look_up(arena.pixels, seen)
 
 
-def encode(colours: Sequence[int], trails: int) -> Rows:
-    """Return one life's inputs, shape (inputs, 1), from the colour seen at each point."""
-    x = zeros(input_count(trails), 1)
-    for point, colour in enumerate(colours):
-        excite(x, point, np.array([colour], np.uint32))
+def excite(seen: NDArray[np.uint32], x: Rows) -> None:
+    """Set each input colours·point + colour to 1 if the point has that colour, and to 0 if not."""
+    colours = len(x) // POINTS
+    for colour in range(colours):
+        for point in range(POINTS):
+            x[colours * point + colour] = (seen[point] == colour).astype(np.float32)
+
+
+def encode(colours: ArrayLike, trails: int) -> Rows:
+    """Return the inputs, shape (inputs, lives), from 16 colours, or from 16 for each life."""
+    seen = np.asarray(colours, np.uint32).reshape(POINTS, -1)
+    x = zeros(input_count(trails), seen.shape[1])
+    excite(seen, x)
     return x

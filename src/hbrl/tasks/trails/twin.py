@@ -15,7 +15,10 @@ each trail's turn begins with `twin.change_trail(trail, cycle)` and `pupil.chang
 
 from collections.abc import Sequence
 
-from hbrl.core.lanes import Lanes, Rows, Words, zeros
+import numpy as np
+from numpy.typing import NDArray
+
+from hbrl.core.lanes import Lanes, Rows, Words
 from hbrl.core.lanes_random import Dice, keys
 from hbrl.macro.adults import ADULTS
 from hbrl.macro.child import new_child
@@ -24,7 +27,7 @@ from hbrl.macro.mind import Pupil
 from hbrl.tasks.trails.arena import build_arena
 from hbrl.tasks.trails.constants import TrailsConstants
 from hbrl.tasks.trails.motion import MOTIONS, random_pose
-from hbrl.tasks.trails.retina import input_count, sense
+from hbrl.tasks.trails.retina import POINTS, encode, input_count, look
 from hbrl.tasks.trails.target import par_rate, place_target, reach
 
 _MIND, _WORLD = range(2)
@@ -46,11 +49,15 @@ class Twin:
         self.trail = trail
         self.target = place_target(self.arena, trail, Dice(self.key, cycle))
 
+    def look(self) -> NDArray[np.uint32]:
+        """Return the colour at each point of the retina, shape (points, lives)."""
+        seen = np.empty((POINTS, len(self.pose.x)), np.uint32)
+        look(self.arena, self.pose, seen)
+        return seen
+
     def sense(self) -> Rows:
         """Return the retina's inputs, shape (inputs, lives)."""
-        x = zeros(input_count(len(self.arena.lines)), len(self.key))
-        sense(self.arena, self.pose, x)
-        return x
+        return encode(self.look(), len(self.arena.lines))
 
     def reward(self, cycle: int) -> Lanes:
         """Return 1 where the robot touches its target, which then moves, and 0 elsewhere."""

@@ -1,0 +1,55 @@
+"""Evolution of reinforcers: a search, judged by lives that it is handed as a function."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from hbrl.macro.search.search import Numbers, Search
+
+Live: TypeAlias = Callable[[Sequence[int], Numbers], Numbers]
+"""(a number for each life, its genes of shape (lives, reinforcers, inputs)) → each fitness."""
+
+FIRST_LIFE = 10**9
+"""Evolution numbers its lives from here, so that lives counted from 0 are fresh ones."""
+
+
+class Evolution:
+    """A search in progress. Its whole state is `history`: the rest follows from the seed."""
+
+    def __init__(
+        self,
+        search: type[Search],
+        shape: tuple[int, int],
+        population: int,
+        generations: int,
+        seed: int,
+    ) -> None:
+        """Search for genes of `shape`, which is (reinforcers, inputs)."""
+        self.history: list[list[float]] = []
+        """The fitness of each life of each generation so far."""
+        self._shape = shape
+        random = np.random.default_rng(seed)
+        self._search = search(shape[0] * shape[1], population, generations, random)
+
+    @property
+    def champion(self) -> Numbers:
+        """The reinforcers that the search would settle on now, shape (reinforcers, inputs)."""
+        return self._search.champion.reshape(self._shape)
+
+    def advance(self, live: Live) -> Numbers:
+        """Give each genome of the next generation a life of its own, and return their fitness."""
+        genes = self._search.ask().reshape(-1, *self._shape)
+        first = FIRST_LIFE + len(self.history) * len(genes)
+        fitness = live(range(first, first + len(genes)), genes)
+        if fitness.shape != (len(genes),):
+            raise ValueError(f"expected a fitness for each of {len(genes)} lives")
+        self._search.tell(fitness)
+        self.history.append(fitness.tolist())
+        return fitness
+
+    def replay(self, history: Sequence[Sequence[float]]) -> None:
+        """Catch up with another evolution of the same settings, without living its lives again."""
+        known = iter(history)
+        for _ in history:
+            self.advance(lambda _numbers, _genes: np.array(next(known), float))

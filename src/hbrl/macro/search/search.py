@@ -1,0 +1,32 @@
+"""What every search for reinforcers gives."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers: TypeAlias = NDArray[np.floating[Any]]
+
+
+class Search(ABC):
+    """Proposes genomes a generation at a time. Its only randomness is the generator it is given."""
+
+    usual_population: ClassVar[int]
+    usual_generations: ClassVar[int]
+    champion: Numbers
+    """The genome that it would settle on now, shape (genes,)."""
+
+    @abstractmethod
+    def __init__(
+        self, genes: int, population: int, generations: int, random: np.random.Generator
+    ) -> None:
+        """Get ready to propose `population` genomes in each of `generations` generations."""
+
+    @abstractmethod
+    def ask(self) -> Numbers:
+        """Return the next generation, shape (population, genes). Each row gets one life."""
+
+    @abstractmethod
+    def tell(self, fitness: Numbers) -> None:
+        """Take the fitness of each row that `ask` last gave."""
