@@ -36,7 +36,7 @@ class ConcurrentSettings(BehaviorSettings, StructureSettings):
 class BehaviorLearning(Learning):
     """Learns the tables of the behaviors in the structure: from the policy's, or from nothing."""
 
-    Settings: type[BehaviorSettings] = BehaviorSettings
+    Settings = BehaviorSettings
 
     def __init__(self, settings: Any) -> None:
         super().__init__(settings)

@@ -10,12 +10,15 @@ from hbrl.core.errors import InputError, unknown
 from hbrl.core.task import Task
 from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.settings import Section
+from hbrl.runs.subsumption.wording import constants_in, table_words
 from hbrl.subsumption.evaluation import evaluate, evaluate_in
 from hbrl.subsumption.policy import Policy, make_policy, table_rows
 from hbrl.tasks import load_task
 
 TWIN_EPISODES, SIMULATOR_EPISODES = 1000, 20
 """How many episodes a score is the mean of, unless the user says."""
+LISTED_STATES = 12
+"""How many of a table's states a refusal lists."""
 
 
 class SubsumptionFile(PolicyFile):
@@ -85,15 +88,17 @@ class SubsumptionFile(PolicyFile):
         """List the layers, each with its rule."""
         task = self.configured_task()
         width = max(map(len, self.structure), default=0)
+        rules = [self._rule(task.behaviors[index]) for index in task.indices(self.structure)]
         lines = [f"{self.task}, top layer first:"]
-        for layer, index in enumerate(task.indices(self.structure), start=1):
-            behavior = task.behaviors[index]
-            mark = " (pinned)" if behavior.name in self.pinned_in(task) else ""
-            lines.append(
-                f"{layer:3}. {behavior.name + ':':<{width + 1}} {self._rule(behavior)}{mark}"
-            )
-        unused = [each.name for each in task.behaviors if each.name not in self.structure]
-        return "\n".join(lines + [f"Left out: {', '.join(unused)}"] * bool(unused))
+        for layer, (name, rule) in enumerate(zip(self.structure, rules, strict=True), start=1):
+            mark = " (pinned)" if name in self.pinned_in(task) else ""
+            lines.append(f"{layer:3}. {name + ':':<{width + 1}} {rule}{mark}")
+        notes = {
+            "Left out": [each.name for each in task.behaviors if each.name not in self.structure],
+            "Constants": constants_in(rules, task.constants),
+        }
+        lines += [f"{title}: {', '.join(items)}" for title, items in notes.items() if items]
+        return "\n".join(lines)
 
     def evaluate(
         self,
@@ -130,11 +135,9 @@ class SubsumptionFile(PolicyFile):
         }
 
     def _rule(self, behavior: Behavior) -> str:
-        if behavior.name not in self.tables:
-            return behavior.description[:1].lower() + behavior.description[1:]
-        table = self.tables[behavior.name].items()
-        rules = [f"when {state}, {act}" for state, act in table if act != NO_ACTION_LABEL]
-        return "; ".join(rules) or "never acts"
+        if behavior.table and behavior.name in self.tables:
+            return table_words(behavior.table.states, self.tables[behavior.name])
+        return behavior.description[:1].lower() + behavior.description[1:]
 
 
 def _choices(behavior: Behavior, table: Mapping[str, str], where: str) -> list[int]:
@@ -143,7 +146,8 @@ def _choices(behavior: Behavior, table: Mapping[str, str], where: str) -> list[i
     states, choices = dict.fromkeys(behavior.table.states), behavior.table.choices
     for state, choice in table.items():
         if state not in states:
-            raise InputError(where + unknown("state", state, states))
+            some = [*states][:LISTED_STATES] + ["..."] * (len(states) > LISTED_STATES)
+            raise InputError(where + unknown("state", state, some))
         if choice not in choices:
             raise InputError(where + unknown("action", choice, choices))
     return [choices.index(table.get(state, NO_ACTION_LABEL)) for state in states]

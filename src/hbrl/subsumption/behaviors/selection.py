@@ -1,4 +1,4 @@
-"""How a behavior chooses in one state: its values become the probabilities that the arbiter samples.
+"""How a behavior's values in one state become the probabilities that the arbiter samples.
 
 Each rule fills the first `count` entries of one row. Its `exploration` falls as episodes go by.
 """

@@ -119,7 +119,7 @@ class Coevolution:
         self._optimism = float(state["optimism"])
 
     def _live(self, choices: Integers, random: Generator, run: Run) -> Results:
-        """Run a generation's lives. Each round shares its start states, so members compare fairly."""
+        """Run a generation's lives. A round shares its start states, so members compare fairly."""
         count, episodes = len(choices), self._origin.episodes
         seeds = random.integers(2**62, size=count)[np.arange(count) // self._options.population]
         if self._free and not self._optimism:
@@ -135,7 +135,7 @@ class Coevolution:
         return run(Lives(choices, np.tile(self._fixed, (count, 1)), values, seeds), terms)
 
     def _contest(self, teams: Sequence[Team], random: Generator, run: Run) -> tuple[float, float]:
-        """Crown the best of some teams on the same fresh episodes: a life's own score is part luck."""
+        """Crown the best team on the same fresh episodes, since a life's score is part luck."""
         choices, structures = (np.array(part) for part in zip(*teams, strict=True))
         seeds = np.full(len(teams), random.integers(2**62))
         results = run(*_frozen(choices, structures, seeds, self._options.trials))

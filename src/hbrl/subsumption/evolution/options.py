@@ -20,7 +20,7 @@ class EvolutionOptions(Schema):
     evaluations: Count = 200
     """Lives in a generation."""
     scored: Count = 5
-    """How many of a life's last episodes make its fitness. With a fixed structure, no other runs."""
+    """How many of a life's last episodes make its fitness. A fixed structure runs only these."""
     sharing: str = "uniform"
     structure: Literal["learned", "fixed"] = "learned"
     memes: Annotated[Whole, Field(ge=0, le=1000)] = 5

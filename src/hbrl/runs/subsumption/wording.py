@@ -1,0 +1,99 @@
+"""Put a table into a few words, by merging the states that share an action."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from math import prod
+
+from hbrl.core.behavior import NO_ACTION_LABEL
+from hbrl.core.schema import Schema
+
+LONGEST = 160
+"""A condition of more characters than this is summed up as a count."""
+
+State = tuple[str, ...]
+"""A state's factors: the words between its "and"s."""
+
+_NEIGHBORS = (
+    (r"((?:\S+ [<≤] )?(\w+)) ≤ (\S+)\n\3 < \2 ≤ (\S+)", r"\1 ≤ \4"),
+    (r"(\S+) < (\w+) ≤ (\S+)\n\2 > \3", r"\2 > \1"),
+    (r"((\w+) = -?\d+)(?: to -?\d+)?\n\2 = (-?\d+)", r"\1 to \3"),
+)
+"""How two values that follow each other in a table, here one a line, are said as one."""
+
+
+def table_words(states: Sequence[str], table: Mapping[str, str]) -> str:
+    """Word a table as one rule for each action that it takes. A state not in it has NoAction."""
+    actions = dict.fromkeys(table[state] for state in states if state in table)
+    rules = [
+        f"{_condition(states, [state for state in states if table.get(state) == action])}, {action}"
+        for action in actions
+        if action != NO_ACTION_LABEL
+    ]
+    return "; ".join(rules) or "never acts"
+
+
+def constants_in(rules: Iterable[str], constants: Schema) -> list[str]:
+    """Return "name = value" for each constant that some rules mention, in the order they do."""
+    values = constants.model_dump()
+    names = dict.fromkeys(word for rule in rules for word in re.findall(r"\w+", rule))
+    return [f"{name} = {values[name]}".removesuffix(".0") for name in names if name in values]
+
+
+def _condition(states: Sequence[str], chosen: Sequence[str]) -> str:
+    if len(chosen) == len(states):
+        return "always"
+    split = {state: tuple(state.split(" and ")) for state in states}
+    factors = [list(dict.fromkeys(values)) for values in zip(*split.values(), strict=False)]
+    same_depth = all(len(parts) == len(factors) for parts in split.values())
+    if not same_depth or prod(map(len, factors)) != len(states):
+        # Only where every combination is a state can a factor that does not matter be left out.
+        split, factors = {state: (state,) for state in states}, [list(states)]
+    forward = _boxes([split[state] for state in chosen], factors)
+    backward = _boxes([split[state][::-1] for state in chosen], factors[::-1])
+    words = min(_any_of(forward), _any_of(box[::-1] for box in backward), key=len)
+    if len(words) > LONGEST and len(chosen) > 1:
+        return f"in {len(chosen):,} of {len(states):,} states, such as when {chosen[0]}"
+    return f"when {words}"
+
+
+def _boxes(chosen: Sequence[State], factors: Sequence[list[str]]) -> list[list[list[str]]]:
+    """Cover states with boxes: for each factor that matters, the values that it may take."""
+    if not factors:
+        return [[]]
+    rests: dict[str, list[State]] = {}
+    for state in chosen:
+        rests.setdefault(state[0], []).append(state[1:])
+    alike: dict[tuple[State, ...], set[str]] = {}
+    for value, rest in rests.items():
+        alike.setdefault(tuple(sorted(rest)), set()).add(value)
+    return [
+        ([] if len(values) == len(factors[0]) else [_merged(values, factors[0])]) + box
+        for rest, values in alike.items()
+        for box in _boxes(rest, factors[1:])
+    ]
+
+
+def _merged(values: set[str], factor: Sequence[str]) -> list[str]:
+    """List some of a factor's values, with each run of neighbors as one range where it is one."""
+    words: list[str] = []
+    for taken, run in groupby(factor, values.__contains__):
+        if taken:
+            words.append(next(run))
+            for value in run:
+                words[-1:] = _joined(words[-1], value)
+    return words
+
+
+def _joined(first: str, second: str) -> list[str]:
+    for pattern, merged in _NEIGHBORS:
+        if match := re.fullmatch(pattern, f"{first}\n{second}"):
+            return [match.expand(merged)]
+    return [first, second]
+
+
+def _any_of(boxes: Iterable[list[list[str]]]) -> str:
+    def either(values: list[str], alone: bool) -> str:
+        return " or ".join(values) if alone or len(values) == 1 else f"({' or '.join(values)})"
+
+    return ", or ".join(" and ".join(either(each, len(box) == 1) for each in box) for box in boxes)
