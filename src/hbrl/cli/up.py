@@ -23,10 +23,8 @@ def up(
 
     with Interruption() as interruption:
         from hbrl.ros import up as front_door
-        from hbrl.runs.progress import compile_notice
 
-        with compile_notice():
-            front_door.up(name, arguments or [], lambda: bool(interruption), separate=separate)
+        front_door.up(name, arguments or [], lambda: bool(interruption), separate=separate)
     raise typer.Exit(interruption.status)
 
 

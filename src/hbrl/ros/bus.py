@@ -6,10 +6,10 @@ a process the message itself is handed over, and goes out by DDS only if someone
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from rclpy.experimental import EventsExecutor
+from rclpy.experimental.events_executor import EventsExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import serialize_message
@@ -66,7 +66,7 @@ class Bus:
         """Have `callback` get a topic's messages, or their bytes, from `connect` on."""
         self._listeners.append(_Listener(node, topic, callback, serialized))
 
-    def connect(self, nodes: list[Node]) -> None:
+    def connect(self, nodes: Iterable[Node]) -> None:
         """Wire the process's nodes, once all of them have been made."""
         for node, topic, callback, serialized in self._listeners:
             if topic.name not in self._published:

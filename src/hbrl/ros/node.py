@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from hbrl.ros.graph import Graph
 
 
-class Node(rclpy.node.Node):  # type: ignore[misc]
+class Node(rclpy.node.Node):
     """A node that works the same alone in a process and beside others.
 
     Its life is: made, `start`, `tend` every few milliseconds, `stop`, `close`.

@@ -16,7 +16,7 @@ Parts = Mapping[str, Mapping[str, Any]]
 
 
 class Offer(NamedTuple):
-    """One version of a learner's part of the policy, and the block of ticks that it is meant for."""
+    """One version of a learner's part of the policy, and the block of ticks that it is for."""
 
     version: int
     episode: int

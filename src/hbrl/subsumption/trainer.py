@@ -18,9 +18,8 @@ class Trainer:
     def __init__(self, task: Task, policy: Policy, learners: Sequence[Learner], seed: int) -> None:
         self._task, self._policy, self._learners, self._seed = task, policy, learners, seed
         self._experience = blank_experience(task)
-        after_tick, self._ticking = next(
-            ((each.after_tick, each) for each in learners if each.after_tick), (learn_nothing, None)
-        )
+        self._ticking = next((each for each in learners if each.after_tick), None)
+        after_tick = (self._ticking and self._ticking.after_tick) or learn_nothing
         self._episode = compiled(twin_episode(task, episode_loop(stages(task), after_tick)))
 
     def run(self, episode: int) -> tuple[Policy, float, float]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Learner(Node):
-    """Any of a run's learners. It makes an offer for each block, and tells its state each episode."""
+    """Any of a run's learners: an offer for each block, and its state after each episode."""
 
     def __init__(self, learns: str, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)

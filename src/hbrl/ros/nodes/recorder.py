@@ -1,6 +1,7 @@
 """The recorder: writes the bag and the run's other files, and knows when the run is over."""
 
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -37,6 +38,7 @@ class Recorder(Node):
         self._bag: BagWriter | None = None
         self._now, self._saved = 0, time.monotonic()
         self._open = ExitStack()
+        self._progress: Callable[[int, int], None] | None = None
 
         self.listen(graph.clock, self._on_clock)
         self.listen(graph.reward, self._on_reward)
@@ -59,8 +61,9 @@ class Recorder(Node):
         """Save now and then, and finish once every message of the last tick is in."""
         online, steps = self.online, min(self._counts.values())
         self.finished = self._journal.finished and steps >= online.step(online.episodes, 0)
-        if time.monotonic() - self._saved > SAVE_EVERY:
+        if self._progress and 0 < self._journal.done < online.episodes:
             self._progress(self._journal.done, online.episodes)
+        if time.monotonic() - self._saved > SAVE_EVERY:
             self._journal.save()
             if self._bag:
                 self._bag.flush()
@@ -68,7 +71,7 @@ class Recorder(Node):
 
     def close(self) -> None:
         """Close the bag, save the policy, and print what came of the run."""
-        if not hasattr(self, "_progress"):
+        if self._progress is None:
             return
         with self._open:
             self._progress(self._journal.done, self.online.episodes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
@@ -50,7 +50,7 @@ class StructureSettings(LearningSettings):
 class Learning(Training):
     """Episodes of the policy that the user gave, or of the hand design. Subclasses add learners."""
 
-    Settings: type[LearningSettings] = LearningSettings  # type: ignore[misc]
+    Settings: ClassVar[type[LearningSettings]] = LearningSettings
     unit = "episode"
 
     def __init__(self, settings: Any) -> None:
