@@ -29,6 +29,7 @@ def resume(
 
 def carry_out(path: Path, workers: "Workers") -> None:
     """Do the work that a folder has left, and print what came of it."""
+    from hbrl.reports.figures import draw_figures
     from hbrl.runs.comparison import table
     from hbrl.runs.folder import RunFolder
     from hbrl.runs.interruption import Interruption
@@ -43,6 +44,7 @@ def carry_out(path: Path, workers: "Workers") -> None:
         print(f"Stopped. Go on with: hbrl resume {shlex.quote(str(path))}", file=sys.stderr)
         raise typer.Exit(stop.status)
     if isinstance(job, Run):
+        draw_figures(job)
         print(outcome(job.training.policy(), summary, path))
     else:
         print(f"{table(summary)}\n\nSaved in {path}")

@@ -26,6 +26,7 @@ class Family(NamedTuple):
 
 
 FAMILIES = dict.fromkeys(TASKS, "hbrl.runs.subsumption.family:FAMILY")
+FAMILIES["trails"] = "hbrl.runs.trails.family:FAMILY"
 
 
 def family_of(task: object, where: str = "") -> Family:
