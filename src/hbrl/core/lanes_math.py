@@ -72,4 +72,5 @@ def sigmoid(x: Lanes) -> Lanes:
     two_to_n = from_bits((n + 127.0).astype(np.uint32) << 23)
     f = power - n  # r/ln 2
     even, odd = 12 / _LN2**2 + f * f, 6 / _LN2 * f
-    return (even - odd) / ((even - odd) + two_to_n * (even + odd))
+    result: Lanes = (even - odd) / ((even - odd) + two_to_n * (even + odd))
+    return result

@@ -1,8 +1,10 @@
+# mypy: allow-subclassing-any, allow-untyped-decorators
 """Teaches numba to run NumPy code over lanes as explicit machine vectors.
 
 LLVM splits a vector into whatever registers the CPU has, so nothing here needs AVX. Compiled
 rules may use `+ - * /`, `& | ^ << >>`, comparisons, `np.where`, `np.minimum`, `np.maximum`,
-`np.sqrt`, `np.take`, `astype` and `lanes`' functions. Plain numbers stand for the same number in each lane.
+`np.sqrt`, `np.take`, `np.any`, `astype` and the functions of `lanes`. A plain number stands for
+that number in each lane.
 """
 
 import operator
@@ -18,25 +20,24 @@ from numba.core.typing import templates
 from hbrl.core import lanes
 from hbrl.core.compiling import compiled_as
 
-numba: Any = extending  # its extension API has no type annotations
-
 
 class Vector(types.Type):
     """numba's type for one `element` in each lane."""
 
     def __init__(self, element: Any) -> None:
         self.element = element
-        super().__init__(f"Vector({element} x {lanes.WIDTH})")  # type: ignore[no-untyped-call]
+        super().__init__(f"Vector({element} x {lanes.WIDTH})")
 
 
 FLOATS, WORDS, MASK = Vector(types.float32), Vector(types.uint32), Vector(types.boolean)
+_INLINE = {"forceinline": True}
 _I32, _BITS = ir.IntType(32), ir.IntType(lanes.WIDTH)
 _ELEMENTS = {FLOATS: ir.FloatType(), WORDS: _I32, MASK: ir.IntType(1)}
 _LLVM = {kind: ir.VectorType(element, lanes.WIDTH) for kind, element in _ELEMENTS.items()}
 
 
-@numba.register_model(Vector)
-class _VectorModel(numba.models.PrimitiveModel):  # type: ignore[misc]
+@extending.register_model(Vector)
+class _VectorModel(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Vector) -> None:
         super().__init__(manager, kind, _LLVM[kind])
 
@@ -48,7 +49,7 @@ def _spread(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, empty, ir.Constant(_LLVM[WORDS], None))
 
 
-@numba.lower_cast(types.Number, Vector)
+@extending.lower_cast(types.Number, Vector)
 def _from_number(context: Any, builder: Any, source: Any, kind: Vector, value: Any) -> Any:
     return _spread(builder, context.cast(builder, value, source, kind.element))
 
@@ -56,8 +57,7 @@ def _from_number(context: Any, builder: Any, source: Any, kind: Vector, value: A
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     """Call one of LLVM's own functions."""
     shape = ir.FunctionType(result, [value.type for value in values])
-    declare: Any = cgutils.get_or_insert_function
-    return builder.call(declare(builder.module, shape, name), values)
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
 
 
 def _define(function: Any, signature: Any, emit: Callable[..., Any]) -> None:
@@ -74,7 +74,7 @@ def _define(function: Any, signature: Any, emit: Callable[..., Any]) -> None:
             return signature if all(map(fits, given, signature.args)) else None
 
     templates.infer_global(function)(Template)
-    numba.lower_builtin(function, *signature.args)(
+    extending.lower_builtin(function, *signature.args)(
         lambda context, builder, _, values: emit(builder, *values)
     )
 
@@ -127,16 +127,22 @@ _CONVERSIONS = {
 }
 
 
+@extending.intrinsic
 def _convert(_: Any, source: Any, dtype: Any) -> Any:
     target = Vector(dtype.instance_type)
     emit = _CONVERSIONS[source, target]
     return target(source, dtype), lambda _, builder, __, v: emit(builder, v[0], _LLVM[target])
 
 
-_converted = numba.intrinsic(_convert)
-numba.overload_method(Vector, "astype")(lambda a, dtype: lambda a, dtype: _converted(a, dtype))
+@extending.overload_method(Vector, "astype")
+def _astype(a: Any, dtype: Any) -> Any:
+    def astype(a: Any, dtype: Any) -> Any:
+        return _convert(a, dtype)
+
+    return astype
 
 
+@extending.intrinsic
 def _gather(_: Any, table: Any, index: Any) -> Any:
     """Read `table[index]` in each lane. Indices are not checked."""
     kind = Vector(table.dtype)
@@ -153,15 +159,15 @@ def _gather(_: Any, table: Any, index: Any) -> Any:
     return kind(table, index), emit
 
 
-_gathered = numba.intrinsic(_gather)
-
-
-@numba.overload(np.take, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+@extending.overload(np.take, jit_options=_INLINE)
 def _take(a: Any, indices: Any) -> Any:
-    return (lambda a, indices: _gathered(a, indices)) if indices == WORDS else None
+    def take(a: Any, indices: Any) -> Any:
+        return _gather(a, indices)
+
+    return take if indices == WORDS else None
 
 
-@numba.overload(lanes.dot, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+@extending.overload(lanes.dot, jit_options=_INLINE)
 def _dot(w: Any, x: Any) -> Any:
     def dot(w: Any, x: Any) -> Any:
         a, b, c, d = w[0] * x[0], w[1] * x[1], w[2] * x[2], w[3] * x[3]
@@ -174,7 +180,7 @@ def _dot(w: Any, x: Any) -> Any:
     return dot
 
 
-@numba.overload(lanes.add_scaled, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
+@extending.overload(lanes.add_scaled, jit_options=_INLINE)
 def _add_scaled(w: Any, scale: Any, x: Any) -> Any:
     def add_scaled(w: Any, scale: Any, x: Any) -> None:
         for i in range(len(x)):
@@ -199,7 +205,7 @@ def _look_up(_: Any, table: Any, rows: Any) -> Any:
     return types.void(table, rows), emit
 
 
-compiled_as(numba.intrinsic(_look_up))(lanes.look_up)
+compiled_as(extending.intrinsic(_look_up))(lanes.look_up)
 for _overloaded in (lanes.to_bits, lanes.from_bits, lanes.dot, lanes.add_scaled):
     compiled_as(_overloaded)(_overloaded)
 
@@ -231,15 +237,14 @@ def _borrow(context: Any, builder: Any, kind: Any, value: Any, wanted: Any) -> A
 def _vector_type(kind: Any) -> Any:
     """Return `kind` with the last axis of each of its arrays made a vector."""
     if isinstance(kind, types.BaseTuple):
-        group: Any = types.BaseTuple.from_types
-        return group([_vector_type(item) for item in kind], getattr(kind, "instance_class", None))
+        items = [_vector_type(item) for item in kind]
+        return types.BaseTuple.from_types(items, getattr(kind, "instance_class", None))
     if not isinstance(kind, types.Array):
         return kind
     if kind.layout != "C":
         raise TypeError("arrays of lanes must be C-contiguous")
-    array: Any = types.Array
     vector = Vector(kind.dtype)
-    return vector if kind.ndim == 1 else array(vector, kind.ndim - 1, "C", aligned=False)
+    return vector if kind.ndim == 1 else types.Array(vector, kind.ndim - 1, "C", aligned=False)
 
 
 def _borrowing(retype: Callable[[Any], Any]) -> Any:
@@ -247,7 +252,7 @@ def _borrowing(retype: Callable[[Any], Any]) -> Any:
         wanted = retype(kind)
         return wanted(kind), lambda c, builder, _, v: _borrow(c, builder, kind, v[0], wanted)
 
-    return numba.intrinsic(borrow)
+    return extending.intrinsic(borrow)
 
 
 vectors = _borrowing(_vector_type)

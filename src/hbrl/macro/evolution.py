@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hbrl.macro.search.search import Numbers, Search
+from hbrl.macro.search.search import Numbers, Plan, Search
 
 Live: TypeAlias = Callable[[Sequence[int], Numbers], Numbers]
 """(a number for each life, its genes of shape (lives, reinforcers, inputs)) → each fitness."""
@@ -17,20 +17,11 @@ FIRST_LIFE = 10**9
 class Evolution:
     """A search in progress. Its whole state is `history`: the rest follows from the seed."""
 
-    def __init__(
-        self,
-        search: type[Search],
-        shape: tuple[int, int],
-        population: int,
-        generations: int,
-        seed: int,
-    ) -> None:
-        """Search for genes of `shape`, which is (reinforcers, inputs)."""
+    def __init__(self, search: type[Search], plan: Plan, reinforcers: int, seed: int) -> None:
         self.history: list[list[float]] = []
         """The fitness of each life of each generation so far."""
-        self._shape = shape
-        random = np.random.default_rng(seed)
-        self._search = search(shape[0] * shape[1], population, generations, random)
+        self._shape = reinforcers, plan.genes // reinforcers
+        self._search = search(plan, np.random.default_rng(seed))
 
     @property
     def champion(self) -> Numbers:

@@ -4,18 +4,22 @@ import math
 
 import numpy as np
 
-from hbrl.macro.search.search import Numbers, Search
+from hbrl.macro.search.search import Numbers, Plan, Search
 
 CHILDREN = 6
 MUTATION_RATE = 0.1
 
 
+def mutate(genomes: Numbers, random: np.random.Generator) -> Numbers:
+    """Add U(−1, 1) to each gene with probability 0.1."""
+    mutates = random.random(genomes.shape) < MUTATION_RATE
+    return genomes + mutates * random.uniform(-1, 1, genomes.shape)
+
+
 def breed(genomes: Numbers, fitness: Numbers, random: np.random.Generator) -> Numbers:
-    """Give the best sixth 6 children each. A child's gene gains U(−1, 1) with probability 0.1."""
+    """Give the best sixth 6 mutated children each."""
     parents = np.argsort(-fitness, kind="stable")[: math.ceil(len(genomes) / CHILDREN)]
-    children = np.repeat(genomes[parents], CHILDREN, axis=0)[: len(genomes)]
-    mutates = random.random(children.shape) < MUTATION_RATE
-    return children + mutates * random.uniform(-1, 1, children.shape)
+    return mutate(np.repeat(genomes[parents], CHILDREN, axis=0)[: len(genomes)], random)
 
 
 class GeneticAlgorithm(Search):
@@ -24,11 +28,11 @@ class GeneticAlgorithm(Search):
     usual_population = 96
     usual_generations = 100
 
-    def __init__(
-        self, genes: int, population: int, generations: int, random: np.random.Generator
-    ) -> None:
+    def __init__(self, plan: Plan, random: np.random.Generator) -> None:
         self._random = random
-        self._genomes: Numbers = random.uniform(-1, 1, (population, genes))
+        self._genomes: Numbers = random.uniform(-1, 1, (plan.population, plan.genes))
+        if plan.start is not None:
+            self._genomes = mutate(np.tile(plan.start, (plan.population, 1)), random)
         self.champion = self._genomes[0]
 
     def ask(self) -> Numbers:

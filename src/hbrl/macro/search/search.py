@@ -1,12 +1,22 @@
 """What every search for reinforcers gives."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Numbers: TypeAlias = NDArray[np.floating[Any]]
+
+
+class Plan(NamedTuple):
+    """The size of a search, and where it starts."""
+
+    genes: int
+    population: int
+    generations: int
+    start: Numbers | None = None
+    """A genome to search around; None starts from scratch."""
 
 
 class Search(ABC):
@@ -18,10 +28,8 @@ class Search(ABC):
     """The genome that it would settle on now, shape (genes,)."""
 
     @abstractmethod
-    def __init__(
-        self, genes: int, population: int, generations: int, random: np.random.Generator
-    ) -> None:
-        """Get ready to propose `population` genomes in each of `generations` generations."""
+    def __init__(self, plan: Plan, random: np.random.Generator) -> None:
+        """Get ready for the first generation."""
 
     @abstractmethod
     def ask(self) -> Numbers:

@@ -69,7 +69,7 @@ def _live_batch(
     constants: TrailsConstants, seed: int, traced: int, batch: tuple[Sequence[int], Table]
 ) -> Outcome:
     numbers, genes = batch
-    filled = np.arange(WIDTH) % len(numbers)  # spare lanes repeat a life
+    filled = [lane % len(numbers) for lane in range(WIDTH)]  # spare lanes repeat a life
     lives = Lives(constants, seed, [numbers[lane] for lane in filled])
     inputs = input_count(lives.floor.trails)
     if genes.shape[-1] != inputs:  # compiled code checks no index

@@ -45,3 +45,10 @@ def encode(colours: ArrayLike, trails: int) -> Rows:
     x = zeros(input_count(trails), seen.shape[1])
     excite(seen, x)
     return x
+
+
+def as_grids(weights: ArrayLike) -> NDArray[np.float64]:
+    """Lay weights (..., inputs) out as (..., colours, 4, 4), with ahead up and left on the left."""
+    rows = np.asarray(weights, float)
+    grids = np.moveaxis(rows.reshape(*rows.shape[:-1], len(AHEAD), len(LEFT), -1), -1, -3)
+    return grids[..., ::-1, ::-1]

@@ -1,0 +1,1 @@
+"""Storing and training the policies of the camera robot."""
