@@ -6,26 +6,38 @@ that it reads, and named by a digest of both. An edit anywhere gives a new name.
 """
 
 import dis
-import hashlib
 import inspect
-import sys
 from collections.abc import Callable, Iterator
+from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple, TypeVar, cast
 
-import numba
 import numpy as np
+from numba.core.ccallback import CFunc
 from numba.core.dispatcher import Dispatcher
 from numba.core.extending import _Intrinsic
+from numba.np.ufunc.dufunc import DUFunc
 
+from hbrl.core import machine_code
 from hbrl.core.errors import InputError
+from hbrl.core.machine_code import digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "llvmlite", "scipy"}
+_LIBRARIES = {"builtins", "cmath", "functools", "heapq", "math", "operator", "random"} | {
+    "llvmlite",
+    "numba",
+    "numpy",
+    "scipy",
+}
+"""What numba compiles by itself. Any other module may be the user's, whatever its name."""
+_EMITTER = object()
+"""Stands among the callers of a function that writes machine code, and is not compiled itself."""
+
 _stand_ins: dict[Callable[..., Any], Any] = {}
-_inlined: dict[str, Dispatcher] = {}
+_parts: dict[str, Dispatcher] = {}
 _entries: dict[str, Dispatcher] = {}
 
 
@@ -39,14 +51,15 @@ class _Frozen(NamedTuple):
 def compiled(function: F) -> F:
     """Return `function` as machine code, compiled at its first call or loaded from disk.
 
-    It takes positional arguments only, and releases the GIL while it runs.
+    It keeps the globals as they are now, takes positional arguments only, and releases the GIL
+    while it runs.
     """
-    inner, digest = _freeze(function, ())
-    if digest not in _entries:
+    inner, name = _freeze(function, ())
+    if name not in _entries:
         entry = FunctionType(_enter.__code__, {"__name__": __name__, "_target": inner})
-        entry.__qualname__ = f"{function.__name__}_{digest}"
-        _entries[digest] = numba.njit(cache=True, nogil=True, error_model="numpy")(entry)
-    return cast(F, _entries[digest])
+        entry.__qualname__ = f"{function.__name__.strip('<>')}_{digest(name, _TOOLS)}"
+        _entries[name] = machine_code.entry(entry)
+    return cast(F, _entries[name])
 
 
 def compiled_as(stand_in: Any) -> Callable[[F], F]:
@@ -71,44 +84,50 @@ def _enter(*arguments: Any) -> Any:
 
 def _freeze(value: Any, callers: tuple[Any, ...], names: frozenset[str] = frozenset()) -> _Frozen:
     """Freeze one value that a function reads; `names` are the attributes that it may ask for."""
-    if isinstance(value, Dispatcher):
-        return _Frozen(value, _freeze(value.py_func, callers).digest)
+    if isinstance(value, Dispatcher | DUFunc | CFunc):
+        # What numba has already made of it may date from before an edit.
+        return _freeze(inspect.unwrap(value), callers)
     if isinstance(value, _Intrinsic):
-        return _Frozen(value, _source_digest(value._defn))
+        return _Frozen(value, _emitter_digest(value._defn, callers))
     if isinstance(value, ModuleType) and not _is_library(value.__name__):
         return _freeze_module(value, callers, names)
     if isinstance(value, FunctionType) and value in _stand_ins:
         stand_in = _stand_ins[value]
-        return _Frozen(stand_in, _source_digest(getattr(stand_in, "_defn", stand_in)))
+        return _Frozen(stand_in, _emitter_digest(getattr(stand_in, "_defn", stand_in), callers))
     if isinstance(value, FunctionType) and not _is_library(value.__module__):
         return _freeze_function(value, callers)
+    if isinstance(value, tuple):
+        members = [_freeze(member, callers, names) for member in value]
+        copy = tuple.__new__(type(value), [member.value for member in members])
+        return _Frozen(copy, digest(_describe(type(value)), *(each.digest for each in members)))
+    if isinstance(value, np.ndarray | np.void):
+        # numba reads it at the first call, by when the original may have changed.
+        return _Frozen(value.copy(), _describe(value))
     return _Frozen(value, _describe(value))
 
 
 def _freeze_function(function: FunctionType, callers: tuple[Any, ...]) -> _Frozen:
+    if function in callers and _EMITTER in callers:
+        return _Frozen(function, function.__qualname__)
     if function in callers:
         raise InputError(f"{function.__qualname__} calls itself, which cannot be compiled")
     callers = (*callers, function)
-    codes = list(_nested(function.__code__))
-    names = frozenset(name for code in codes for name in code.co_names)
-    used = {
-        step.argval: _freeze(function.__globals__[step.argval], callers, names)
-        for code in codes
-        for step in dis.get_instructions(code)
-        if step.opname == "LOAD_GLOBAL" and step.argval in function.__globals__
-    }
+    names, loaded = _names_in(function.__code__)
+    scope = function.__globals__
+    used = {name: _freeze(scope[name], callers, names) for name in loaded if name in scope}
     cells = [_freeze(cell.cell_contents, callers, names) for cell in function.__closure__ or ()]
-    parts = [*codes, function.__defaults__, *(each.digest for each in [*used.values(), *cells])]
-    digest = _digest(function.__qualname__, *map(_describe, parts))
-    if digest not in _inlined:
-        scope = {name: each.value for name, each in used.items()} | {"__name__": __name__}
+    defaults = _freeze(function.__defaults__, callers, names)
+    read = (each.digest for each in [*used.values(), *cells, defaults])
+    name = digest(function.__qualname__, _describe(function.__code__), *used, *read)
+    if _EMITTER in callers:
+        return _Frozen(function, name)
+    if name not in _parts:
+        scope = {key: each.value for key, each in used.items()} | {"__name__": __name__}
         closure = tuple(CellType(cell.value) for cell in cells)
-        copy = FunctionType(function.__code__, scope, None, function.__defaults__, closure)
-        copy.__qualname__ = f"{function.__name__}_{digest}"
-        _inlined[digest] = numba.njit(
-            forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
-        )(copy)
-    return _Frozen(_inlined[digest], digest)
+        copy = FunctionType(function.__code__, scope, None, defaults.value, closure)
+        copy.__qualname__ = f"{function.__name__}_{name}"
+        _parts[name] = machine_code.part(copy)
+    return _Frozen(_parts[name], name)
 
 
 def _freeze_module(module: ModuleType, callers: tuple[Any, ...], names: frozenset[str]) -> _Frozen:
@@ -118,20 +137,29 @@ def _freeze_module(module: ModuleType, callers: tuple[Any, ...], names: frozense
     }
     copy = ModuleType(module.__name__)
     vars(copy).update({name: each.value for name, each in used.items()})
-    return _Frozen(copy, _digest(*(name + each.digest for name, each in used.items())))
+    return _Frozen(copy, digest(*(name + each.digest for name, each in used.items())))
+
+
+def _emitter_digest(function: Any, callers: tuple[Any, ...]) -> str:
+    """Digest a function that writes machine code: what it reaches, and what its file registers."""
+    reached = _freeze_function(function, (*callers, _EMITTER))
+    return digest(reached.digest, _source(inspect.getfile(function)))
 
 
 def _describe(value: Any) -> str:
     """Put a constant into words that are the same in every process."""
     if isinstance(value, CodeType):
         arguments = value.co_varnames[: value.co_argcount]
-        return _describe((value.co_code, value.co_names, arguments, value.co_consts))
+        body = value.co_code, value.co_exceptiontable, value.co_names, value.co_consts
+        return _describe((arguments, *body))
     if isinstance(value, np.ndarray | np.generic):
-        return f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
+        return f"{value.dtype}{value.shape}{sha256(value.tobytes()).hexdigest()}"
     if isinstance(value, tuple):
-        return f"{_describe(type(value))}({','.join(map(_describe, value))})"
-    if isinstance(value, frozenset):
+        return f"({','.join(map(_describe, value))})"
+    if isinstance(value, frozenset | set):
         return repr(sorted(map(_describe, value)))
+    if isinstance(value, dict):
+        return _describe(tuple(value.items()))
     if isinstance(value, ModuleType):
         return value.__name__
     if callable(value) and hasattr(value, "__qualname__"):
@@ -141,6 +169,14 @@ def _describe(value: Any) -> str:
     return repr(value)
 
 
+@cache
+def _names_in(code: CodeType) -> tuple[frozenset[str], tuple[str, ...]]:
+    """Return every name in a function, and those of them that it loads as globals."""
+    steps = (step for each in _nested(code) for step in dis.get_instructions(each))
+    loaded = dict.fromkeys(step.argval for step in steps if step.opname == "LOAD_GLOBAL")
+    return frozenset(name for each in _nested(code) for name in each.co_names), tuple(loaded)
+
+
 def _nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
@@ -148,16 +184,13 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-def _is_library(module: str) -> bool:
-    return module.partition(".")[0] in _LIBRARIES
+def _is_library(module: str | None) -> bool:
+    return str(module).partition(".")[0] in _LIBRARIES
 
 
-def _source_digest(function: Callable[..., Any]) -> str:
-    """Digest a function that writes machine code itself, by the whole file that holds it."""
-    cells = [_describe(cell.cell_contents) for cell in function.__closure__ or ()]
-    source = Path(inspect.getfile(function)).read_text(encoding="utf-8")
-    return _digest(function.__qualname__, source, *cells)
+@cache
+def _source(path: str) -> str:
+    return digest(Path(path).read_text(encoding="utf-8"))
 
 
-def _digest(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:20]
+_TOOLS = digest(np.__version__, _source(machine_code.__file__))

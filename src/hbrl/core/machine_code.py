@@ -1,0 +1,114 @@
+"""The two kinds of numba function that `compiling` makes. Only this file reaches into numba."""
+
+import hashlib
+import warnings
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.core import caching, codegen, compiler, types
+from numba.core.dispatcher import Dispatcher
+
+# Two tasks may share a function while the constants of one begin with those of the other.
+warnings.filterwarnings("ignore", "(?s).*Record.* has been considered a subtype of Record")
+
+
+def entry(function: Callable[..., Any]) -> Dispatcher:
+    """Make a function that Python calls, and that is kept on disk under its `__qualname__`."""
+    dispatcher = numba.njit(
+        pipeline_class=_compiler(_EntryLibrary),
+        nogil=True,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+    )(function)
+    dispatcher._cache = _CacheBySignature(function)
+    return dispatcher
+
+
+def part(function: Callable[..., Any]) -> Dispatcher:
+    """Make a function that exists only to be inlined into entries."""
+    return numba.njit(
+        pipeline_class=_compiler(_PartLibrary),
+        forceinline=True,
+        error_model="numpy",
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+    )(function)
+
+
+def digest(*parts: str) -> str:
+    """Return a short name that changes with any of `parts`."""
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:20]
+
+
+class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Code that is optimized once, in the entry, and has no machine code of its own.
+
+    numba would optimize each function before its caller sees it. That is slow, and shapes loops
+    for lengths that are unknown there, so that they can no longer be unrolled in the entry.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()
+        for module, linkage in (
+            (self._shared_module, "linkonce_odr"),
+            (self._final_module, "available_externally"),
+        ):
+            for function in module.functions:
+                if not function.is_declaration and function.linkage.name != "internal":
+                    function.linkage = linkage
+
+
+class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Code whose needless reference counts go first, since a loop with one is not vectorized."""
+
+    def _optimize_final_module(self) -> None:
+        tuning = llvm.create_pipeline_tuning_options(speed_level=1)
+        tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        passes = builder.getModulePassManager()
+        passes.add_refprune_pass()
+        passes.run(self._final_module, builder)
+        super()._optimize_final_module()
+
+
+def _compiler(library: Any) -> Any:
+    class Compiler(compiler.Compiler):  # type: ignore[misc]
+        def compile_extra(self, func: Callable[..., Any]) -> Any:
+            self.state.library = library(self.state.targetctx.codegen(), func.__qualname__)
+            self.state.library.enable_object_caching()
+            return super().compile_extra(func)
+
+    return Compiler
+
+
+class _CacheBySignature(caching.NullCache):  # type: ignore[misc]
+    """A cache that gives the code for each list of argument types a file name of its own.
+
+    numba numbers those files in the order of arrival, so two processes can give one number to
+    different code. It also takes a named tuple for the same type after its fields are reordered.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        return self._cache(sig, target_context.codegen()).load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        self._cache(sig, cres.codegen).save_overload(sig, cres)
+
+    def _cache(self, signature: Any, machine: Any) -> Any:
+        named = FunctionType(self._function.__code__, self._function.__globals__)
+        variant = digest(numba.__version__, str(machine.magic_tuple()), *map(_layout, signature))
+        named.__qualname__ = f"{self._function.__qualname__}_{variant}"
+        return caching.FunctionCache(named)
+
+
+def _layout(kind: Any) -> str:
+    if not isinstance(kind, types.BaseTuple):
+        return str(kind)
+    origin = getattr(kind, "instance_class", tuple)
+    return f"{origin}{getattr(kind, 'fields', ())}{[_layout(member) for member in kind]}"
