@@ -13,6 +13,7 @@ COMMANDS = (
     "resume",
     "evaluate",
     "show",
+    "analyze",
     "doctor",
 )
 """Each is a module of this package, which defines a function or a group of the same name."""

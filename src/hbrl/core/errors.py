@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
-FEW_CHOICES, MOST_CHOICES = 6, 60
+FEW_CHOICES, MOST_CHOICES = 5, 60
 """Past the first count a message offers the nearest spelling; past the second it stops listing."""
 
 
@@ -30,8 +30,8 @@ class MissingError(HbrlError):
 def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
     """Word the refusal of a name, with the valid ones beside it."""
     valid = list(choices)
-    near = get_close_matches(f"{name!s:.60}", valid, n=1) if len(valid) > FEW_CHOICES else []
-    guess = f"did you mean {near[0]!r}? Or " if near else ""
+    near = get_close_matches(f"{name!s:.60}".lower(), valid, n=1)
+    guess = f"did you mean {near[0]!r}? Or " if near and len(valid) > FEW_CHOICES else ""
     more = f" and {len(valid) - MOST_CHOICES} more" if len(valid) > MOST_CHOICES else ""
     listed = ", ".join(valid[:MOST_CHOICES])
     return f"unknown {kind} {name!r:.60}; {guess}choose from {listed}{more}"

@@ -82,7 +82,7 @@ def table(summary: Mapping[str, Any]) -> str:
         width = max(len(variants[0]["name"]) + 16, *(len(each["name"]) for each in variants))
         lines += ["", f"{title:<{width}}" + "".join(f"{key:>22}" for key in rows["learned"])]
         for name, row in rows.items():
-            cells = (_cell(row[key]) if key in row else "" for key in rows["learned"])
+            cells = (worded(row[key]) if key in row else "" for key in rows["learned"])
             lines.append(f"  {name:<{width - 2}}" + "".join(f"{cell:>22}" for cell in cells))
     return "\n".join(lines)
 
@@ -92,6 +92,7 @@ def _columns(runs: Sequence[Mapping[str, Any]], row: str) -> dict[str, Floats]:
     return {key: np.array([run["scores"][row][key] for run in runs]) for key in keys}
 
 
-def _cell(score: Mapping[str, float | None]) -> str:
+def worded(score: Mapping[str, float | None]) -> str:
+    """Write an `estimate` as its mean ± its interval."""
     interval = "" if score["interval"] is None else f" ± {score['interval']:.3f}"
     return f"{score['mean']:.3f}{interval}"

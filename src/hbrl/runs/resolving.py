@@ -1,7 +1,7 @@
 """Turn what a user gave, in files and on the command line, into settings that hold every value."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -88,7 +88,10 @@ def _with_policy(given: list[Given]) -> list[Given]:
     if isinstance(named.value, dict):
         policy = parse_policy(named.value, f"{named.where}policy.")
     else:
-        policy = read_policy(Path(str(named.value)))
+        try:
+            policy = read_policy(Path(str(named.value)))
+        except InputError as error:
+            raise InputError(f"{named.where}policy: {error}") from None
     first = [Given("task", policy.task), Given("constants", policy.constants)]
     task = next(each for each in reversed(first + given) if each.key == "task")
     if task.value != policy.task:
@@ -101,18 +104,30 @@ def _sorted_into(
 ) -> dict[str, Any]:
     """Put each value at the top level, or in the section that has its key."""
     values: dict[str, Any] = {}
-    for key, value, _ in given:
+    spellings: dict[tuple[str, str, str], str] = {}
+    for key, value, where in _opened(given, sections):
         section, _, inner = key.partition(".")
-        if section in sections:
-            if not inner and not isinstance(value, dict | None):
-                raise InputError(f"{key}: should hold lines of 'key: value', not {value!r:.60}")
-            if inner or value:
-                values.setdefault(section, {}).update({inner: value} if inner else value)
-        elif key in schema.model_fields:
-            values[key] = value
-        else:
-            values.setdefault(_section_of(key, sections, schema), {})[key] = value
+        if section not in sections:
+            if key in schema.model_fields:
+                values[key] = value
+                continue
+            section, inner = _section_of(key, sections, schema), key
+        values.setdefault(section, {})[inner] = value
+        # In a file, unlike on the command line, a key that comes twice is a mistake.
+        if spellings.setdefault((where, section, inner), key) != key and where.endswith(": "):
+            raise InputError(f"{inner}: is given twice, also as {section}.{inner}")
     return values
+
+
+def _opened(given: Sequence[Given], sections: Mapping[str, type[Schema]]) -> Iterator[Given]:
+    """Replace each whole section by its values, as `section.key`."""
+    for key, value, where in given:
+        if key not in sections:
+            yield Given(key, value, where)
+        elif isinstance(value, dict):
+            yield from (Given(f"{key}.{inner}", each, where) for inner, each in value.items())
+        elif value is not None:
+            raise InputError(f"{key}: should hold lines of 'key: value', not {value!r:.60}")
 
 
 def _section_of(key: str, sections: Mapping[str, type[Schema]], schema: type[Settings]) -> str:
@@ -128,8 +143,10 @@ def _section_of(key: str, sections: Mapping[str, type[Schema]], schema: type[Set
 def _origin(message: str, given: Sequence[Given]) -> str:
     """Find where the key that a message starts with was last given."""
     path = re.split(r"[:\[]", message, maxsplit=1)[0]
-    section, _, inner = path.partition(".")
-    for key, value, where in reversed(given):
-        if key in (path, inner) or (key == section and isinstance(value, dict) and inner in value):
-            return where
-    return given[-1].where if len({each.where for each in given}) == 1 else ""
+    names = {path, *path.split(".")[1:2]}
+    for each in reversed(given):
+        inside = each.value if isinstance(each.value, dict) else ()
+        if not names.isdisjoint([each.key, each.key.partition(".")[2], *inside]):
+            return each.where
+    files = [each.where for each in given if each.where.endswith(": ")]
+    return files[-1] if len({each.where for each in given if each.where}) == 1 and files else ""

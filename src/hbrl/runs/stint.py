@@ -49,9 +49,10 @@ def work(
     spread: Map = map,
     progress: Progress = lambda _done, _total: None,
     stop: Stop = lambda: False,
+    stretch: float = 1.0,
 ) -> Stint:
-    """Go on with a training that has `done` steps behind it, by at least one if any is left."""
-    rows, end = [], time.monotonic() + STINT
+    """Go on with a training that has `done` steps behind it, for `stretch` times `STINT`."""
+    rows, end = [], time.monotonic() + stretch * STINT
     while done < training.steps:
         row = {training.unit: done + 1} | training.advance(done, spread)
         done += 1
@@ -70,9 +71,12 @@ def work(
 
 def work_from(settings: Settings, mark: Mark, where: str) -> Stint:
     """Do a run's next stint from nothing but these arguments, as a worker does."""
-    training = start_training(settings)
-    mark.put_into(training)
+    began = time.monotonic()
     try:
-        return work(training, settings.seed, mark.done)
+        training = start_training(settings)
+        mark.put_into(training)
+        # Some trainings are slow to restore, and that must stay a small part of the work.
+        stretch = max(1.0, 10.0 * (time.monotonic() - began))
+        return work(training, settings.seed, mark.done, stretch=stretch)
     except InputError as error:
         raise InputError(f"{where}{error}") from None

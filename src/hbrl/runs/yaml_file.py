@@ -1,6 +1,7 @@
 """Read and write YAML 1.2, within limits that keep a bad file from taking long."""
 
 import io
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,15 +9,26 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.constructor import DuplicateKeyError
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError, YAMLWarning
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from hbrl.core.errors import InputError
 
 MAX_BYTES = 2_000_000
+MAX_VALUES = 150_000
+"""Counted as lines and commas, since to parse them would be to take long."""
 MAX_DEPTH = 20
 MAX_ALIASED = 10_000
 """The most values that aliases may add to a file."""
+
+_PLAINER = {
+    "stream end": "the text ends too early; is it cut off?",
+    "end of stream": "the text ends too early; is it cut off?",
+    "character '\\t'": "found a tab; indent with spaces",
+    "mapping values are not allowed": "found a key where none can be; check its indentation, and"
+    " that a plain space follows the colon on the line before",
+}
+"""Words for the commonest of the parser's complaints."""
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
@@ -28,6 +40,8 @@ def read_mapping(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: is larger than the limit of {MAX_BYTES:,} bytes")
+    if sum(map(content.count, (b"\n", b","))) > MAX_VALUES:
+        raise InputError(f"{path}: its values are more than the limit of {MAX_VALUES:,}")
     values = parse(content, f"{path}: ")
     if values is None:
         raise InputError(f"{path}: is empty")
@@ -41,7 +55,8 @@ def parse(content: str | bytes, where: str) -> Any:
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = MAX_DEPTH
     try:
-        root = yaml.compose(content)
+        with warnings.catch_warnings(action="ignore", category=YAMLWarning):
+            root = yaml.compose(content)
         if root is None:
             return None
         _check_aliases(root, where)
@@ -52,11 +67,11 @@ def parse(content: str | bytes, where: str) -> Any:
         cause = str(error.problem)
         if isinstance(error, DuplicateKeyError):
             cause = cause.partition(" with value")[0]
-        elif "stream end" in cause or "end of stream" in cause:
-            cause = "the text ends too early; is it cut off?"
+        cause = next((words for part, words in _PLAINER.items() if part in cause), cause)
         raise InputError(f"{where}line {error.problem_mark.line + 1}: {cause}") from None
-    except (YAMLError, ValueError, TypeError) as error:
-        raise InputError(f"{where}is not YAML text: {str(error).splitlines()[0]}") from None
+    except (YAMLError, ValueError, TypeError, LookupError, AssertionError) as error:
+        cause = str(error).partition("\n")[0] or "a value does not fit its tag"
+        raise InputError(f"{where}is not YAML text: {cause}") from None
 
 
 def to_text(values: Mapping[str, Any]) -> str:
@@ -68,9 +83,16 @@ def to_text(values: Mapping[str, Any]) -> str:
     yaml.representer.add_representer(
         dict, lambda out, value: out.represent_mapping("tag:yaml.org,2002:map", value, False)
     )
+    yaml.representer.add_representer(str, _represent_text)
     text = io.StringIO()
     yaml.dump(dict(values), text)
     return text.getvalue()
+
+
+def _represent_text(out: Any, text: str) -> Any:
+    """Quote what ruamel would leave bare inside brackets, and then read as a key."""
+    style = '"' if text.startswith(("?", ":")) else None
+    return out.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
 def _check_aliases(root: Node, where: str) -> None:

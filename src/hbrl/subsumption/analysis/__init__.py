@@ -1,0 +1,1 @@
+"""Which layers get to control, and what an error in the reward does to learned tables."""
