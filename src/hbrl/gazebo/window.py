@@ -24,7 +24,7 @@ setsid gz sim -g </dev/null 3>&1 >/dev/null 2>"$1/errors" &
 exec >/dev/null 2>&1
 read -r _
 read -r _ _ _ parent _ </proc/$!/stat
-[ "$parent" = $$ ] && kill -KILL -$! $!  # the id of a window closed long ago may be another's by now
+[ "$parent" = $$ ] && kill -KILL -$! $!  # a closed window's id may be another's by now
 wait
 rm -rf "$1"
 """
