@@ -1,5 +1,7 @@
 """Lifts under a load: ros2_control's joint states and velocity controllers, and one IMU."""
 
+import math
+from array import array
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -61,6 +63,7 @@ class _LiftDrivers(Drivers):
         self._send_joints, self._send_imu = node.sender(rig.joint_states), node.sender(rig.imu)
         in_twin = launch.backend == "twin"
         self._world = TwinWorld(task) if in_twin else open_world(task.constants, gui=launch.gui)
+        self._unmeasured = array("d", [math.nan] * len(rig.joints))
         self._reading: Reading
 
     def reset(self, start: int) -> None:
@@ -73,9 +76,10 @@ class _LiftDrivers(Drivers):
     def publish(self, now: Time) -> None:
         heights, speeds, orientation = self._reading
         header = Header(stamp=now, frame_id="load")
-        self._send_joints(
-            JointState(header=header, name=self._joints, position=heights, velocity=speeds)
-        )
+        joints = JointState(header=header, name=self._joints, position=heights, velocity=speeds)
+        # As joint_state_broadcaster does. Fast DDS also pads an empty one, which rosbags refuses.
+        joints.effort = self._unmeasured
+        self._send_joints(joints)
         imu = Imu(header=header)
         turn = imu.orientation
         turn.x, turn.y, turn.z, turn.w = orientation
