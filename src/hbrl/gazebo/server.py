@@ -30,6 +30,7 @@ class Server:
 
     Attributes:
         environment: The variables with which another process reaches this server.
+        steps: How many physics steps it has taken.
     """
 
     def __init__(self, description: Description) -> None:
@@ -39,10 +40,11 @@ class Server:
             "GZ_PARTITION": f"hbrl-{uuid4().hex}",
         }
         self._loaded: _Loaded | None = None
+        self.steps = 1  # loading takes one
         with TemporaryDirectory(prefix="hbrl-") as folder:
             path = description.write(Path(folder))
             # Gazebo opens its log files under HOME, so they go when this folder does.
-            with _variables({**self.environment, "HOME": folder}):
+            with variables({**self.environment, "HOME": folder}):
                 # The first use of gz-transport waits 2 s for discovery. Spend them here, while
                 # this process still has its own signal handlers.
                 bindings().transport.Node().topic_list()
@@ -95,6 +97,7 @@ class Server:
         done, so neither does a signal handler, and KeyboardInterrupt cannot cut a tick in two.
         """
         calls = [*commands, partial(self._open().server.run, True, 1, False)] * steps
+        self.steps += steps
         if not list(map(operator.methodcaller("__call__"), calls))[-1]:
             raise HbrlError("Gazebo has stopped")
 
@@ -104,7 +107,7 @@ class Server:
 
 
 @contextmanager
-def _variables(values: Mapping[str, str]) -> Iterator[None]:
+def variables(values: Mapping[str, str]) -> Iterator[None]:
     """Set environment variables for a while; Gazebo takes these options in no other way."""
     before = {name: os.environ[name] for name in values if name in os.environ}
     os.environ.update(values)
