@@ -14,6 +14,7 @@ from hbrl.ros.following import Follower
 from hbrl.ros.node import Node
 from hbrl.ros.topic import Topic, unpack_record
 from hbrl.runs.bag import BagWriter
+from hbrl.runs.families import start_training
 from hbrl.runs.journal import Journal
 from hbrl.runs.online import Offer
 from hbrl.runs.progress import outcome, progress_bar
@@ -30,7 +31,9 @@ class Recorder(Node):
 
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)
-        self._journal = Journal(self.online, graph.folder, graph.settings.seed)
+        # The journal restores past states into learners, so it must not share a learner node's.
+        own = start_training(graph.settings).online()
+        self._journal = Journal(own, graph.folder, graph.settings.seed)
         self._follower = Follower(self)
         self._topics = graph.recorded() if graph.launch.record else [graph.reward]
         self._counts = {topic.name: 0 for topic in self._topics if not topic.latched}
