@@ -19,7 +19,8 @@ def centre_line(trail: Mask, painted: Mask) -> tuple[NDArray[np.float32], float]
         trail: Where the trail's colour shows, indexed [y, x].
         painted: Where any trail's colour shows.
     """
-    pixels = np.argwhere(_thin(_bridge(trail, painted)))[:, ::-1] + 0.5
+    width = 2 * int(ndimage.distance_transform_edt(np.pad(trail, 1)).max())
+    pixels = np.argwhere(_prune(_thin(_bridge(trail, painted, width)), width))[:, ::-1] + 0.5
     # Diagonal pixels lie further apart, so each pixel stands for a length of its own.
     shares = 2 * _REACH / KDTree(pixels).query_ball_point(pixels, _REACH, return_length=True)
     length = float(shares.sum())
@@ -27,9 +28,8 @@ def centre_line(trail: Mask, painted: Mask) -> tuple[NDArray[np.float32], float]
     return pixels[chosen].astype(np.float32), length
 
 
-def _bridge(trail: Mask, painted: Mask) -> Mask:
-    """Join the trail under its crossings, by closing it with a disc twice as wide as it is."""
-    radius = 2 * int(ndimage.distance_transform_edt(np.pad(trail, 1)).max())
+def _bridge(trail: Mask, painted: Mask, radius: int) -> Mask:
+    """Join the trail under its crossings, by closing it with a disc."""
     grown = ndimage.distance_transform_edt(~np.pad(trail, radius + 1)) <= radius
     closed: Mask = ndimage.distance_transform_edt(grown) > radius
     return trail | (closed[radius + 1 : -radius - 1, radius + 1 : -radius - 1] & painted)
@@ -45,10 +45,37 @@ def _thin(shape: Mask) -> Mask:
         while len(y) != before:
             before = len(y)
             for side in (0, 4):
-                spare = _spare(np.roll([image[y + dy, x + dx] for dy, dx in _RING], side, axis=0))
+                spare = _spare(np.roll(_ring(image, y, x), side, axis=0))
                 image[y[spare], x[spare]] = False
                 y, x = y[~spare], x[~spare]
     return image[1:-1, 1:-1]
+
+
+def _prune(lines: Mask, length: int) -> Mask:
+    """Cut off spurs up to `length`: shorten every loose end, then regrow the ends that are left."""
+    whole = np.pad(lines, 1)
+    image, (y, x) = whole.copy(), np.nonzero(whole)
+    for _ in range(length):
+        ends = _ends(_ring(image, y, x))
+        if ends.all():
+            return lines
+        image[y[ends], x[ends]] = False
+        y, x = y[~ends], x[~ends]
+    ends, tips = _ends(_ring(image, y, x)), np.zeros_like(image)
+    tips[y[ends], x[ends]] = True
+    image |= ndimage.binary_dilation(tips, np.ones((3, 3)), length, mask=whole)
+    return image[1:-1, 1:-1]
+
+
+def _ring(image: Mask, y: NDArray[np.intp], x: NDArray[np.intp]) -> Mask:
+    """Return each pixel's neighbours in turn around it, shape (8, pixels)."""
+    return np.array([image[y + dy, x + dx] for dy, dx in _RING])
+
+
+def _ends(ring: Mask) -> Mask:
+    """Tell which pixels have all their neighbours in one run."""
+    ends: Mask = (ring & ~np.roll(ring, 1, axis=0)).sum(axis=0) <= 1
+    return ends
 
 
 def _spare(ring: Mask) -> Mask:

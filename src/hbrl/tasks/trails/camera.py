@@ -1,0 +1,86 @@
+"""From a camera's image to the retina: where its points are, and which colour each one shows."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hbrl.core.arrays import Floats, Integers
+from hbrl.tasks.trails.retina import AHEAD, LEFT
+
+PATCH = ((60.0, 20.0), (60.0, -20.0), (20.0, -20.0), (20.0, 20.0))
+"""The floor that the retina covers, as (ahead, left) in cm from the robot's centre. Its corners
+are far left, far right, near right and near left."""
+SPREAD = (-1.0, 0.0, 1.0)
+"""Each point is the median of 3×3 samples at these offsets in cm, which takes out pixel noise."""
+GAINS = 2.0 ** np.linspace(-2.0, 1.0, 25)
+"""How bright the light may be, against the light in which the colours were measured."""
+GAIN_COST = 10.0**2
+"""What halving or doubling the light counts as, in squared distance between colours."""
+
+Corners = Sequence[Sequence[float]]
+"""Where an image shows each corner of `PATCH`, in shares of its width and height from top left."""
+WHOLE_IMAGE = ((0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0))
+
+
+class Frame(NamedTuple):
+    """An image in any encoding, of which only the pixels that are asked for get decoded."""
+
+    width: int
+    height: int
+    rgb: Callable[[Integers, Integers], NDArray[np.number]]
+    """(rows, columns) → red, green and blue from 0 to 255, on a new last axis."""
+
+    @classmethod
+    def of(cls, image: NDArray[np.uint8]) -> "Frame":
+        """Wrap an array of shape (height, width, 3)."""
+        return cls(image.shape[1], image.shape[0], lambda rows, columns: image[rows, columns])
+
+    def at(self, places: Floats) -> Floats:
+        """Return the colours at places of shape (..., 2), given as `Corners` are."""
+        size = np.array([self.width, self.height])
+        pixels = np.clip((places * size).astype(np.int64), 0, size - 1)
+        return self.rgb(pixels[..., 1], pixels[..., 0]).astype(float)
+
+
+class Camera:
+    """A camera that looks at the patch of floor between `corners`.
+
+    Args:
+        corners: Where its images show the patch.
+        palette: How it sees each of the floor's colours, shape (colours, 3).
+    """
+
+    def __init__(self, corners: Corners, palette: ArrayLike) -> None:
+        points = np.array([(ahead, left) for ahead in AHEAD for left in LEFT])
+        offsets = np.array([(ahead, left) for ahead in SPREAD for left in SPREAD])
+        self._places = project(corners, points[:, None] + offsets)
+        self._palette = np.asarray(palette, float)
+
+    def retina(self, frame: Frame) -> Integers:
+        """Return the floor's colour at each of the retina's points."""
+        return classify(np.median(frame.at(self._places), axis=1), self._palette)
+
+
+def project(corners: Corners, points: Floats) -> Floats:
+    """Return where an image shows points (..., 2) of the floor: by the homography of `corners`."""
+    rows = []
+    for (x, y), (u, v) in zip(PATCH, corners, strict=True):
+        rows += [(x, y, 1, 0, 0, 0, -u * x, -u * y, -u), (0, 0, 0, x, y, 1, -v * x, -v * y, -v)]
+    homography = np.linalg.svd(np.array(rows))[2][-1].reshape(3, 3)
+    mapped = points @ homography[:, :2].T + homography[:, 2]
+    places: Floats = mapped[..., :2] / mapped[..., 2:]
+    return places
+
+
+def classify(rgb: Floats, palette: Floats) -> Integers:
+    """Return the nearest colour to each sample (samples, 3), in the light that fits all best.
+
+    That light is the gain g with the least mean(min |rgb − g·colour|²) + 100·|log₂ g|.
+    """
+    lit = np.minimum(GAINS[:, None, None] * palette, 255.0)
+    distances = np.square(rgb[:, None, None] - lit).sum(axis=-1)
+    costs = distances.min(axis=-1).mean(axis=0) + GAIN_COST * np.abs(np.log2(GAINS))
+    nearest: Integers = distances[:, costs.argmin()].argmin(axis=-1)
+    return nearest

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter
+from scipy.spatial import KDTree
+
+from hbrl.core.errors import InputError
+from hbrl.tasks.trails.floor_image import NAMED_COLOURS, load_floor, read_floor
+
+
+@pytest.fixture(scope="module", params=["paper", "three-trails"])
+def floor(request):
+    return load_floor(request.param)
+
+
+def transparent(image):
+    """Keep only the trails, as a drawing program's layer has them."""
+    layer = image.convert("RGBA")
+    layer.putalpha(image.getchannel("B").point(lambda blue: 255 - blue))
+    return layer.convert("RGBa")  # premultiplied, so that blurring spreads no hidden colour
+
+
+def soft(image):
+    return image.filter(ImageFilter.GaussianBlur(1.5))
+
+
+FORMS = {
+    "rgb.png": soft,
+    "rgba.png": lambda image: soft(image).convert("RGBA"),
+    "layer.png": lambda image: soft(transparent(image)).convert("RGBA"),
+    "palette.png": lambda image: soft(image).quantize(64),
+    "photo.jpg": soft,
+    "sharp.jpg": lambda image: image,
+}
+
+
+def stripes(path, colours, size=(400, 200)):
+    image = Image.new("RGB", size, "blue")
+    for k, colour in enumerate(colours):
+        ImageDraw.Draw(image).rectangle((20 + 40 * k, 20, 35 + 40 * k, 119), colour)
+    image.save(path)
+    return path
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_of_an_image_gives_the_same_trails(floor, name, tmp_path):
+    FORMS[name](Image.fromarray(floor.picture())).save(tmp_path / name)
+    read = read_floor(tmp_path / name)
+    assert read.names == floor.names
+    assert np.mean(read.colours == floor.colours) > 0.99
+    assert read.lengths == pytest.approx(floor.lengths, rel=0.02)
+    for line, original in zip(read.lines, floor.lines, strict=True):
+        assert KDTree(original).query(line)[0].max() < 6
+
+
+def test_a_round_trail_is_as_long_as_its_circle():
+    assert load_floor("three-trails").lengths == pytest.approx([2 * np.pi * 135] * 3, rel=0.02)
+
+
+def test_a_blend_of_two_colours_is_not_taken_for_a_third(tmp_path):
+    path = stripes(tmp_path / "floor.png", ["red", "blue", "purple"])
+    soft(Image.open(path)).save(path)
+    floor = read_floor(path)
+    assert floor.names == ("blue", "red", "purple")
+    assert not (floor.colours[:, :80] == 2).any()
+
+
+def test_eight_trails_fit_and_the_top_of_the_image_is_north(tmp_path):
+    names = list(NAMED_COLOURS)[1:9]
+    floor = read_floor(stripes(tmp_path / "floor.png", [NAMED_COLOURS[n] for n in names[::-1]]))
+    assert floor.names == ("blue", *names)
+    assert floor.lines[-1].mean(axis=0) == pytest.approx([28, 130], abs=2)
+    assert (floor.classify(floor.picture())[::-1] == floor.colours).all()
+
+
+@pytest.mark.parametrize(
+    ("colours", "size", "words"),
+    [
+        ([], (400, 200), "no trail found"),
+        (list(NAMED_COLOURS.values())[1:10], (400, 200), "more than 8 trail colours"),
+        (["red"], (2001, 200), "is 2001×200; each side must have 100 to 2000 pixels"),
+        (["red"], (400, 99), "is 400×99"),
+    ],
+)
+def test_an_unfit_floor_is_refused(tmp_path, colours, size, words):
+    with pytest.raises(InputError, match=f"floor.png: .*{words}"):
+        read_floor(stripes(tmp_path / "floor.png", colours, size))
+
+
+def test_an_unreadable_floor_is_refused(tmp_path):
+    path = tmp_path / "floor.png"
+    with pytest.raises(InputError, match="No such file"):
+        read_floor(path)
+    path.write_bytes(stripes(path, ["red"]).read_bytes()[:200])
+    with pytest.raises(InputError, match="not a whole PNG or JPEG"):
+        read_floor(path)
+    with pytest.raises(InputError, match="unknown floor 'papr'; choose from paper, three-trails"):
+        load_floor("papr")
