@@ -12,7 +12,8 @@ from hbrl.runs.subsumption.learning import (
     StructureLearning,
     StructureSettings,
 )
-from hbrl.subsumption.behaviors.learner import BehaviorLearner, BehaviorOptions
+from hbrl.subsumption.behaviors.learner import BehaviorLearner
+from hbrl.subsumption.behaviors.options import BehaviorOptions
 from hbrl.subsumption.learner import Learner
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hbrl.core.compiling import compiled
+from hbrl.core.errors import check_finite
 from hbrl.core.experience import blank_experience
 from hbrl.core.schema import Schema
 from hbrl.runs.settings import Section
@@ -72,7 +73,9 @@ class CoevolutionTraining(Training):
         chunks = [Lives(*parts) for parts in zip(*pieces, strict=True)]
         settings, policy = self._settings, self._evolution.best()
         done = spread(partial(_live, settings.task, settings.constants, policy, terms), chunks)
-        return Results(*map(np.concatenate, zip(*done, strict=True)))
+        results = Results(*map(np.concatenate, zip(*done, strict=True)))
+        check_finite({"reward": float(results.reward.sum())}, "a life's ")
+        return results
 
 
 def _live(

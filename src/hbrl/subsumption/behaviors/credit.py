@@ -9,7 +9,7 @@ from hbrl.subsumption.behaviors.selection import Selection
 from hbrl.subsumption.episode import AfterTick
 from hbrl.subsumption.policy import Policy
 
-RATE, EXPLORATION = range(2)
+RATE, WINDOW, EXPLORATION = range(3)
 """The entries of `Memory.schedule`."""
 
 
@@ -23,33 +23,63 @@ class Memory(NamedTuple):
     counts: Integers
     """(rows,): how many choices each row has, or 0 where it is not to be learned."""
     schedule: Floats
-    """This episode's α, where 0 stands for 1/visits, and its ε or temperature."""
+    """This episode's fixed α or else 0, the window, and its ε or temperature."""
+
+
+Credit = Callable[[Memory, Policy, Experience, int, int, float], None]
+"""`credit(memory, policy, experience, tick, robot, target)` learns from one robot's tick."""
 
 
 def update(memory: Memory, row: int, choice: int, target: float) -> None:
-    """Q ← Q + α·(target - Q). With α = 1/visits, Q is the mean of its targets."""
+    """Q ← Q + α·(target - Q), where α is fixed or 1/min(visits, window).
+
+    Until the window is full, the latter makes Q the mean of its targets.
+    """
     memory.visits[row, choice] += 1.0
-    rate = memory.schedule[RATE] or 1.0 / memory.visits[row, choice]
+    samples = min(memory.visits[row, choice], memory.schedule[WINDOW])
+    rate = memory.schedule[RATE] or 1.0 / samples
     memory.values[row, choice] += rate * (target - memory.values[row, choice])
 
 
-def credit(
+def credit_all(
     memory: Memory, policy: Policy, experience: Experience, tick: int, robot: int, target: float
 ) -> None:
     """Update the controller's action, and the NoAction of each excited behavior above it.
 
     Those below the controller had no say, and learn nothing.
     """
-    for layer in range(len(policy.structure)):
+    for layer in range(_depth(policy, experience.controllers[tick, robot])):
         behavior = policy.structure[layer]
         row = experience.states[tick, robot, behavior]
         if row != NO_STATE and memory.counts[row]:
             update(memory, row, experience.choices[tick, robot, behavior], target)
-        if behavior == experience.controllers[tick, robot]:
-            return
 
 
-def immediate(select: Selection) -> AfterTick:
+def credit_explorer(
+    memory: Memory, policy: Policy, experience: Experience, tick: int, robot: int, target: float
+) -> None:
+    """Credit as `credit_all` does, but only a behavior beside which all the others were greedy.
+
+    A behavior would otherwise learn to make up for the others' exploration, which is gone once
+    learning ends. So an explorer learns alone, and two explorers learn nothing.
+    """
+    explorers = last_row = last_choice = 0
+    for layer in range(_depth(policy, experience.controllers[tick, robot])):
+        behavior = policy.structure[layer]
+        row = experience.states[tick, robot, behavior]
+        choice = experience.choices[tick, robot, behavior]
+        if row != NO_STATE and _is_unlikely(policy.tables[row], choice):
+            explorers, last_row, last_choice = explorers + 1, row, choice
+    if explorers == 0:
+        credit_all(memory, policy, experience, tick, robot, target)
+    elif explorers == 1 and memory.counts[last_row]:
+        update(memory, last_row, last_choice, target)
+
+
+CREDITS: dict[str, Credit] = {"all": credit_all, "explorer": credit_explorer}
+
+
+def immediate(credit: Credit, select: Selection) -> AfterTick:
     """Make the rule that learns each tick's reward, and chooses by it from the next tick on."""
     refresh = _row_filler(select)
 
@@ -65,15 +95,19 @@ def immediate(select: Selection) -> AfterTick:
     return after_tick
 
 
-def monte_carlo(memory: Memory, policy: Policy, experience: Experience, discount: float) -> None:
-    """Learn every tick's return G(t) = r(t) + γ·G(t + 1), from the last tick to the first."""
-    memory, policy, experience = borrowed((memory, policy, experience))
-    ticks, robots = experience.rewards.shape
-    for robot in range(robots):
-        future = 0.0
-        for tick in range(ticks - 1, -1, -1):
-            future = experience.rewards[tick, robot] + discount * future
-            credit(memory, policy, experience, tick, robot, future)
+def monte_carlo(credit: Credit) -> Callable[[Memory, Policy, Experience, float], None]:
+    """Make the rule that learns each tick's return G(t) = r(t) + γ·G(t + 1), last tick first."""
+
+    def learn(memory: Memory, policy: Policy, experience: Experience, discount: float) -> None:
+        memory, policy, experience = borrowed((memory, policy, experience))
+        ticks, robots = experience.rewards.shape
+        for robot in range(robots):
+            future = 0.0
+            for tick in range(ticks - 1, -1, -1):
+                future = experience.rewards[tick, robot] + discount * future
+                credit(memory, policy, experience, tick, robot, future)
+
+    return learn
 
 
 def table_filler(select: Selection) -> Callable[[Memory, Floats], None]:
@@ -96,3 +130,18 @@ def _row_filler(select: Selection) -> Callable[[Memory, Floats, int], None]:
             )
 
     return refresh
+
+
+def _depth(policy: Policy, controller: int) -> int:
+    """Count the layers that had a say: down to the controller, or all if there was none."""
+    for layer in range(len(policy.structure)):
+        if policy.structure[layer] == controller:
+            return layer + 1
+    return len(policy.structure)
+
+
+def _is_unlikely(probabilities: Floats, choice: int) -> bool:
+    for other in range(len(probabilities)):  # noqa: SIM110 - numba compiles no `any`
+        if probabilities[other] > probabilities[choice]:
+            return True
+    return False

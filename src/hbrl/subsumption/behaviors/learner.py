@@ -1,20 +1,17 @@
 """The behavior learner: each behavior values its actions and NoAction in each of its states."""
 
-import math
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import Field, field_validator
 
 from hbrl.core.arrays import Integers
 from hbrl.core.compiling import compiled
-from hbrl.core.errors import unknown
 from hbrl.core.experience import Experience
 from hbrl.core.packing import pack, unpack
-from hbrl.core.schema import NotNegative, Positive, Schema, Share, Whole
 from hbrl.core.task import Task
-from hbrl.subsumption.behaviors.credit import Memory, immediate, monte_carlo, table_filler
+from hbrl.subsumption.behaviors.credit import CREDITS, Memory, immediate, monte_carlo, table_filler
+from hbrl.subsumption.behaviors.options import BehaviorOptions
 from hbrl.subsumption.behaviors.selection import SELECTIONS
 from hbrl.subsumption.learner import Learner, Plan
 from hbrl.subsumption.policy import Policy, make_policy, table_rows
@@ -22,48 +19,6 @@ from hbrl.subsumption.tables import choice_counts, learnable
 
 PREFERENCE = 1e-100
 """The value of a choice that a user's table makes: it wins ties, and yields to any experience."""
-
-
-class BehaviorOptions(Schema):
-    """How behaviors learn. Episodes count from 1."""
-
-    update: Literal["tick", "episode"] = "episode"
-    """Learn each tick's reward as it comes, or each tick's return when the episode has ended."""
-    discount: Share = 0.0
-    """γ of the Monte Carlo return. 0 learns the immediate reward."""
-    selection: str = "epsilon_greedy"
-    exploration: NotNegative = 0.5
-    """ε, or Boltzmann's temperature, is this over ln(episode + 1)."""
-    alpha: Annotated[Positive, Field(le=1)] | None = None
-    """The learning rate. None takes 1/visits."""
-    alpha_period: Annotated[Whole, Field(ge=1)] | None = None
-    """With this, α = alpha/(1 + ⌊episode/alpha_period⌋)."""
-
-    @field_validator("selection")
-    @classmethod
-    def _known(cls, name: str) -> str:
-        if name not in SELECTIONS:
-            raise ValueError(unknown("selection", name, SELECTIONS))
-        return name
-
-    @field_validator("discount")
-    @classmethod
-    def _needs_the_episode(cls, discount: float, others: Any) -> float:
-        if discount and others.data.get("update") == "tick":
-            raise ValueError("a return is known only when the episode ends; set update=episode")
-        return discount
-
-    @field_validator("alpha_period")
-    @classmethod
-    def _needs_a_rate(cls, period: int | None, others: Any) -> int | None:
-        if period and others.data.get("alpha") is None:
-            raise ValueError("slows a fixed learning rate; set alpha too")
-        return period
-
-    def schedule(self, episode: int) -> tuple[float, float]:
-        """Return an episode's `Memory.schedule`."""
-        slowing = 1 + episode // self.alpha_period if self.alpha_period else 1
-        return (self.alpha or 0.0) / slowing, self.exploration / math.log(episode + 1)
 
 
 class BehaviorLearner(Learner):
@@ -81,12 +36,13 @@ class BehaviorLearner(Learner):
         }
         shape = make_policy(task, ()).tables.shape
         counts = choice_counts(task, self._behaviors)
-        self.memory: Memory = Memory(np.zeros(shape), np.zeros(shape), counts, np.zeros(2))
+        self.memory: Memory = Memory(np.zeros(shape), np.zeros(shape), counts, np.zeros(3))
         self._episodes = 0
-        select = SELECTIONS[options.selection]
-        self._fill, self._monte_carlo = compiled(table_filler(select)), compiled(monte_carlo)
+        credit, select = CREDITS[options.credit], SELECTIONS[options.selection]
+        self._fill = compiled(table_filler(select))
+        self._monte_carlo = compiled(monte_carlo(credit))
         if options.update == "tick":
-            self.after_tick = immediate(select)
+            self.after_tick = immediate(credit, select)
 
     def follow(self, policy: Policy) -> None:
         """Start from a policy's tables: where it would choose otherwise, forget what it knows."""

@@ -120,7 +120,7 @@ class Coevolution:
 
     def _live(self, choices: Integers, random: Generator, run: Run) -> Results:
         """Run a generation's lives. A round shares its start states, so members compare fairly."""
-        count, episodes = len(choices), self._origin.episodes
+        count, scored = len(choices), self._options.scored
         seeds = random.integers(2**62, size=count)[np.arange(count) // self._options.population]
         if self._free and not self._optimism:
             # No value can be above the largest reward, whatever the reward's scale.
@@ -130,8 +130,8 @@ class Coevolution:
         values: Floats = np.array(
             [first_values(each, self._free, self._optimism) for each in memes]
         )
-        scored = min(self._options.scored, episodes)
-        terms = Terms(np.array(self._free, np.int64), episodes if self._free else scored, scored)
+        episodes = self._origin.episodes if self._free else scored
+        terms = Terms(np.array(self._free, np.int64), episodes, min(scored, episodes))
         return run(Lives(choices, np.tile(self._fixed, (count, 1)), values, seeds), terms)
 
     def _contest(self, teams: Sequence[Team], random: Generator, run: Run) -> tuple[float, float]:

@@ -78,6 +78,9 @@ def living(task: Task) -> Live:
                 update_per_tick(layers, experience.controllers, experience.rewards, rate)
                 if number >= terms.episodes - terms.scored:
                     tally(results, life, experience, performance, 1.0 / terms.scored)
+                if not np.isfinite(values.sum()):
+                    results.reward[life] = values.sum()  # `assign` needs finite values
+                    break
         return results
 
     return live

@@ -1,0 +1,60 @@
+"""The settings of behavior learning."""
+
+import math
+from typing import Annotated, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from hbrl.core.errors import unknown
+from hbrl.core.schema import NotNegative, Positive, Schema, Share, Whole
+from hbrl.subsumption.behaviors.credit import CREDITS
+from hbrl.subsumption.behaviors.selection import SELECTIONS
+
+Count = Annotated[Whole, Field(ge=1, le=10**15)]
+
+
+class BehaviorOptions(Schema):
+    """How behaviors learn. Episodes count from 1."""
+
+    update: Literal["tick", "episode"] = "episode"
+    """Learn each tick's reward as it comes, or each tick's return when the episode has ended."""
+    discount: Share = 0.0
+    """γ of the Monte Carlo return. 0 learns the immediate reward."""
+    credit: str = "explorer"
+    selection: str = "epsilon_greedy"
+    exploration: NotNegative = 0.1
+    """ε, or Boltzmann's temperature, is this over ln(episode + 1)."""
+    alpha: Annotated[Positive, Field(le=1)] | None = None
+    """A fixed learning rate. None takes 1/min(visits, window)."""
+    alpha_period: Count | None = None
+    """With this, α = alpha/(1 + ⌊episode/alpha_period⌋)."""
+    window: Count | None = 1000
+    """About how many targets a value remembers: old ones came under other tables and structures."""
+
+    @field_validator("credit", "selection")
+    @classmethod
+    def _known(cls, name: str, field: ValidationInfo) -> str:
+        known = CREDITS if field.field_name == "credit" else SELECTIONS
+        if name not in known:
+            raise ValueError(unknown(str(field.field_name), name, known))
+        return name
+
+    @field_validator("discount")
+    @classmethod
+    def _needs_the_episode(cls, discount: float, field: ValidationInfo) -> float:
+        if discount and field.data.get("update") == "tick":
+            raise ValueError("a return is known only when the episode ends; set update=episode")
+        return discount
+
+    @field_validator("alpha_period")
+    @classmethod
+    def _needs_a_rate(cls, period: int | None, field: ValidationInfo) -> int | None:
+        if period and field.data.get("alpha") is None:
+            raise ValueError("slows a fixed learning rate; set alpha too")
+        return period
+
+    def schedule(self, episode: int) -> tuple[float, float, float]:
+        """Return an episode's `Memory.schedule`."""
+        slowing = 1 + episode // self.alpha_period if self.alpha_period else 1
+        exploration = self.exploration / math.log(episode + 1)
+        return (self.alpha or 0.0) / slowing, self.window or math.inf, exploration

@@ -1,0 +1,223 @@
+"""Behavior learning, concurrent learning and co-evolution, as users run them."""
+
+import json
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from commands import refusal, succeeds
+from hbrl.core.experience import NO_ACTION
+from hbrl.runs.families import read_policy, start_training
+from hbrl.runs.resolving import Given, from_experiment, resolve
+from hbrl.runs.subsumption import coevolution
+from hbrl.subsumption.behaviors.learner import BehaviorLearner
+from hbrl.subsumption.behaviors.options import BehaviorOptions
+from hbrl.subsumption.learner import Plan
+from hbrl.subsumption.policy import make_policy, table_rows
+from hbrl.tasks import load_task
+
+LIFTING = load_task("lifting")
+SMALL = {"generations": 4, "population": 4, "evaluations": 10, "episodes": 6, "trials": 3}
+STOPS = {"stop": {"z ≥ goal - margin": "v = 0"}}
+
+
+def training(experiment, **values):
+    changes = [Given(key, value) for key, value in values.items()]
+    return start_training(resolve([*from_experiment(experiment), *changes]))
+
+
+def trained(experiment, **values):
+    run = training(experiment, **values)
+    for step in range(run.steps):
+        run.advance(step, map)
+    return run.policy()
+
+
+def policy(structure=LIFTING.hand_design, **keys):
+    return {"format": 1, "task": "lifting", "structure": list(structure), **keys}
+
+
+def beside_the_hand_design(experiment, seeds, score, **values):
+    rows = [trained(experiment, seed=seed, **values).compare(0) for seed in range(seeds)]
+    return np.array([row["learned"][score] - row["hand_design"][score] for row in rows])
+
+
+@pytest.mark.parametrize("experiment", ["lifting-behaviors", "lifting-concurrent"])
+def test_empty_tables_reach_the_hand_designs_performance(experiment):
+    assert np.median(beside_the_hand_design(experiment, 5, "performance")) > -0.01
+
+
+def test_coevolution_beats_the_hand_designs_reward():
+    assert beside_the_hand_design("lifting-coevolution", 1, "reward", generations=10) > 0
+
+
+@pytest.mark.parametrize(
+    ("experiment", "values"), [("rings-behaviors", {"episodes": 4000}), ("grid-coevolution", {})]
+)
+def test_the_abstract_tasks_are_solved(experiment, values):
+    assert trained(experiment, **values).evaluate(300, 0)["performance"] > 0.999
+
+
+@st.composite
+def pinned_policies(draw):
+    order = draw(st.permutations(LIFTING.behaviors))
+    tables = {
+        each.name: {
+            state: each.table.choices[1] for state in each.table.states if draw(st.booleans())
+        }
+        for each in order
+        if draw(st.booleans())
+    }
+    names = [each.name for each in order]
+    return policy(names, pinned=names[: draw(st.integers(1, 4))], tables=tables)
+
+
+@settings(max_examples=15)
+@given(pinned_policies(), st.sampled_from(["episode", "tick"]), st.integers(0, 99))
+@pytest.mark.parametrize("experiment", ["behaviors", "concurrent"])
+def test_no_episode_moves_alters_or_explores_a_pinned_behavior(experiment, start, update, seed):
+    options = {"update": update, "exploration": 5}
+    run = training(experiment, policy=start, behaviors=options, episodes=6, seed=seed, ticks=20)
+    ran = []
+    run.metrics = lambda policy, _reward, _performance: ran.append(policy)
+    for step in range(run.steps):
+        run.advance(step, map)
+    assert len(ran) == run.steps
+    for each in [*ran, run.policy().policy(LIFTING)]:
+        assert_pinned_as_in(start, each)
+
+
+@settings(max_examples=15)
+@given(pinned_policies(), st.sampled_from(["fixed", "learned"]), st.integers(0, 99))
+def test_no_life_moves_or_alters_a_pinned_behavior(start, structure, seed):
+    def watching(function, chunks):
+        for lives in chunks:
+            results = function(lives)
+            for choices, layers in zip(lives.choices, results.structures, strict=True):
+                team = run.policy().policy(LIFTING)
+                assert_pinned_as_in(
+                    start, team._replace(structure=layers, tables=np.eye(2)[choices])
+                )
+            yield results
+
+    values = SMALL | {"generations": 3, "evaluations": 4, "soft_mutation": 1, "ticks": 20}
+    run = training("coevolution", policy=start, structure=structure, seed=seed, **values)
+    for step in range(run.steps):
+        run.advance(step, watching)
+    assert_pinned_as_in(start, run.policy().policy(LIFTING))
+
+
+def assert_pinned_as_in(start, ran):
+    pinned = list(LIFTING.indices(start["pinned"]))
+    assert ran.structure[: len(pinned)].tolist() == pinned
+    for index, name in zip(pinned, start["pinned"], strict=True):
+        assert ran.tabled[index] == (name in start["tables"])
+        states = LIFTING.behaviors[index].table.states
+        acts = [state in start["tables"].get(name, {}) for state in states]
+        assert ran.tables[table_rows(LIFTING)[index]].tolist() == [[1 - x, x] for x in acts]
+
+
+def test_a_behavior_with_no_table_keeps_its_rule():
+    ruled = replace(LIFTING.behaviors[0], table=None)
+    task = replace(LIFTING, behaviors=(ruled, *LIFTING.behaviors[1:]))
+    plan = BehaviorLearner(task, range(5), BehaviorOptions()).plan(
+        Plan(make_policy(task, range(5)))
+    )
+    assert plan.policy.tabled.tolist() == [False, True, True, True, True]
+
+
+def test_a_behavior_outside_a_fixed_structure_keeps_its_rule():
+    learned = trained("behaviors", policy=policy(["stop", "push_more"]), episodes=2)
+    assert learned.tables.keys() == {"stop", "push_more"}
+
+
+def elsewhere(function, chunks):
+    """Do as workers do: take copies, and finish in another order."""
+    return [pickle.loads(pickle.dumps(function))(each) for each in chunks[::-1]][::-1]
+
+
+@pytest.mark.parametrize(
+    ("experiment", "values"),
+    [
+        ("behaviors", {"episodes": 6, "update": "tick"}),
+        ("concurrent", {"episodes": 12}),
+        ("coevolution", SMALL),
+        ("coevolution", SMALL | {"structure": "fixed", "sharing": "value_based"}),
+    ],
+)
+def test_neither_resuming_nor_the_chunks_change_a_run(experiment, values, monkeypatch):
+    whole = training(experiment, **values)
+    rows = [whole.advance(step, map) for step in range(whole.steps)]
+    monkeypatch.setattr(coevolution, "CHUNKS", 3)
+    state = training(experiment, **values).state()
+    for step, row in enumerate(rows):
+        resumed = training(experiment, **values)
+        resumed.restore(json.loads(json.dumps(state)))
+        assert resumed.advance(step, elsewhere) == row
+        state = resumed.state()
+    assert (state, resumed.policy()) == (whole.state(), whole.policy())
+
+
+def test_learning_goes_on_from_a_saved_policy(tmp_path):
+    succeeds("train", "behaviors", "--set", "episodes=3", "--out", tmp_path / "run")
+    saved = read_policy(tmp_path / "run")
+    assert training("behaviors", policy=saved.values()).policy().text() == saved.text()
+    more = trained("behaviors", policy=saved.values(), episodes=2)
+    assert more.learners["behaviors"]["episodes"] == 5
+
+
+def test_learning_starts_from_tables_that_come_with_no_values():
+    run = training("behaviors", policy=policy(tables=STOPS), exploration=0)
+    assert run.policy().tables["stop"] == STOPS["stop"]
+    tables = run.learners[0].plan(Plan(run.start)).policy.tables
+    assert tables[table_rows(LIFTING)[2], NO_ACTION].tolist() == [1, 0]
+
+
+def test_an_edit_to_a_table_outranks_the_saved_values():
+    saved = trained("behaviors").values()
+    assert saved["tables"]["stop"] == STOPS["stop"]
+    saved["tables"]["stop"] = {"z < goal - margin": "v = 0"}
+    assert training("behaviors", policy=saved).policy().tables == saved["tables"]
+
+
+def test_evolution_keeps_a_given_policy_until_one_does_better():
+    tables = STOPS | {"push_more": {"always": "v = push"}}
+    start = policy(["stop", "push_more"], tables=tables)
+    values = SMALL | {"generations": 1, "population": 2, "evaluations": 2, "trials": 50}
+    assert trained("coevolution", policy=start, **values).evaluate(200, 0)["reward"] > 34
+
+
+@pytest.mark.parametrize(
+    ("experiment", "assignments", "cause"),
+    [
+        ("behaviors", "task=lifting-incremental", "no behavior of lifting-incremental has a table"),
+        ("concurrent", "task=lifting-incremental", "has a table to learn"),
+        ("coevolution", "task=lifting-incremental", "has a table to learn"),
+        ("behaviors", "task=rings pinned=[ring_0,ring_1,ring_2,ring_3]", "are all pinned"),
+        ("behaviors", "selection=best", "unknown selection 'best'; choose from epsilon_greedy"),
+        ("behaviors", "update=tick discount=0.9", "discount: a return is known only when"),
+        ("behaviors", "alpha_period=10", "set alpha too"),
+        ("coevolution", "sharing=fair", "choose from uniform, value_based"),
+        ("coevolution", "population=300", "evaluations: should be at least the population, 300"),
+        ("coevolution", "task=rings evaluations=5000", "that a generation may hold"),
+        ("coevolution", "rest_weight=1e308", "should be finite"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_refusals(experiment, assignments, cause, tmp_path):
+    sets = [word for each in assignments.split() for word in ("--set", each)]
+    assert cause in refusal("train", experiment, *sets, "--out", tmp_path / "run")
+
+
+@pytest.mark.parametrize("damage", [{"episodes": -1}, {"values": {"stop": "AAAA"}}, {"visits": 3}])
+def test_damaged_values_are_refused(damage, tmp_path):
+    saved = training("behaviors").policy().values()
+    saved["learners"]["behaviors"] |= damage
+    file = tmp_path / "policy.yaml"
+    file.write_text(json.dumps(saved))
+    line = refusal("train", "behaviors", "--set", f"policy={file}", "--out", tmp_path / "run")
+    assert "learners.behaviors is damaged" in line
