@@ -1,5 +1,6 @@
 """The control analysis, as text and as a figure."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ def depth_figure(results: Mapping[str, Any], path: Path) -> None:
     with panels(path, len(choices), sharey=True) as row:
         for axes, (name, curves) in zip(row, choices.items(), strict=True):
             for size, curve in curves.items():
-                powers = np.log10(np.ma.masked_equal(curve, 0.0))
+                powers = [math.log10(each) if each else math.nan for each in curve]
                 axes.plot(np.arange(len(curve)) + 1, powers, "o-", label=f"|A| = {size}")
             axes.set(title=name, xlabel="layer, from the top")
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))

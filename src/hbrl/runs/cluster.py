@@ -1,5 +1,6 @@
 """Workers on other machines, through dask.distributed. They need hbrl, and none of our files."""
 
+import asyncio
 import logging
 import sys
 from collections.abc import Iterator
@@ -7,11 +8,12 @@ from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
+from urllib.parse import urlsplit
 
 from hbrl.core.errors import HbrlError, InputError, MissingError
 from hbrl.runs.workers import Workers, local_workers
 
-CONNECT_SECONDS = 4
+CONNECT_SECONDS = 3
 PACKAGES = ("hbrl", "numba", "numpy")
 """What must be the same on every machine, for results to be."""
 
@@ -36,8 +38,9 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     except ImportError:
         raise MissingError("--scheduler: needs dask; run pip install 'hbrl[cluster]'") from None
     # It logs a traceback for each of the errors that are worded below.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.getLogger("distributed").handlers = [logging.NullHandler()]
     try:
+        asyncio.run(asyncio.wait_for(_greet(address), CONNECT_SECONDS + 1))
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         cause = str(error.__cause__ or error).rpartition(">: ")[2] or "no answer"
@@ -52,6 +55,18 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         ) from None
     finally:
         client.close()
+
+
+async def _greet(address: str) -> None:
+    """Ask who is at an address. A `Client` would wait for ever on a port that says nothing."""
+    from distributed import Security, rpc
+
+    if urlsplit(f"//{address.rpartition('//')[2]}").port is None:
+        raise ValueError("the address should be tcp://HOST:PORT")
+    security = Security().get_connection_args("client")
+    async with rpc(address, timeout=CONNECT_SECONDS, connection_args=security) as peer:
+        if (role := (await peer.identity())["type"]) != "Scheduler":
+            raise ValueError(f"a {role} answers there")
 
 
 def _prepare(client: Any, address: str) -> None:

@@ -148,5 +148,5 @@ def _origin(message: str, given: Sequence[Given]) -> str:
         inside = each.value if isinstance(each.value, dict) else ()
         if not names.isdisjoint([each.key, each.key.partition(".")[2], *inside]):
             return each.where
-    files = [each.where for each in given if each.where.endswith(": ")]
-    return files[-1] if len({each.where for each in given if each.where}) == 1 and files else ""
+    sources: list[str] = list({each.where for each in given if each.where})
+    return sources[0] if len(sources) == 1 else ""

@@ -1,0 +1,81 @@
+"""Run the real `hbrl` command, and look at what it leaves."""
+
+import contextlib
+import io
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from hbrl.cli.main import main
+
+COMMAND = [sys.executable, "-m", "hbrl"]
+
+
+class Ended(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def hbrl(*arguments):
+    """Call the command's entry point in this process, which spares the imports."""
+    out, err, status = io.StringIO(), io.StringIO(), 0
+    argv, handler = sys.argv, signal.getsignal(signal.SIGINT)
+    sys.argv = ["hbrl", *map(str, arguments)]
+    try:
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            main()
+    except SystemExit as end:
+        status = end.code
+    finally:
+        sys.argv = argv
+        signal.signal(signal.SIGINT, handler)
+    return Ended(status, out.getvalue(), err.getvalue())
+
+
+def succeeds(*arguments):
+    ended = hbrl(*arguments)
+    assert ended.status == 0, ended.err
+    return ended.out
+
+
+def refusal(*arguments):
+    """Return the one line with which the command refuses."""
+    ended = hbrl(*arguments)
+    assert (ended.status, ended.out) == (2, ""), ended
+    (line,) = (line for line in ended.err.splitlines() if not line.startswith("Compiling"))
+    return line
+
+
+@contextlib.contextmanager
+def started(*arguments, command=COMMAND, **options):
+    """Start a process in a group of its own, as a shell does, and leave none behind."""
+    with subprocess.Popen(
+        [*command, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+        **options,
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until(condition, seconds=180):
+    end = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < end, "it never happened"
+        time.sleep(0.005)
+    return value
+
+
+def files_in(folder):
+    paths = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
