@@ -20,7 +20,7 @@ from hbrl.subsumption.policy import make_policy
 TEST_EPISODES, TEST_SEED = 1000, 1_000_000
 NEAR = 0.01
 
-PLAIN = "credit=all exploration=0.5 window=null discount=0"
+PLAIN = "credit=all exploration=0.5 recency=0 discount=0"
 TICK = f"{PLAIN} behaviors.update=tick"
 OPTIMISTIC = (
     "episodes=50 learner=zero_order rate=0.06 decay=0.99 hold=3 options.update=tick"
@@ -35,10 +35,9 @@ LEARNING = (
     ("Monte Carlo, α = 1/visits", "lifting-behaviors", f"{PLAIN} discount=0.9"),
     ("Concurrent, default", "lifting-concurrent", ""),
     ("Concurrent, `credit=all`", "lifting-concurrent", "credit=all"),
-    ("Concurrent, `race`", "lifting-concurrent", "learner=race"),
     ("Concurrent, `halving`", "lifting-concurrent", "learner=halving"),
     ("Concurrent, `first_order`", "lifting-concurrent", "learner=first_order"),
-    ("Concurrent, `zero_order`", "lifting-concurrent", "learner=zero_order"),
+    ("Concurrent, `recency=0`", "lifting-concurrent", "recency=0"),
     (
         "Concurrent as in the thesis, α = 0.1",
         "lifting-concurrent",

@@ -59,14 +59,17 @@ def test_the_controller_and_the_excited_layers_above_it_learn(update, choices, v
     assert taught(learner(update=update, credit="all", alpha=0.25), (*choices, 8.0)) == values
 
 
-@pytest.mark.parametrize(
-    ("options", "value"),
-    [({"alpha": 0.5}, 6.5), ({}, 6.0), ({"window": 2}, 7.25), ({"window": None}, 6.0)],
-)
-def test_rates(options, value):
-    # α = ½: 0, 3, 2, 6.5. Means: 6, 3.5, 6. A window of two: 6, 3.5, 7.25.
+@pytest.mark.parametrize(("alpha", "value"), [(0.5, 6.5), (None, 6.0)])
+def test_rates(alpha, value):
+    # With α = ½, Q is 3, 2 and then 6.5. With 1/visits it is 6, 3.5 and then 6.
     ticks = [(1, 0, 0, reward) for reward in (6.0, 1.0, 11.0)]
-    assert taught(learner(update="tick", **options), *ticks)[0][1] == pytest.approx(value)
+    assert taught(learner(update="tick", alpha=alpha), *ticks)[0][1] == pytest.approx(value)
+
+
+def test_later_episodes_weigh_more():
+    student = learner(recency=2)
+    values = [taught(student, (1, 0, 0, reward))[0][1] for reward in (6.0, 1.0, 2.0)]
+    assert values == pytest.approx([6, (6 + 4 * 1) / (1 + 4), (6 + 4 * 1 + 9 * 2) / (1 + 4 + 9)])
 
 
 def test_monte_carlo_returns():
@@ -85,13 +88,13 @@ def test_monte_carlo_returns():
     ],
 )
 def test_an_explorer_learns_alone(choices, values):
-    student = learner(credit="explorer")
+    student = learner(credit="explorer", recency=0)
     assert taught(student, (0, 0, 1, 1.0)) == [[1, 0], [1, 0], [0, 1]]
     assert taught(student, (*choices, 5.0)) == values
 
 
 def test_two_explorers_learn_nothing():
-    student = learner(credit="explorer")
+    student = learner(credit="explorer", recency=0)
     before = taught(student, (0, 0, 1, -1.0))
     assert taught(student, (0, 0, 1, 5.0)) == before
 
@@ -99,7 +102,7 @@ def test_two_explorers_learn_nothing():
 def test_the_schedules():
     options = BehaviorOptions(exploration=0.5, alpha=0.2, alpha_period=1000)
     assert [options.schedule(each)[0] for each in (999, 1000, 3000)] == [0.2, 0.1, 0.05]
-    assert options.schedule(1)[2] == 0.5 / math.log(2)
+    assert options.schedule(1)[1] == 0.5 / math.log(2)
 
 
 def test_a_tick_changes_the_next_ticks_chances():

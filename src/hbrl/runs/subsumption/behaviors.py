@@ -1,7 +1,7 @@
 """Learning the behaviors' tables, under a fixed structure or together with it."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from hbrl.core.schema import Schema
 from hbrl.runs.settings import Section
@@ -32,12 +32,13 @@ class ConcurrentSettings(BehaviorSettings, StructureSettings):
     """The settings of a run that learns tables and the structure."""
 
     episodes: Episodes = 200
+    learner: str = "zero_order"
 
 
 class BehaviorLearning(Learning):
     """Learns the tables of the behaviors in the structure: from the policy's, or from nothing."""
 
-    Settings = BehaviorSettings
+    Settings: ClassVar[type[LearningSettings]] = BehaviorSettings
 
     def __init__(self, settings: Any) -> None:
         super().__init__(settings)

@@ -9,7 +9,7 @@ from hbrl.subsumption.behaviors.selection import Selection
 from hbrl.subsumption.episode import AfterTick
 from hbrl.subsumption.policy import Policy
 
-RATE, WINDOW, EXPLORATION = range(3)
+RATE, EXPLORATION = range(2)
 """The entries of `Memory.schedule`."""
 
 
@@ -19,11 +19,11 @@ class Memory(NamedTuple):
     values: Floats
     """(rows, choices): Q."""
     visits: Floats
-    """(rows, choices): how often each value has been updated."""
+    """(rows, choices): how often each value has been updated, with old updates counting for less."""
     counts: Integers
     """(rows,): how many choices each row has, or 0 where it is not to be learned."""
     schedule: Floats
-    """This episode's fixed α or else 0, the window, and its ε or temperature."""
+    """This episode's fixed α or else 0, and its ε or temperature."""
 
 
 Credit = Callable[[Memory, Policy, Experience, int, int, float], None]
@@ -31,14 +31,18 @@ Credit = Callable[[Memory, Policy, Experience, int, int, float], None]
 
 
 def update(memory: Memory, row: int, choice: int, target: float) -> None:
-    """Q ← Q + α·(target - Q), where α is fixed or 1/min(visits, window).
-
-    Until the window is full, the latter makes Q the mean of its targets.
-    """
+    """Q ← Q + α·(target - Q), where α is fixed, or 1/visits, which makes Q a mean of targets."""
     memory.visits[row, choice] += 1.0
-    samples = min(memory.visits[row, choice], memory.schedule[WINDOW])
-    rate = memory.schedule[RATE] or 1.0 / samples
+    rate = memory.schedule[RATE] or 1.0 / memory.visits[row, choice]
     memory.values[row, choice] += rate * (target - memory.values[row, choice])
+
+
+def age(memory: Memory, episode: int, recency: float) -> None:
+    """End an episode: visits ← visits·(n/(n + 1))^recency, so its targets weigh n^recency in Q.
+
+    Old targets came under other tables and other structures.
+    """
+    memory.visits[:] *= (episode / (episode + 1)) ** recency
 
 
 def credit_all(

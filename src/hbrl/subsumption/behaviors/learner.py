@@ -10,7 +10,14 @@ from hbrl.core.compiling import compiled
 from hbrl.core.experience import Experience
 from hbrl.core.packing import pack, unpack
 from hbrl.core.task import Task
-from hbrl.subsumption.behaviors.credit import CREDITS, Memory, immediate, monte_carlo, table_filler
+from hbrl.subsumption.behaviors.credit import (
+    CREDITS,
+    Memory,
+    age,
+    immediate,
+    monte_carlo,
+    table_filler,
+)
 from hbrl.subsumption.behaviors.options import BehaviorOptions
 from hbrl.subsumption.behaviors.selection import SELECTIONS
 from hbrl.subsumption.learner import Learner, Plan
@@ -36,7 +43,7 @@ class BehaviorLearner(Learner):
         }
         shape = make_policy(task, ()).tables.shape
         counts = choice_counts(task, self._behaviors)
-        self.memory: Memory = Memory(np.zeros(shape), np.zeros(shape), counts, np.zeros(3))
+        self.memory: Memory = Memory(np.zeros(shape), np.zeros(shape), counts, np.zeros(2))
         self._episodes = 0
         credit, select = CREDITS[options.credit], SELECTIONS[options.selection]
         self._fill = compiled(table_filler(select))
@@ -64,6 +71,7 @@ class BehaviorLearner(Learner):
         if self.after_tick is None:
             self._monte_carlo(self.memory, policy, experience, self._options.discount)
         self._episodes += 1
+        age(self.memory, self._episodes, self._options.recency)
 
     def best(self, policy: Policy) -> Policy:
         """Put the greedy tables in the policy. NoAction wins a tie."""

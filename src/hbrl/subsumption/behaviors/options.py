@@ -10,8 +10,6 @@ from hbrl.core.schema import NotNegative, Positive, Schema, Share, Whole
 from hbrl.subsumption.behaviors.credit import CREDITS
 from hbrl.subsumption.behaviors.selection import SELECTIONS
 
-Count = Annotated[Whole, Field(ge=1, le=10**15)]
-
 
 class BehaviorOptions(Schema):
     """How behaviors learn. Episodes count from 1."""
@@ -22,14 +20,14 @@ class BehaviorOptions(Schema):
     """γ of the Monte Carlo return. 0 learns the immediate reward."""
     credit: str = "explorer"
     selection: str = "epsilon_greedy"
-    exploration: NotNegative = 0.1
+    exploration: NotNegative = 0.15
     """ε, or Boltzmann's temperature, is this over ln(episode + 1)."""
     alpha: Annotated[Positive, Field(le=1)] | None = None
-    """A fixed learning rate. None takes 1/min(visits, window)."""
-    alpha_period: Count | None = None
+    """A fixed learning rate. None takes 1/visits."""
+    alpha_period: Annotated[Whole, Field(ge=1)] | None = None
     """With this, α = alpha/(1 + ⌊episode/alpha_period⌋)."""
-    window: Count | None = 1000
-    """About how many targets a value remembers: old ones came under other tables and structures."""
+    recency: Annotated[NotNegative, Field(le=100)] = 8.0
+    """With α = 1/visits, the targets of episode n weigh n^recency. 0 gives the plain mean."""
 
     @field_validator("credit", "selection")
     @classmethod
@@ -53,8 +51,8 @@ class BehaviorOptions(Schema):
             raise ValueError("slows a fixed learning rate; set alpha too")
         return period
 
-    def schedule(self, episode: int) -> tuple[float, float, float]:
+    def schedule(self, episode: int) -> tuple[float, float]:
         """Return an episode's `Memory.schedule`."""
         slowing = 1 + episode // self.alpha_period if self.alpha_period else 1
         exploration = self.exploration / math.log(episode + 1)
-        return (self.alpha or 0.0) / slowing, self.window or math.inf, exploration
+        return (self.alpha or 0.0) / slowing, exploration
