@@ -53,6 +53,13 @@ def on_this_machine(case: tuple, count: int) -> tuple[float, float]:
         return timed(case, workers)
 
 
+def idle_share(seconds: float = 3.0) -> float:
+    """Return the share of a core that dask's heartbeats take, whatever work there is."""
+    cpu = time.process_time()
+    time.sleep(seconds)
+    return (time.process_time() - cpu) / seconds
+
+
 def main() -> None:
     local = {name: [on_this_machine(case, n) for n in (1, 2)] for name, case in CASES.items()}
     # The scheduler is a thread of this process, so its CPU time is counted with the client's.
@@ -66,8 +73,10 @@ def main() -> None:
     print("| Work | 1 process | 2 local workers | 2 on dask | CPU | Serial CPU on dask | Ratio |")
     print("|---|---|---|---|---|---|---|")
     with cluster, cluster_workers(cluster.scheduler_address) as workers:
+        idle = idle_share()
         for name, ((alone, work), (forked, _)) in local.items():
             sent, serial = timed(CASES[name], workers)
+            serial -= idle * sent
             times = " | ".join(f"{each:.2f} s" for each in (alone, forked, sent, work, serial))
             print(f"| {name} | {times} | {work / serial:.0f} |", flush=True)
 

@@ -27,7 +27,6 @@ def test_evaluate_gives_a_run_the_score_in_its_summary(tmp_path):
     assert summary["scores"]["learned"].items() <= scores.items()
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_evaluate_refuses_a_reward_that_is_not_finite(policy):
     policy.write_text(HAND + "constants: {rest_weight: 1e308}\n")
     assert "reward is inf, and should be finite" in refusal("evaluate", policy, "--json")

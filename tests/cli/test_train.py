@@ -72,8 +72,7 @@ def test_a_sweep_runs_each_value_on_the_same_seeds():
         assert rewards(last["name"])[1] in [float(row["value"]) for row in csv.DictReader(file)]
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("more", [(), ("--runs", 2)])
+@pytest.mark.parametrize("more", [(), ("--runs", 2), ("--set", "learn=coevolution")])
 def test_a_reward_that_is_not_finite_ends_the_run(more):
     huge = ("--set", "rise_weight=1e308", "--set", "rest_weight=1e308")
     message = refusal("train", "lifting-structure", *huge, *more, "--out", "run")

@@ -44,7 +44,7 @@ def control(
     layers: Annotated[int, typer.Option(min=1, max=100, help="How many layers.")] = 10,
     excited: Annotated[float, _real(1, "The probability that a layer is excited.")] = 1.0,
     times: Annotated[float, _real(1000, "The multiplied bias: NoAction's weight.")] = 5.0,
-    plus: Annotated[float, _real(1, "The added bias: goes on P(NoAction).")] = 0.25,
+    plus: Annotated[float, _real(1, "The added bias: goes on P(NoAction).")] = 0.1,
     selection: Annotated[
         str, typer.Option(help="With POLICY: epsilon_greedy or boltzmann.")
     ] = "epsilon_greedy",

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import warnings
 from collections.abc import Callable
 from importlib import import_module
 
@@ -25,6 +26,8 @@ def main() -> None:
     # So Ctrl-C ends the process, except where a command enters an `Interruption` to clean up.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # A result that is not finite gets a message of its own, and NumPy's would bury it.
+    warnings.filterwarnings("ignore", "(overflow|invalid value) encountered", RuntimeWarning)
     try:
         _application()()
     except HbrlError as error:

@@ -1,6 +1,7 @@
 """Summarise a set's runs: each variant's mean scores, and how it differs from the first."""
 
 import io
+import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -25,7 +26,7 @@ def estimate(sample: Floats) -> dict[str, float | None]:
 
     count, std, interval = len(sample), None, None
     if count > 1:
-        std = float(sample.std(ddof=1))
+        std = statistics.stdev(sample.tolist())
         interval = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2)) * std / count**0.5
     mean, median = float(sample.mean()), float(np.median(sample))
     return {"mean": mean, "interval": interval, "std": std, "median": median}

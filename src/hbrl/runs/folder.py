@@ -67,7 +67,7 @@ class RunFolder:
 def claim_folder(out: Path | None, task: str, marker: str, text: str) -> Path:
     """Take an empty or new folder by writing the file `marker` in it, which only one run can."""
     try:
-        path = _new_folder(task) if out is None else out.expanduser()
+        path = _new_folder(task) if out is None else at_home(out)
         path.mkdir(parents=True, exist_ok=True)
         with locked(path):
             # A draft of the marker is all that a claim leaves if it is killed.
@@ -127,6 +127,11 @@ def write_rows(file: TextIO, rows: Sequence[Metrics]) -> None:
         if file.tell() == 0:
             writer.writeheader()
         writer.writerows({key: _cell(each) for key, each in row.items()} for row in rows)
+
+
+def at_home(path: str | Path) -> Path:
+    """Expand `~` as a shell does, which unlike `Path.expanduser` leaves an unknown user's be."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def _draft(path: Path) -> Path:

@@ -9,6 +9,7 @@ from hbrl.core.errors import InputError, unknown
 from hbrl.core.schema import Schema
 from hbrl.core.share import share_folder
 from hbrl.runs.families import family_of, parse_policy, read_policy, start_training
+from hbrl.runs.folder import at_home
 from hbrl.runs.formats import FORMAT, check_format
 from hbrl.runs.settings import Launch, Settings
 from hbrl.runs.yaml_file import parse, read_mapping
@@ -28,7 +29,7 @@ def from_file(path: Path) -> list[Given]:
     values = read_mapping(path)
     check_format({"format": FORMAT} | values, f"{path}: ")
     if isinstance(values.get("policy"), str):
-        values["policy"] = path.parent / Path(values["policy"]).expanduser()
+        values["policy"] = path.parent / at_home(values["policy"])
     return [Given(key, value, f"{path}: ") for key, value in values.items()]
 
 
@@ -89,7 +90,7 @@ def _with_policy(given: list[Given]) -> list[Given]:
         policy = parse_policy(named.value, f"{named.where}policy.")
     else:
         try:
-            policy = read_policy(Path(str(named.value)))
+            policy = read_policy(at_home(str(named.value)))
         except InputError as error:
             raise InputError(f"{named.where}policy: {error}") from None
     first = [Given("task", policy.task), Given("constants", policy.constants)]
