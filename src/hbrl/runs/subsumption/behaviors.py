@@ -60,7 +60,7 @@ class BehaviorLearning(Learning):
 class ConcurrentLearning(BehaviorLearning, StructureLearning):
     """Learns every behavior's table while a search tries structures."""
 
-    Settings = ConcurrentSettings
+    Settings: ClassVar[type[ConcurrentSettings]] = ConcurrentSettings
 
     def candidates(self) -> Iterable[int]:
         """Return all the behaviors."""
