@@ -3,7 +3,7 @@
     python benchmarks/behavior_learners.py [--seeds 100] [--evolutions 10] [--only WORD]
 
 Each policy is scored, frozen, on the same episodes, which no run has seen. The defaults take about
-a minute; the numbers in brackets give the manual's rows.
+a minute; the numbers shown above give the manual's rows.
 """
 
 import argparse
@@ -55,6 +55,8 @@ EVOLUTION = (
     ("Value-based, fixed structure", "lifting-coevolution", "sharing=value_based structure=fixed"),
     ("Value-based on `grid`", "grid-coevolution", ""),
     ("Uniform on `grid`", "grid-coevolution", "sharing=uniform"),
+    ("Default on `grid`", "coevolution", "task=grid"),
+    ("Default on `grid`, `keep_tables=false`", "coevolution", "task=grid keep_tables=false"),
 )
 
 

@@ -62,6 +62,11 @@ def test_the_abstract_tasks_are_solved(experiment, values):
     assert trained(experiment, **values).evaluate(300, 0)["performance"] > 0.999
 
 
+def test_tables_evolve_under_learned_structures_where_random_ones_lose_reward():
+    evolved = trained("coevolution", task="grid", generations=20)
+    assert evolved.evaluate(300, 0)["performance"] > 0.5
+
+
 @st.composite
 def pinned_policies(draw):
     order = draw(st.permutations(LIFTING.behaviors))

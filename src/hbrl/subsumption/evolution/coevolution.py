@@ -131,7 +131,10 @@ class Coevolution:
             [first_values(each, self._free, self._optimism) for each in memes]
         )
         episodes = self._origin.episodes if self._free else scored
-        terms = Terms(np.array(self._free, np.int64), episodes, min(scored, episodes))
+        free = np.array(self._free, np.int64)
+        # No value is below minus the largest reward, so this keeps a behavior in some layer.
+        tenure = self._optimism * self._tabled[free] * self._options.keep_tables
+        terms = Terms(free, tenure, episodes, min(scored, episodes))
         return run(Lives(choices, np.tile(self._fixed, (count, 1)), values, seeds), terms)
 
     def _contest(self, teams: Sequence[Team], random: Generator, run: Run) -> tuple[float, float]:
@@ -157,7 +160,7 @@ def _frozen(
 ) -> tuple[Lives, Terms]:
     """Describe lives that learn nothing."""
     lives = Lives(choices, structures, np.zeros((len(seeds), 0, 0)), seeds)
-    return lives, Terms(np.zeros(0, np.int64), episodes, episodes)
+    return lives, Terms(np.zeros(0, np.int64), np.zeros(0), episodes, episodes)
 
 
 def _layers(structure: Integers) -> tuple[int, ...]:

@@ -36,6 +36,8 @@ class Terms(NamedTuple):
 
     free: Integers
     """The behaviors that a life may order or leave out. With none, its structure is fixed."""
+    tenure: Floats
+    """(free,): what each one is worth just for having a layer, beside its value there."""
     episodes: int
     scored: int
     """How many of the last episodes count."""
@@ -69,7 +71,7 @@ def living(task: Task) -> Live:
             values, structure = lives.values[life].copy(), results.structures[life]
             fixed = np.count_nonzero(structure != NOBODY)
             for number in range(terms.episodes):
-                layers = Layers(values, terms.free, assign(values))
+                layers = Layers(values, terms.free, assign(values + terms.tenure))
                 structure[fixed:] = NOBODY
                 depth = fixed + write_structure(layers, structure[fixed:])
                 team = Policy(structure[:depth], policy.tabled, tables)

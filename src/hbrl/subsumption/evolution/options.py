@@ -23,6 +23,8 @@ class EvolutionOptions(Schema):
     """How many of a life's last episodes make its fitness. A fixed structure runs only these."""
     sharing: str = "uniform"
     structure: Literal["learned", "fixed"] = "learned"
+    keep_tables: bool = True
+    """Whether a life keeps a table that loses reward. Once dropped, it has no fitness to gain."""
     memes: Annotated[Whole, Field(ge=0, le=1000)] = 5
     """The size of the meme pool, where structures are learned."""
     tournament: Annotated[Count, Field(le=1000)] = 3
