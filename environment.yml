@@ -17,8 +17,14 @@ dependencies:
   - mesalib=26.2.3
   - libblas 3.11.0.* *openblas
   - sqlite=3.53.4 # unpinned, the solver takes 3.32, whose library overwrites the one Python needs
+  - firefox=157.0 # with the next two, to test reports in a real browser
+  - geckodriver=0.37.1
+  - gtk3=3.24.52
   - pip:
+      - backports.zstd==1.9.0
       - cma==4.6.0
+      - jinja2==3.1.6
+      - lz4==4.4.5
       - matplotlib==3.11.2
       - numba==0.68.1
       - pillow==13.0.0
@@ -40,4 +46,5 @@ dependencies:
       - pytest==9.2.0
       - pytest-xdist==3.9.0
       - ruff==0.17.8
+      - selenium==4.51.0
       - --editable=.[ros,cluster,dev]

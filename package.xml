@@ -18,6 +18,7 @@
   <exec_depend>std_msgs</exec_depend>
 
   <!-- cma has no rosdep key, and some of these are too old in Ubuntu 24.04: see docs/install.md. -->
+  <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
@@ -31,6 +32,7 @@
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-selenium</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -14,6 +14,8 @@ COMMANDS = (
     "resume",
     "evaluate",
     "show",
+    "report",
+    "replay",
     "analyze",
     "doctor",
 )

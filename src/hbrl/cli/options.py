@@ -20,3 +20,6 @@ AssignmentsOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting; the last one counts."),
 ]
+NamespaceOption = Annotated[
+    str | None, typer.Option(help="Which run of a bag that holds several; by default the first.")
+]

@@ -1,0 +1,89 @@
+"""`hbrl report`."""
+
+import sys
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hbrl.cli.options import NamespaceOption
+from hbrl.core.errors import InputError
+
+MOST_SUBJECTS = 200
+
+
+def report(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="RUN_OR_BAG...", help="Folders of runs, sets or analyses; or bags."),
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="By default a new report.html, here.")
+    ] = None,
+    figures: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Also write each figure there, as SVG, PDF and CSV."),
+    ] = None,
+    episode: Annotated[
+        int | None, typer.Option(min=1, help="The timeline's; by default the last whole one.")
+    ] = None,
+    seconds: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="FROM TO", help="The timeline's stretch, in place of an episode."),
+    ] = None,
+    namespace: NamespaceOption = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
+) -> None:
+    """Write one self-contained page on a run or a bag, or on several side by side."""
+    if episode is not None and seconds is not None:
+        raise InputError("--episode and --seconds: give only one of them")
+    _check_outputs(out, figures, force)
+
+    from hbrl.reports.page import Page
+    from hbrl.reports.reading import read_subjects
+    from hbrl.reports.timeline import Window
+    from hbrl.runs.folder import replace_text
+
+    subjects = [subject for path in paths for subject in read_subjects(path, namespace)]
+    if len(subjects) > MOST_SUBJECTS:
+        raise InputError(f"{len(subjects)} runs are more than a page's limit of {MOST_SUBJECTS}")
+    page = Page(subjects, Window(episode, seconds))
+    text = page.html()
+    for subject in subjects:
+        for note in subject.notes:
+            print(f"{subject.name}: {note}", file=sys.stderr)
+    _check_outputs(out, figures, force)  # a long bag takes a while
+    out = out or _new_page()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    replace_text(out, text)
+    if figures is not None:
+        figures.mkdir(parents=True, exist_ok=True)
+        for name, content in page.files():
+            (figures / name).write_bytes(content)
+    print(out)
+
+
+def _check_outputs(out: Path | None, figures: Path | None, force: bool) -> None:
+    if out is not None and (out.is_dir() or out.suffix.lower() not in (".html", ".htm")):
+        raise InputError(f"--out: {out} should be a file whose name ends in .html")
+    if out is not None and out.exists() and not force:
+        raise InputError(f"--out: {out} exists; name a new file, or replace it with --force")
+    if figures is not None and figures.exists():
+        if not figures.is_dir():
+            raise InputError(f"--figures: {figures} should be a folder")
+        if any(figures.iterdir()) and not force:
+            raise InputError(
+                f"--figures: {figures} is not empty; name a new folder, or use --force"
+            )
+
+
+def _new_page() -> Path:
+    for attempt in count(1):
+        path = Path("report.html" if attempt == 1 else f"report-{attempt}.html")
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        break
+    return path

@@ -1,0 +1,55 @@
+"""Read rosbag2's SQLite storage, without the writes that opening a database can make."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hbrl.core.errors import InputError
+from hbrl.reports.bags.storage import Message, Note, Wanted, ZstdError, cut_off, open_file
+
+
+def read_sqlite(path: Path, wanted: Wanted, note: Note) -> Iterator[Message]:
+    """Yield the wanted messages in the order in which they were written."""
+    with TemporaryDirectory() as scratch:
+        try:
+            with closing(_connect(path, Path(scratch, "bag.db3"), note)) as database:
+                # With this, SQLite reads a file that is shorter than its header says.
+                database.execute("PRAGMA writable_schema = ON")
+                topics = {
+                    key: name
+                    for key, name, kind in database.execute("SELECT id, name, type FROM topics")
+                    if wanted(str(name), str(kind))
+                }
+                yield from _messages(database, topics, path, note)
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{path}: is not a bag's database: {error}") from None
+
+
+def _connect(path: Path, copy: Path, note: Note) -> sqlite3.Connection:
+    """Open the file, or a copy if it must be decompressed or have its log played into it."""
+    log = Path(f"{path}-wal")
+    if path.suffix != ".zstd" and not log.exists():
+        return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)
+    with open_file(path) as source, copy.open("wb") as target, suppress(EOFError, ZstdError):
+        shutil.copyfileobj(source, target)
+    if log.exists():
+        note(cut_off(path))
+        shutil.copyfile(log, f"{copy}-wal")
+    return sqlite3.connect(copy)
+
+
+def _messages(
+    database: sqlite3.Connection, topics: dict[int, str], path: Path, note: Note
+) -> Iterator[Message]:
+    marks = ",".join("?" * len(topics))
+    query = (
+        f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({marks}) ORDER BY id"
+    )
+    try:
+        for key, time, data in database.execute(query, list(topics)):
+            yield topics[key], time, data
+    except sqlite3.DatabaseError:
+        note(cut_off(path))

@@ -1,0 +1,81 @@
+"""The things that a page is made of."""
+
+import io
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from hbrl.runs.folder import write_rows
+
+PAGE_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "svg.fonttype": "none",  # text stays text, to search for and to edit
+    "svg.hashsalt": "hbrl",
+    "pdf.fonttype": 42,
+    "axes.formatter.useoffset": False,
+}
+"""Goes on top of the style of every figure."""
+WIDTH = 7.0
+"""Of a chart, in inches."""
+NEUTRAL = "#b4b9c0"
+
+_PALETTE = [*matplotlib.color_sequences["tab20"][::2], *matplotlib.color_sequences["tab20"][1::2]]
+_COLOURS = [colour for colour in _PALETTE if len(set(colour)) > 1]
+
+
+class Table(NamedTuple):
+    """Text in rows. The first cell of each row names it."""
+
+    caption: str
+    head: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+class Text(NamedTuple):
+    """Lines to show as they are. With a title, they are folded away under it."""
+
+    lines: str
+    title: str = ""
+
+
+class Chart(NamedTuple):
+    """A figure as files, by suffix: SVG, PDF and its data as CSV, or a PNG made earlier."""
+
+    name: str
+    caption: str
+    files: dict[str, bytes]
+
+    @classmethod
+    def of(cls, name: str, caption: str, figure: Figure, rows: Iterable[dict[str, Any]]) -> "Chart":
+        """Draw a figure. The same figure always gives the same bytes."""
+        svg, pdf, data = io.BytesIO(), io.BytesIO(), io.StringIO()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser has other fonts
+            figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type")))
+            figure.set_layout_engine("none")
+            figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        write_rows(data, list(rows))
+        files = {"svg": svg.getvalue(), "pdf": pdf.getvalue(), "csv": data.getvalue().encode()}
+        return cls(name, caption, files)
+
+
+Block = Table | Text | Chart
+
+
+def colour(index: int) -> Any:
+    """Return a series' colour. None is grey, which is kept for what did not act."""
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def new_figure(height: float, width: float = WIDTH) -> Figure:
+    """Start a chart's figure."""
+    return Figure((width, height), layout="constrained")
+
+
+def short(name: str, length: int = 36) -> str:
+    """Fit a user's name on an axis, and keep out what XML cannot hold."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    return name if len(name) <= length else f"…{name[1 - length :]}"

@@ -1,0 +1,114 @@
+"""Learning curves with their spread, and how the structure changed."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from hbrl.core.arrays import Floats
+from hbrl.reports.blocks import WIDTH, Block, Chart, Table, colour, new_figure, short
+from hbrl.reports.subject import LAYER_SEPARATOR, History, Subject
+
+POINTS = 250
+"""The most points of a curve. A longer one is drawn by blocks of steps."""
+MOST_CURVES, LISTED = 6, 8
+
+
+def learning_curves(subjects: Sequence[Subject]) -> Iterator[Block]:
+    """Draw all subjects together: one chart for each unit, with a panel for each metric."""
+    having = [subject for subject in subjects if subject.histories]
+    for unit in dict.fromkeys(subject.histories[0].unit for subject in having):
+        group = [subject for subject in having if subject.histories[0].unit == unit]
+        metrics = list(dict.fromkeys(name for each in group for name in each.histories[0].curves))
+        if metrics:
+            yield _curves(unit, group, metrics[:MOST_CURVES])
+
+
+def _curves(unit: str, group: Sequence[Subject], metrics: Sequence[str]) -> Chart:
+    across = min(len(metrics), 3)
+    down, legend = -(-len(metrics) // across), -(-len(group) // 2) * (len(group) > 1)
+    figure, rows, handles = new_figure(2.8 * down + 0.2 * legend, 1.6 * WIDTH), [], {}
+    for place, metric in enumerate(metrics, start=1):
+        axes = figure.add_subplot(down, across, place, xlabel=unit, ylabel=short(metric))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        for index, subject in enumerate(group):
+            runs = [each for each in subject.histories if metric in each.curves]
+            if not runs:
+                continue
+            steps, (mean, low, high) = _spread(runs, [each.curves[metric] for each in runs])
+            axes.fill_between(steps, low, high, color=colour(index), alpha=0.18, linewidth=0)
+            marker = "o" if len(steps) < 30 else ""
+            (handles[index],) = axes.plot(steps, mean, color=colour(index), marker=marker)
+            keys = ("run", "metric", unit, "mean", "percentile_10", "percentile_90")
+            rows += [
+                dict(zip(keys, (subject.name, metric, *point), strict=True))
+                for point in np.transpose([steps, mean, low, high]).tolist()
+            ]
+    if legend:
+        labels = [short(group[index].name, 70) for index in handles]
+        figure.legend(handles.values(), labels, loc="outside lower center", ncols=2)
+    caption = (
+        "The line is the mean, and the band runs from the 10th to the 90th percentile: over a set's"
+        f" seeds, and past {POINTS} {unit}s over each block of them too. Exploration is included."
+    )
+    return Chart.of(f"learning-by-{unit}", caption, figure, rows)
+
+
+def _spread(runs: Sequence[History], curves: Sequence[Floats]) -> tuple[Floats, Floats]:
+    """Pool the runs' values by step or block. Return the steps, and mean, low and high."""
+    steps, values = np.concatenate([run.steps for run in runs]), np.concatenate(curves)
+    order = np.argsort(steps, kind="stable")
+    steps, values = steps[order], values[order]
+    distinct = np.unique(steps)
+    cuts = np.searchsorted(steps, distinct[:: -(-len(distinct) // POINTS)])[1:]
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # blocks of only NaN
+        points = [
+            (np.nanmean(block), *np.nanpercentile(block, (10, 90)))
+            for block in np.split(values, cuts)
+        ]
+    return np.array([block.mean() for block in np.split(steps, cuts)]), np.transpose(points)
+
+
+def structure_changes(subject: Subject) -> Iterator[Block]:
+    """Show each behavior's layer as learning went on, and list the structures most used."""
+    runs = [each for each in subject.histories if each.structures]
+    used = Counter(order for run in runs for order in run.structures)
+    if len(used) < 2:
+        return
+    yield _layers(subject, runs)
+    unit = runs[0].unit
+    counts = used if len(runs) == 1 else Counter(run.structures[-1] for run in runs)
+    what = f"{unit}s" if len(runs) == 1 else f"seeds, in the last {unit}"
+    rows = [[LAYER_SEPARATOR.join(key), f"{count:,}"] for key, count in counts.most_common(LISTED)]
+    caption = f"The commonest of {len(counts):,} structures" if len(counts) > LISTED else ""
+    yield Table(caption, ["structure, top layer first", what], rows)
+
+
+def _layers(subject: Subject, runs: Sequence[History]) -> Chart:
+    orders = dict.fromkeys(order for run in runs for order in run.structures)
+    known = subject.bag.recording.behaviors if subject.bag else []
+    names = known + sorted({name for order in orders for name in order} - set(known))
+    out, unit = max(map(len, orders)) + 1, runs[0].unit
+    figure, rows, ends = new_figure(max(2.6, 0.8 + 0.19 * len(names))), [], []
+    axes: Any = figure.add_subplot(xlabel=unit, ylabel="layer")
+    for index, name in enumerate(names):
+        layer = {order: order.index(name) + 1 if name in order else out for order in orders}
+        steps, (mean, _, _) = _spread(
+            runs, [np.array([layer[order] for order in run.structures], float) for run in runs]
+        )
+        (line,) = axes.plot(steps, mean, color=colour(index), linewidth=2)
+        ends.append((mean[-1], short(name), line))
+        points = np.transpose([steps, mean]).tolist()
+        rows += [{"behavior": name, unit: step, "layer": value} for step, value in points]
+    levels = out - all(len(order) == len(names) for order in orders)
+    axes.set_yticks(range(1, levels + 1), [*map(str, range(1, out)), "out"][:levels])
+    axes.set_ylim(levels + 0.3, 0.7)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _, labels, lines = zip(*sorted(ends, key=lambda end: end[0]), strict=True)
+    figure.legend(lines, labels, loc="outside right upper")
+    mean = ", as a mean over the seeds" if len(runs) > 1 else ""
+    caption = f"Each behavior's layer in the structure that each {unit} ran{mean}. 1 is the top."
+    return Chart.of("structure", caption, figure, rows)

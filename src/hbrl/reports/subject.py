@@ -1,0 +1,89 @@
+"""What one column of a report is about: a run, one variant of a set, or a bag."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hbrl.core.arrays import Floats
+from hbrl.core.errors import InputError
+from hbrl.reports.bags.recording import Recording
+from hbrl.reports.ticks import Ticks
+
+LAYER_SEPARATOR = " > "
+
+
+@dataclass
+class History:
+    """One run's metrics, a value for each episode or generation."""
+
+    unit: str
+    steps: Floats
+    curves: dict[str, Floats]
+    structures: list[tuple[str, ...]]
+    """Top layer first. Empty if the run has none."""
+
+
+@dataclass
+class Recorded:
+    """A bag's part of a subject."""
+
+    recording: Recording
+    ticks: Ticks
+    names: list[str]
+    """Of the controllers."""
+    structure: list[int]
+    """The policy's layers, as indices into the names."""
+
+
+@dataclass
+class Subject:
+    """All of it is plain data, which needs no task to be shown."""
+
+    name: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    histories: list[History] = field(default_factory=list)
+    scores: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """Worded, by policy and then by score."""
+    policy: str = ""
+    structure: Sequence[str] | None = None
+    """The policy's."""
+    bag: Recorded | None = None
+    pictures: list[Path] = field(default_factory=list)
+    """The figures that a command has left in its folder."""
+    notes: list[str] = field(default_factory=list)
+
+    def setting(self, section: str, key: str) -> Any:
+        """Return a value from a section of the settings, or None."""
+        values = self.settings.get(section)
+        return values.get(key) if isinstance(values, dict) else None
+
+
+def read_history(path: Path) -> History | None:
+    """Read a metrics.csv, without a last line that a kill has cut."""
+    if not path.is_file():
+        return None
+    try:
+        with path.open(encoding="utf-8", newline="") as file:
+            lines = csv.reader(line for line in file if line.endswith("\n"))
+            columns = {name: cells for name, *cells in zip(*lines, strict=True) if cells}
+        orders = columns.pop("structure", [])
+        curves = {
+            name: np.array([cell or "nan" for cell in cells], float)
+            for name, cells in columns.items()
+        }
+    except (ValueError, csv.Error):
+        raise InputError(f"{path}: is damaged; it should be a header and rows of numbers") from None
+    if not curves:
+        return None
+    # A leading quote keeps a spreadsheet from taking a name for a formula.
+    split = {each: _layers(each.removeprefix("'")) for each in set(orders)}
+    unit = next(iter(curves))
+    return History(unit, curves.pop(unit), curves, [split[each] for each in orders])
+
+
+def _layers(order: str) -> tuple[str, ...]:
+    return tuple(order.split(LAYER_SEPARATOR)) if order else ()
