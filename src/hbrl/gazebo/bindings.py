@@ -15,13 +15,14 @@ class Bindings(NamedTuple):
     math: ModuleType
     sim: ModuleType
     transport: ModuleType
+    image: ModuleType
 
 
 # gz.math comes first, since gz.sim returns its types.
 RELEASES = {
-    "Jetty": ("gz.math", "gz.sim", "gz.transport"),
-    "Ionic": ("gz.math8", "gz.sim9", "gz.transport14"),
-    "Harmonic": ("gz.math7", "gz.sim8", "gz.transport13"),
+    "Jetty": ("gz.math", "gz.sim", "gz.transport", "gz.msgs.image_pb2"),
+    "Ionic": ("gz.math8", "gz.sim9", "gz.transport14", "gz.msgs11.image_pb2"),
+    "Harmonic": ("gz.math7", "gz.sim8", "gz.transport13", "gz.msgs10.image_pb2"),
 }
 
 
