@@ -14,7 +14,7 @@ every_search = pytest.mark.parametrize("search", SEARCHES.values())
 
 def bowl(numbers, genes):
     luck = np.sin(np.array(numbers) * 12.9898)
-    return 0.1 * luck - np.square(genes - 1).sum(axis=(1, 2))
+    return 0.1 * luck - np.square(genes - 1).sum(axis=1)
 
 
 def evolved(evolution, generations, live=bowl):
@@ -38,17 +38,17 @@ def test_the_best_16_of_96_have_6_children_with_a_tenth_of_their_genes_changed()
 @every_search
 def test_it_climbs_and_gives_each_life_a_number_of_its_own(search):
     numbers = []
-    evolution = Evolution(search, PLAN, 2, seed=0)
+    evolution = Evolution(search, PLAN, seed=0)
     evolved(evolution, 32, lambda lives, genes: numbers.extend(lives) or bowl(lives, genes))
-    assert evolution.champion == pytest.approx(np.ones((2, 4)), abs=0.3)
+    assert evolution.champion == pytest.approx(np.ones(8), abs=0.3)
     assert len(set(numbers)) == 24 * 32
 
 
 @every_search
 @pytest.mark.parametrize("stop", [5, 30])
 def test_it_goes_on_exactly_from_its_history(search, stop):
-    whole = evolved(Evolution(search, PLAN, 2, seed=3), 32)
-    resumed = Evolution(search, PLAN, 2, seed=3)
+    whole = evolved(Evolution(search, PLAN, seed=3), 32)
+    resumed = Evolution(search, PLAN, seed=3)
     resumed.replay(json.loads(json.dumps(whole.history[:stop])))
     assert evolved(resumed, 32 - stop).history == whole.history
     assert (resumed.champion == whole.champion).all()
@@ -56,19 +56,19 @@ def test_it_goes_on_exactly_from_its_history(search, stop):
 
 @every_search
 def test_it_can_start_around_a_genome(search):
-    evolution = evolved(Evolution(search, PLAN._replace(start=np.full(8, 50.0)), 2, seed=0), 1)
-    assert evolution.champion == pytest.approx(np.full((2, 4), 50), abs=2)
+    evolution = evolved(Evolution(search, PLAN._replace(start=np.full(8, 50.0)), seed=0), 1)
+    assert evolution.champion == pytest.approx(np.full(8, 50), abs=2)
 
 
 def test_the_race_goes_to_the_steady_finalist_and_not_to_the_luckiest_life():
-    evolution = evolved(Evolution(SEARCHES["cma"], PLAN, 2, seed=0), 28)
+    evolution = evolved(Evolution(SEARCHES["cma"], PLAN, seed=0), 21)
     raced = []
 
     def race(numbers, genes):
         raced.append(genes)
-        fitness = (genes == genes[2]).all(axis=(1, 2)).astype(float)
-        fitness[0] = 3
+        fitness = (genes == genes[2]).all(axis=1).astype(float)
+        fitness[0] = 30
         return fitness
 
-    assert (evolved(evolution, 4, race).champion == raced[0][2]).all()
+    assert (evolved(evolution, 11, race).champion == raced[0][2]).all()
     assert len(np.unique(np.concatenate(raced), axis=0)) == 4

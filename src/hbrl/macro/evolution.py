@@ -8,7 +8,7 @@ import numpy as np
 from hbrl.macro.search.search import Numbers, Plan, Search
 
 Live: TypeAlias = Callable[[Sequence[int], Numbers], Numbers]
-"""(a number for each life, its genes of shape (lives, reinforcers, inputs)) → each fitness."""
+"""(a number for each life, its genome, shape (lives, genes)) → each fitness."""
 
 FIRST_LIFE = 10**9
 """Evolution numbers its lives from here, so that lives counted from 0 are fresh ones."""
@@ -17,27 +17,23 @@ FIRST_LIFE = 10**9
 class Evolution:
     """A search in progress. Its whole state is `history`: the rest follows from the seed."""
 
-    def __init__(self, search: type[Search], plan: Plan, reinforcers: int, seed: int) -> None:
+    def __init__(self, search: type[Search], plan: Plan, seed: int) -> None:
         self.history: list[list[float]] = []
         """The fitness of each life of each generation so far."""
-        self._shape = reinforcers, plan.genes // reinforcers
         self._search = search(plan, np.random.default_rng(seed))
 
     @property
     def champion(self) -> Numbers:
-        """The reinforcers that the search would settle on now, shape (reinforcers, inputs)."""
-        return self._search.champion.reshape(self._shape)
+        """The genome that the search would settle on now."""
+        return self._search.champion
 
-    def advance(self, live: Live) -> Numbers:
-        """Give each genome of the next generation a life of its own, and return their fitness."""
-        genes = self._search.ask().reshape(-1, *self._shape)
+    def advance(self, live: Live) -> None:
+        """Give each genome of the next generation a life of its own."""
+        genes = self._search.ask()
         first = FIRST_LIFE + len(self.history) * len(genes)
         fitness = live(range(first, first + len(genes)), genes)
-        if fitness.shape != (len(genes),):
-            raise ValueError(f"expected a fitness for each of {len(genes)} lives")
         self._search.tell(fitness)
         self.history.append(fitness.tolist())
-        return fitness
 
     def replay(self, history: Sequence[Sequence[float]]) -> None:
         """Catch up with another evolution of the same settings, without living its lives again."""

@@ -3,9 +3,11 @@
 import csv
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from hbrl.reports.figure import STYLE
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.trails.policy_file import LIVES, TrailsFile
 from hbrl.tasks.trails.floor import Floor
@@ -18,6 +20,7 @@ _MACRO_COLOURS = ("k", "C1", "C4", "C9", "C5", "C6", "C8", "C0")
 _BLANK_COLOUR = "w"
 
 
+@matplotlib.rc_context(STYLE)
 def draw(folder: RunFolder, policy: TrailsFile, seed: int) -> None:
     """Write fitness.png, retests.png, traces.png and reinforcers.png into a run's folder."""
     figures = {
@@ -82,6 +85,7 @@ def traces_figure(policy: TrailsFile, seed: int) -> Figure:
         ncols=len(labels),
         markerscale=5,
         facecolor="lightgrey",
+        frameon=True,
     )
     return figure
 

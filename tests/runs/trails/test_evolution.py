@@ -2,15 +2,16 @@ import json
 
 import numpy as np
 import pytest
-from commands import files_in, refusal, succeeds
 from PIL import Image
 
+from commands import files_in, refusal, succeeds
 from hbrl.core.errors import InputError
 from hbrl.core.share import share_folder
 from hbrl.runs.families import read_policy, start_training
 from hbrl.runs.resolving import from_assignment, from_experiment, resolve
 from hbrl.tasks.trails.floor_image import load_floor
 from hbrl.tasks.trails.hand_written import hand_written
+from hbrl.tasks.trails.template import unfold
 
 SMALL = ["population=20", "generations=8", "childhood=500", "adulthood=400"]
 SHIPPED = share_folder() / "config/policies/trails.yaml"
@@ -115,6 +116,11 @@ def test_an_unfit_policy_is_refused(tmp_path, reinforcers, more, words):
     line = refusal("evaluate", policy_file(tmp_path / "bad.yaml", reinforcers, more))
     assert "bad.yaml: " in line
     assert words in line
+
+
+def test_a_template_gives_each_trail_its_reinforcer_and_mirrors_every_second():
+    first, second, third = unfold(np.arange(48), 3).reshape(3, 4, 4, 4)[:, 0, 0].tolist()
+    assert (first, second, third) == ([0, 1, 2, 2], [9, 11, 10, 11], [0, 2, 2, 1])
 
 
 def test_an_unknown_learner_is_refused():

@@ -86,6 +86,26 @@ def test_an_unfit_floor_is_refused(tmp_path, colours, size, words):
         read_floor(stripes(tmp_path / "floor.png", colours, size))
 
 
+def test_16_bit_grey_keeps_its_shades(tmp_path):
+    grey = Image.open(stripes(tmp_path / "floor.png", ["white", "grey"])).convert("L")
+    Image.fromarray(np.uint16(grey) * 257).save(tmp_path / "floor.png")
+    assert read_floor(tmp_path / "floor.png").names == ("black", "white", "grey")
+
+
+def test_a_gradient_is_refused(tmp_path):
+    Image.linear_gradient("L").save(tmp_path / "floor.png")
+    with pytest.raises(InputError, match="no trail found"):
+        read_floor(tmp_path / "floor.png")
+
+
+def test_a_blot_is_refused(tmp_path):
+    image = Image.open(stripes(tmp_path / "floor.png", ["red"]))
+    ImageDraw.Draw(image).ellipse((200, 50, 240, 90), "yellow")
+    image.save(tmp_path / "floor.png")
+    with pytest.raises(InputError, match="the yellow patch is no trail"):
+        read_floor(tmp_path / "floor.png")
+
+
 def test_an_unreadable_floor_is_refused(tmp_path):
     path = tmp_path / "floor.png"
     with pytest.raises(InputError, match="No such file"):

@@ -76,9 +76,9 @@ def test_a_life_is_the_same_alone_and_in_any_batch():
 
 def test_a_cpu_without_avx_lives_the_same_life():
     script = (
-        "from hbrl.tasks.trails import hand_written, life;"
+        "from hbrl.tasks.trails import hand_written as hand, life;"
         "short = life.TrailsConstants(childhood=3000, adulthood=2000);"
-        "print(life.live(short, 0, range(16), hand_written.hand_written(2), traced=1).trace.tolist())"
+        "print(life.live(short, 0, range(16), hand.hand_written(2), traced=1).trace.tolist())"
     )
     generic = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     printed = subprocess.check_output([sys.executable, "-c", script], env=generic, text=True)
@@ -86,16 +86,16 @@ def test_a_cpu_without_avx_lives_the_same_life():
 
 
 @pytest.mark.parametrize(
-    ("genes", "childhood", "median"),
+    ("genes", "median"),
     [
-        (HAND, 100_000, 1.09),
-        (np.random.default_rng(0).uniform(-1, 1, (96, 2, 48)), 100_000, 0.62),
-        (HAND, 0, 0.46),
+        (HAND, 1.09),
+        (np.random.default_rng(0).uniform(-1, 1, (96, 2, 48)), 0.62),
+        (HAND[:0], 0.46),
     ],
     ids=["hand-written", "random", "no childhood"],
 )
-def test_yardsticks_reach_their_known_fitness(genes, childhood, median):
-    fitness = live(TrailsConstants(childhood=childhood), 0, range(96), genes).fitness
+def test_yardsticks_reach_their_known_fitness(genes, median):
+    fitness = live(TrailsConstants(), 0, range(96), genes).fitness
     assert np.median(fitness) == pytest.approx(median, abs=0.05)
 
 

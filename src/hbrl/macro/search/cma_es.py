@@ -1,22 +1,24 @@
 """The default search: diagonal CMA-ES, and then a race of its latest means on fresh lives."""
 
+from typing import ClassVar
+
 import numpy as np
+from numpy.typing import NDArray
 
 from hbrl.macro.search.search import Numbers, Plan, Search
 
 SPREAD = 0.6
 """Each gene's standard deviation at first."""
-RACING_SHARE = 1 / 8
+RACING_SHARE = 1 / 3
 """Of the generations."""
 FINALISTS = 4
-"""Taken from every other generation, since neighbouring means hardly differ."""
+"""Taken from every third generation, since neighbouring means hardly differ."""
 
 
 class CmaEs(Search):
     """One life says little about a genome, so this settles on a mean, which pools many lives."""
 
-    usual_population = 32
-    usual_generations = 30
+    usual: ClassVar = {"population": 32, "generations": 30, "template": True, "haste": 0.7}
 
     def __init__(self, plan: Plan, random: np.random.Generator) -> None:
         import cma  # takes a second, which only a search should pay
@@ -45,7 +47,7 @@ class CmaEs(Search):
         return finalists[entries]
 
     def tell(self, fitness: Numbers) -> None:
-        """Move the mean or, in the race, favour the finalist whose mean fitness is best."""
+        """Move the mean or, in the race, favour the finalist whose worst quarter is best."""
         if len(self._means) < self._searching:
             self._strategy.tell(self._asked, (-fitness).tolist())
             self.champion = np.array(self._strategy.mean)
@@ -53,10 +55,14 @@ class CmaEs(Search):
             return
         self._race.append(fitness)
         finalists, entries = self._entries()
-        means = np.bincount(entries, np.mean(self._race, axis=0)) / np.bincount(entries)
-        self.champion = finalists[means.argmax()]
+        lives = (np.array(self._race)[:, entries == k] for k in range(len(finalists)))
+        self.champion = finalists[np.argmax([_worst_quarter(each) for each in lives])]
 
-    def _entries(self) -> tuple[Numbers, list[int]]:
+    def _entries(self) -> tuple[Numbers, NDArray[np.intp]]:
         """Return the finalists, and which of them each life of a racing generation tests."""
-        finalists = np.array(self._means[::-2][:FINALISTS])
-        return finalists, [life % len(finalists) for life in range(self._population)]
+        finalists = np.array(self._means[::-3][:FINALISTS])
+        return finalists, np.arange(self._population) % len(finalists)
+
+
+def _worst_quarter(fitness: Numbers) -> float:
+    return float(fitness[fitness <= np.quantile(fitness, 0.25)].mean())

@@ -1,6 +1,7 @@
 """The paper's genetic algorithm."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 
@@ -25,8 +26,7 @@ def breed(genomes: Numbers, fitness: Numbers, random: np.random.Generator) -> Nu
 class GeneticAlgorithm(Search):
     """Starts from U(−1, 1), and settles on the last generation's best, however lucky it was."""
 
-    usual_population = 96
-    usual_generations = 100
+    usual: ClassVar = {"population": 96, "generations": 100, "template": False, "haste": 0.0}
 
     def __init__(self, plan: Plan, random: np.random.Generator) -> None:
         self._random = random

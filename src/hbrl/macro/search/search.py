@@ -22,8 +22,8 @@ class Plan(NamedTuple):
 class Search(ABC):
     """Proposes genomes a generation at a time. Its only randomness is the generator it is given."""
 
-    usual_population: ClassVar[int]
-    usual_generations: ClassVar[int]
+    usual: ClassVar[dict[str, Any]]
+    """The settings that go with it, where a user gives none."""
     champion: Numbers
     """The genome that it would settle on now, shape (genes,)."""
 

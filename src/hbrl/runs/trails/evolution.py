@@ -1,43 +1,46 @@
 """Evolution of reinforcers as a training: a step is a generation, spread over workers by batch."""
 
 import zlib
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, model_validator
 
 from hbrl.core.errors import InputError, unknown
-from hbrl.core.schema import Whole
+from hbrl.core.schema import Share, Whole
 from hbrl.macro.evolution import Evolution
 from hbrl.macro.search import SEARCHES
-from hbrl.macro.search.search import Plan
+from hbrl.macro.search.search import Numbers, Plan
 from hbrl.runs.settings import Settings
 from hbrl.runs.trails.policy_file import TrailsFile
 from hbrl.runs.training import Map, Metrics, Training
 from hbrl.tasks.trails.constants import TrailsConstants
 from hbrl.tasks.trails.life import live
 from hbrl.tasks.trails.retina import input_count
+from hbrl.tasks.trails.template import TEMPLATE_GENES, unfold
 
 
 class EvolutionSettings(Settings):
-    """The settings of a run that evolves reinforcers. Each learner has its usual sizes."""
+    """The settings of a run that evolves reinforcers. Each learner has its usual values."""
 
     learner: str = "cma"
-    population: Annotated[Whole, Field(ge=4, le=1024)] = Field(None, validate_default=True)
-    generations: Annotated[Whole, Field(ge=1, le=1000)] = Field(None, validate_default=True)
+    population: Annotated[Whole, Field(ge=4, le=1024)]
+    generations: Annotated[Whole, Field(ge=1, le=1000)]
+    template: bool
+    """Whether to evolve one template for all reinforcers, or each reinforcer's own weights."""
+    haste: Share
+    """How far selection goes by all of adulthood, and so by quick learning, instead of fitness."""
 
-    @field_validator("learner")
+    @model_validator(mode="before")
     @classmethod
-    def _known(cls, name: str) -> str:
-        if name not in SEARCHES:
-            raise ValueError(unknown("learner", name, SEARCHES))
-        return name
-
-    @field_validator("population", "generations", mode="before")
-    @classmethod
-    def _usual(cls, size: Any, info: ValidationInfo) -> Any:
-        search = SEARCHES[info.data.get("learner", "cma")]
-        return getattr(search, f"usual_{info.field_name}") if size is None else size
+    def _with_usual(cls, values: dict[str, Any]) -> dict[str, Any]:
+        learner = values.get("learner", cls.model_fields["learner"].default)
+        if not isinstance(learner, str) or learner not in SEARCHES:
+            raise ValueError(f"learner: {unknown('learner', learner, SEARCHES)}")
+        return (
+            SEARCHES[learner].usual | ({"template": False} if values.get("policy") else {}) | values
+        )
 
 
 class EvolutionTraining(Training):
@@ -47,35 +50,54 @@ class EvolutionTraining(Training):
     unit = "generation"
 
     def __init__(self, settings: EvolutionSettings) -> None:
+        self._settings, self.steps = settings, settings.generations
         self._constants = TrailsConstants.read(settings.constants, "constants.")
-        self._seed, self.steps = settings.seed, settings.generations
-        floor, start = self._constants.load_floor(), None
-        self._floor_digest = zlib.crc32(floor.colours.tobytes())
-        if settings.policy is not None:
-            policy = TrailsFile.read(settings.policy | {"constants": settings.constants})
-            policy.check("policy.")
-            start = np.ravel(policy.reinforcers)
-        shape = floor.trails, input_count(floor.trails)
-        plan = Plan(shape[0] * shape[1], settings.population, settings.generations, start)
-        self._evolution = Evolution(SEARCHES[settings.learner], plan, floor.trails, settings.seed)
+        floor = self._constants.load_floor()
+        self._trails, self._floor_digest = floor.trails, zlib.crc32(floor.colours.tobytes())
+        genes = TEMPLATE_GENES if settings.template else floor.trails * input_count(floor.trails)
+        plan = Plan(genes, settings.population, settings.generations, _start(settings))
+        self._evolution = Evolution(SEARCHES[settings.learner], plan, settings.seed)
 
     def advance(self, step: int, spread: Map) -> Metrics:
         """Go through one generation, and return its mean and best fitness."""
-        fitness = self._evolution.advance(
-            lambda lives, genes: live(self._constants, self._seed, lives, genes, spread).fitness
-        )
-        return {"mean": float(fitness.mean()), "best": float(fitness.max())}
+        row: Metrics = {}
+        seed, haste = self._settings.seed, self._settings.haste
+
+        def merit(numbers: Sequence[int], genomes: Numbers) -> Numbers:
+            lived = live(self._constants, seed, numbers, self._reinforcers(genomes), spread)
+            row.update(mean=float(lived.fitness.mean()), best=float(lived.fitness.max()))
+            blend: Numbers = (1 - haste) * lived.fitness + haste * lived.overall.mean(axis=1)
+            return blend
+
+        self._evolution.advance(merit)
+        return row
 
     def policy(self) -> TrailsFile:
         """Return the champion."""
-        return TrailsFile.of(self._constants, self._evolution.champion)
+        return TrailsFile.of(self._constants, self._reinforcers(self._evolution.champion))
 
     def state(self) -> dict[str, Any]:
-        """Return the fitness of every life so far."""
-        return {"floor": self._floor_digest, "fitness": self._evolution.history}
+        """Return how every life so far was judged."""
+        return {"floor": self._floor_digest, "history": self._evolution.history}
 
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from a `state`."""
         if state["floor"] != self._floor_digest:
             raise InputError(f"{self._constants.floor}: has changed since the run began")
-        self._evolution.replay(state["fitness"])
+        self._evolution.replay(state["history"])
+
+    def _reinforcers(self, genomes: Numbers) -> Numbers:
+        if self._settings.template:
+            return unfold(genomes, self._trails)
+        return genomes.reshape(*genomes.shape[:-1], self._trails, -1)
+
+
+def _start(settings: EvolutionSettings) -> Numbers | None:
+    """Return the genes of the policy to start from, if there is one."""
+    if settings.policy is None:
+        return None
+    if settings.template:
+        raise InputError("template: should be false when going on from a policy")
+    policy = TrailsFile.read(settings.policy | {"constants": settings.constants})
+    policy.check("policy.")
+    return np.ravel(policy.reinforcers)

@@ -22,6 +22,8 @@ BUILT_IN_FLOORS = {
 SMALLEST, LARGEST = 100, 2000
 """The limits on each side of an image, in pixels."""
 MOST_TRAILS = 8
+SHORTEST_TRAIL = 50
+"""The least length of a centre line, in cm."""
 
 NAMED_COLOURS = {
     "blue": (0, 0, 255),
@@ -64,19 +66,25 @@ def read_floor(path: Path) -> Floor:
     patch = (_PATCH, _PATCH, 1)
     even = (ndimage.maximum_filter(rgb, patch) - ndimage.minimum_filter(rgb, patch)).max(-1) < _EVEN
     found = _find_colours(rgb[even])
-    if len(found) < 2:
-        raise InputError(
-            f"{path}: no trail found; draw one at least 10 pixels wide and 50 long,"
-            " in a plain colour that stands out from a plain background"
-        )
     if len(found) > 1 + MOST_TRAILS:
         raise InputError(f"{path}: more than {MOST_TRAILS} trail colours; use 1 to {MOST_TRAILS}")
+    if len(found) < 2 or not _plain(rgb[even], found):
+        raise InputError(
+            f"{path}: no trail found; draw one at least 10 pixels wide and 100 long,"
+            " in a plain colour that stands out from a plain background"
+        )
     palette, names = _name(found)
     colours = _label(rgb, even, palette)
     lines, lengths = zip(
         *(centre_line(colours == colour, colours > 0) for colour in range(1, len(palette))),
         strict=True,
     )
+    for name, length in zip(names[1:], lengths, strict=True):
+        if length < SHORTEST_TRAIL:
+            raise InputError(
+                f"{path}: the {name} patch is no trail; erase it, or draw it as a line at least"
+                f" {SHORTEST_TRAIL} pixels long"
+            )
     return Floor(colours, palette.round().astype(np.uint8), names, np.array(lines), lengths)
 
 
@@ -90,7 +98,10 @@ def _open(path: Path) -> Pixels:
         ):
             if min(image.size) < SMALLEST or max(image.size) > LARGEST:
                 raise InputError(f"{path}: the image is {image.width}×{image.height}; {limits}")
-            return np.asarray(ImageOps.exif_transpose(image).convert("RGBA"), np.float32)
+            upright = ImageOps.exif_transpose(image)
+            if upright.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
+                upright = upright.point(lambda grey: grey / 257)
+            return np.asarray(upright.convert("RGBA"), np.float32)
     except Image.DecompressionBombError:
         raise InputError(f"{path}: the image is far too large; {limits}") from None
     except (OSError, SyntaxError, ValueError) as error:
@@ -122,6 +133,11 @@ def _find_colours(samples: Pixels) -> Pixels:
             found.append((int(alike.sum()), colour))
         samples = samples[~alike]
     return np.array([colour for _, colour in sorted(found, key=lambda each: -each[0])])
+
+
+def _plain(samples: Pixels, found: Pixels) -> bool:
+    """Tell plain colours from a gradient, which `_find_colours` cuts into bands."""
+    return bool(np.median(np.min([_distance(samples, c) for c in found], axis=0)) < _SAME / 3)
 
 
 def _name(found: Pixels) -> tuple[Pixels, tuple[str, ...]]:

@@ -26,6 +26,8 @@ class Outcome(NamedTuple):
     """What childhood gave, shape (lives, reinforcers, 2, inputs)."""
     scores: Table
     """Targets reached in the scored cycles, as a share of par, shape (lives, trails)."""
+    overall: Table
+    """The same over each whole turn, so that the time spent learning counts too."""
     picks: Table
     """Each macro action's share of the scored cycles, shape (lives, trails, reinforcers + 1)."""
     trace: Table
@@ -53,6 +55,7 @@ def live(
         seed: With a life's number, all of its randomness.
         numbers: One for each life.
         genes: Shape (reinforcers, inputs), or (lives, reinforcers, inputs) for one set each.
+            With no reinforcers there is no childhood, and only the trainable macro action.
         spread: A `map` that may spread the batches over workers.
         traced: Cycles to trace at the end of each trail's turn.
     """
@@ -76,10 +79,14 @@ def _live_batch(
         raise ValueError(f"each reinforcer needs {inputs} genes, not {genes.shape[-1]}")
     reinforcers = zeros(*genes.shape[1:], WIDTH)
     reinforcers[:] = np.moveaxis(genes[filled], 0, -1)
-    macro_actions = np.array([_childhood(lives, k, each) for k, each in enumerate(reinforcers)])
+    macro_actions = zeros(len(reinforcers), 2, inputs, WIDTH)
+    for k, each in enumerate(reinforcers):
+        macro_actions[k] = _childhood(lives, k, each)
     tally = _adulthood(lives, macro_actions, min(traced, constants.adulthood))
-    pars = constants.scored * np.array([[par_rate(length)] for length in lives.floor.lengths])
-    results = macro_actions, tally.targets / pars, tally.picks / constants.scored, tally.trace
+    pars = np.array([[par_rate(length)] for length in lives.floor.lengths])
+    scores = tally.targets / (constants.scored * pars)
+    overall = tally.all_targets / (constants.adulthood * pars)
+    results = macro_actions, scores, overall, tally.picks / constants.scored, tally.trace
     return Outcome(*(np.moveaxis(each, -1, 0)[: len(numbers)] for each in results))
 
 
@@ -94,7 +101,9 @@ def _adulthood(lives: Lives, macro_actions: Rows, traced: int) -> Tally:
     pupil, twin = lives.adulthood(macro_actions)
     trails, constants = lives.floor.trails, lives.constants
     picks = zeros(trails, len(macro_actions) + 1, WIDTH)
-    tally = Tally(zeros(trails, WIDTH), picks, zeros(trails, traced, 3, WIDTH))
+    tally = Tally(
+        zeros(trails, WIDTH), zeros(trails, WIDTH), picks, zeros(trails, traced, 3, WIDTH)
+    )
     loop = adulthood_loop(twin.motion, pupil.mind)
     loop(twin.arena, _start(pupil, twin), tally, constants.adulthood, constants.scored)
     return tally

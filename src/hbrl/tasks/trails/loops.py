@@ -36,12 +36,14 @@ class Start(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """What happened in the scored cycles of each trail's turn."""
+    """What happened in each trail's turn."""
 
-    targets: Rows
+    all_targets: Rows
     """Targets reached, shape (trails, lives)."""
+    targets: Rows
+    """Those of them that were reached in the scored cycles."""
     picks: Rows
-    """Cycles in control, shape (trails, macro actions, lives)."""
+    """Scored cycles in control, shape (trails, macro actions, lives)."""
     trace: Rows
     """The x, y and macro action of the last few cycles, shape (trails, cycles, 3, lives)."""
 
@@ -79,6 +81,7 @@ def adulthood_loop(move: Motion, mind: Mind) -> Callable[[Arena, Start, Tally, i
                 x = _sense(arena, pose, start, cycle)
                 decision = act(start.weights, x, Dice(start.mind_key, cycle))
                 reward, target = reach(arena, pose, target, trail, Dice(start.world_key, cycle))
+                tally.all_targets[trail] += reward
                 if end - cycle <= scored:
                     tally.targets[trail] += reward
                     _count(tally.picks[trail], decision)
