@@ -43,6 +43,8 @@ def _cheapest_path(values: Floats, holders: Integers, prices: Floats, came_from:
     columns = values.shape[1]
     losses = np.full(columns, np.inf)
     settled = np.zeros(columns, np.bool_)
+    # Even with values that are not finite, every chain then leads back to the spare column.
+    came_from[:] = columns
     column, base = columns, 0.0
     while True:
         layer, nearest = holders[column], EMPTY

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from hbrl.core.experience import Experience, episode_reward
-from hbrl.core.schema import Real, Schema
+from hbrl.core.schema import Real, Schema, Share
 from hbrl.subsumption.structure.bracket import Bracket
 from hbrl.subsumption.structure.search import Problem, Search, Structure, Trial
 
@@ -17,9 +17,11 @@ class Halving(Search):
     """Spends the run's episodes on one bracket. A further run enters its winner in a new one."""
 
     class Options(Schema):
-        """How wide the bracket is."""
+        """How many structures are drawn, and how."""
 
         episodes_per_entrant: Annotated[Real, Field(ge=1)] = 3.0
+        cut: Share = 0.0
+        """The share of orders cut to a random length. Whole ones hide layers, but omit none."""
 
     def __init__(self, problem: Problem, options: Options) -> None:
         self._problem, self._options, self._episodes = problem, options, 0
@@ -54,7 +56,7 @@ class Halving(Search):
         self._bracket = self._draw(self.best())
 
     def _draw(self, holder: Structure | None) -> Bracket:
-        """Draw distinct structures, each a random order cut to a random length."""
+        """Draw distinct structures to meet the holder."""
         problem, random = self._problem, self._problem.random(self._episodes)
         wanted = min(round(problem.episodes / self._options.episodes_per_entrant), MAX_ENTRANTS)
         entrants = {} if holder is None else {holder: None}
@@ -62,6 +64,8 @@ class Halving(Search):
         for _ in range(10 * MAX_ENTRANTS):
             if len(entrants) >= max(wanted, 2):
                 break
-            length = random.integers(len(problem.free) + 1)
-            entrants[tuple(random.permutation(problem.free)[:length].tolist())] = None
+            layers = random.permutation(problem.free).tolist()
+            if random.random() < self._options.cut:
+                layers = layers[: random.integers(len(layers) + 1)]
+            entrants[tuple(layers)] = None
         return Bracket.of(entrants, problem.episodes, self._episodes)

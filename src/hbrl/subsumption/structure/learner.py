@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from hbrl.core.errors import InputError
 from hbrl.core.experience import Experience
 from hbrl.subsumption.learner import Learner, Plan
 from hbrl.subsumption.policy import Policy
@@ -33,6 +34,8 @@ class StructureLearner(Learner):
 
     def learn(self, experience: Experience, policy: Policy) -> None:
         """Tell the search how its trial went."""
+        if not np.isfinite(experience.rewards).all():
+            raise InputError("reward: should be a finite number at every tick, not NaN or infinity")
         self._search.learn(experience)
 
     def best(self, policy: Policy) -> Policy:

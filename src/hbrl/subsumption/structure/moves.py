@@ -1,0 +1,110 @@
+"""Where the race's challengers come from: sketches from nothing, and changes to an entrant."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hbrl.core.arrays import Floats
+from hbrl.core.experience import NO_ACTION, NOBODY, Experience
+from hbrl.subsumption.structure.search import Structure
+from hbrl.subsumption.structure.standings import Entrant
+
+PROMOTE, DROP = range(2)
+DROPS = 0.3
+"""The share of moves that drop a layer."""
+AGAIN = 0.2
+"""How often a move is followed by another, which gets past a ridge that no one move crosses."""
+SHARPNESS = 3
+"""The power of a behavior's success, or of its activity, that its chance of being drawn is."""
+
+
+class Challenger(NamedTuple):
+    """A structure to try."""
+
+    structure: Structure
+    moves: tuple[tuple[int, int], ...] = ()
+    """What made it: PROMOTE or DROP, and the behavior's place among the free ones."""
+
+
+class Moves:
+    """Draws challengers, and learns which behaviors are worth promoting and which dropping."""
+
+    def __init__(self, free: tuple[int, ...]) -> None:
+        self._free = free
+        self._activity = np.zeros(len(free))
+        # One success in two tries is Laplace's prior.
+        self._successes, self._tries = np.ones((2, len(free))), np.full((2, len(free)), 2.0)
+
+    def sketch(self, random: np.random.Generator) -> Challenger:
+        """Put two to four behaviors above one that is often active.
+
+        A longer order would mostly hide its lower layers, or hold one that spoils the rest.
+        """
+        layers = random.permutation(self._free).tolist()
+        if not self._activity.any():
+            return Challenger(tuple(layers))
+        bottom = self._free[_pick(random, self._activity)]
+        layers.remove(bottom)
+        return Challenger((*layers[: random.integers(2, 5)], bottom))
+
+    def change(self, parent: Entrant, random: np.random.Generator) -> Challenger:
+        """Drop a layer that decided, or promote a rival to just above a layer that it lost to."""
+        layers, moves = list(parent.essence), []
+        success = self._successes / self._tries
+        contests = [
+            (column, decider)
+            for decider, rivals in parent.seen.items()
+            for column, behavior in enumerate(self._free)
+            if rivals >> behavior & 1
+        ]
+        while layers or contests:
+            if layers and (not contests or random.random() < DROPS):
+                columns = [self._free.index(layer) for layer in layers]
+                place = _pick(random, success[DROP, columns])
+                moves.append((DROP, columns[place]))
+                del layers[place]
+            else:
+                columns = [column for column, _ in contests]
+                column, decider = contests[_pick(random, success[PROMOTE, columns])]
+                moves.append((PROMOTE, column))
+                layers = _promoted(layers, self._free[column], decider, random)
+            if random.random() >= AGAIN:
+                break
+        return Challenger(tuple(layers), tuple(moves))
+
+    def observe(self, experience: Experience) -> None:
+        """Note how often each behavior was active."""
+        self._activity += (experience.choices != NO_ACTION).mean(axis=(0, 1))[list(self._free)]
+
+    def judge(self, challenger: Challenger, entered: bool) -> None:
+        """Count a challenger's moves as successes if its first episode won it a place."""
+        for move in challenger.moves:
+            self._tries[move] += 1
+            self._successes[move] += entered
+
+    def state(self) -> dict[str, Any]:
+        """Return the counts."""
+        return {name: table.tolist() for name, table in self._tables().items()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Go on from saved counts."""
+        for name, table in self._tables().items():
+            table[:] = np.asarray_chkfinite(state[name], float).reshape(table.shape)
+        if (self._successes < 1).any() or (self._tries < 1).any() or (self._activity < 0).any():
+            raise ValueError("a count is too small")
+
+    def _tables(self) -> dict[str, Floats]:
+        return {"activity": self._activity, "successes": self._successes, "tries": self._tries}
+
+
+def _promoted(layers: list[int], rival: int, over: int, random: np.random.Generator) -> list[int]:
+    rest = [layer for layer in layers if layer != rival]
+    order = [*rest, NOBODY]
+    # An earlier move may have dropped the layer that it lost to.
+    rest.insert(order.index(over) if over in order else random.integers(len(order)), rival)
+    return rest
+
+
+def _pick(random: np.random.Generator, merits: Floats) -> int:
+    bounds = np.cumsum((merits / merits.max()) ** SHARPNESS)
+    return int(np.searchsorted(bounds[:-1], random.random() * bounds[-1], side="right"))

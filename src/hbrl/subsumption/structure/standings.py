@@ -1,0 +1,104 @@
+"""The structures that are still in the race, and who has earned another episode."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from hbrl.core.experience import NOBODY
+from hbrl.subsumption.structure.footprint import Footprint, joined, pruned, repeats
+from hbrl.subsumption.structure.search import Problem, Structure
+
+
+@dataclass(eq=False)
+class Entrant:
+    """A structure, and all that its episodes have shown."""
+
+    structure: Structure
+    rewards: dict[int, float] = field(default_factory=dict)
+    """By start. Where starts cannot be repeated, their numbers only count the episodes."""
+    seen: Footprint = field(default_factory=dict)
+
+    @property
+    def essence(self) -> Structure:
+        """Its layers that have mattered, or all of them until it has run."""
+        return pruned(self.structure, self.seen) if self.seen or self.rewards else self.structure
+
+    @classmethod
+    def read(cls, saved: dict[str, Any], problem: Problem) -> Self:
+        """Go on from a `state`."""
+        structure = problem.read(saved["structure"])
+        starts = [abs(int(each)) for each in saved["starts"]]
+        rewards = dict(zip(starts, map(float, saved["rewards"]), strict=True))
+        seen = dict(zip(map(int, saved["deciders"]), map(int, saved["rivals"]), strict=True))
+        if not seen.keys() <= {*structure, NOBODY}:
+            raise ValueError("a decider is not one of the layers")
+        return cls(structure, rewards, seen)
+
+    def state(self) -> dict[str, Any]:
+        """Return it as plain data."""
+        return {
+            "structure": list(self.structure),
+            "starts": list(self.rewards),
+            "rewards": list(self.rewards.values()),
+            "deciders": list(self.seen),
+            "rivals": list(self.seen.values()),
+        }
+
+
+@dataclass
+class Standings:
+    """The leader, which has run from every start in use, and the others by their margin on it."""
+
+    entrants: list[Entrant]
+    repeatable: bool
+
+    @property
+    def leader(self) -> Entrant:
+        """The best structure known."""
+        return self.entrants[0]
+
+    def margin(self, entrant: Entrant) -> float:
+        """Return the mean of an entrant's reward less the leader's, from the same starts."""
+        own, best = entrant.rewards, self.leader.rewards
+        if self.repeatable:
+            return (sum(own.values()) - sum(map(best.__getitem__, own))) / len(own)
+        return sum(own.values()) / len(own) - sum(best.values()) / len(best)
+
+    def owed(self) -> Entrant | None:
+        """Find who is due an episode: one ahead of the leader, or place k with under 1/k of its."""
+        starts = len(self.leader.rewards)
+        for place, entrant in enumerate(self.entrants[1:], start=2):
+            runs = len(entrant.rewards)
+            if runs < starts // place or (runs < starts and self.margin(entrant) > 0):
+                return entrant
+        return None
+
+    def neediest(self) -> Entrant:
+        """Find who is furthest below the share 1/k of place k."""
+        places = enumerate(self.entrants, start=1)
+        return min(places, key=lambda each: each[0] * len(each[1].rewards))[1]
+
+    def record(self, runner: Entrant, start: int, reward: float, seen: Footprint) -> None:
+        """Credit an episode to its runner, and to all who would have given the same commands.
+
+        A newcomer enters only if nobody would have.
+        """
+        alike = [each for each in self.entrants if repeats(each.structure, seen)]
+        if not alike:
+            self.entrants.append(runner)
+        for each in alike if self.repeatable and alike else [runner]:
+            each.rewards.setdefault(start, reward)
+            each.seen = joined(each.seen, seen)
+
+    def rank(self, most_entrants: int, most_starts: int) -> None:
+        """Sort, crown one that beats the leader over all its starts, and forget the excess."""
+        while len(self.leader.rewards) > most_starts:
+            oldest = min(self.leader.rewards)
+            for entrant in self.entrants:
+                entrant.rewards.pop(oldest, None)
+        others = [each for each in self.entrants[1:] if each.rewards]
+        proven = [each for each in others if len(each.rewards) == len(self.leader.rewards)]
+        self.entrants[1:] = others
+        leader = max([self.leader, *proven], key=self.margin)
+        self.entrants.sort(key=lambda each: each is not leader)
+        others = sorted(self.entrants[1:], key=self.margin, reverse=True)
+        self.entrants[1:] = others[: most_entrants - 1]
