@@ -1,12 +1,15 @@
 """Workers on other machines, through dask.distributed. They need hbrl, and none of our files."""
 
 import asyncio
+import hashlib
 import logging
 import sys
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import AbstractContextManager, contextmanager
 from importlib.metadata import PackageNotFoundError, version
+from importlib.resources import files
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -77,9 +80,12 @@ def _prepare(client: Any, address: str) -> None:
 
     def versions() -> str:  # nested, so that it is sent whole to a worker that has no hbrl
         try:
-            return ", ".join(f"{name} {version(name)}" for name in PACKAGES)
+            found = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
         except PackageNotFoundError as error:
             return f"no {error.name}"
+        sources = sorted(Path(str(files("hbrl"))).rglob("*.py"))  # checkouts share a version
+        digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
+        return f"{found} (hbrl's source {digest:.8})"
 
     ours = versions()
     machines = {"the scheduler": client.run_on_scheduler(versions)} | client.run(versions)

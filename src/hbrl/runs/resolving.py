@@ -145,9 +145,9 @@ def _origin(message: str, given: Sequence[Given]) -> str:
     """Find where the key that a message starts with was last given."""
     path = re.split(r"[:\[]", message, maxsplit=1)[0]
     names = {path, *path.split(".")[1:2]}
-    for each in reversed(given):
+    for each in given[::-1]:
         inside = each.value if isinstance(each.value, dict) else ()
         if not names.isdisjoint([each.key, each.key.partition(".")[2], *inside]):
             return each.where
-    sources: list[str] = list({each.where for each in given if each.where})
+    sources = list({each.where for each in given if each.where})
     return sources[0] if len(sources) == 1 else ""
