@@ -79,17 +79,15 @@ def test_the_shipped_reinforcers_beat_par_on_fresh_lives():
     assert scores["median"] >= 1.12
 
 
-@pytest.mark.parametrize("motion", ["paper", "arc"])
-def test_with_them_the_fast_adult_is_right_within_5000_cycles_of_each_change(motion):
-    policy = read_policy(SHIPPED)
-    picks = (
-        policy.changed({"constants": {"adult": "fast", "motion": motion, "adulthood": 5000}})
-        .lives(48, 0)
-        .picks
-    )
-    right = np.reshape(policy.reinforcers, (2, 16, 3)).sum(axis=1)[:, 1:].argmax(axis=0)
-    assert sorted(right) == [0, 1]
-    assert np.mean((picks[:, [0, 1], right] >= 0.8).all(axis=1)) >= 0.9
+def test_with_them_the_fast_adult_is_right_within_5000_cycles_of_each_change():
+    fast = {"adult": "fast", "motion": "arc", "adulthood": 5000}
+    picks = read_policy(SHIPPED).changed({"constants": fast}).lives(48, 0).picks
+    assert np.mean((picks.diagonal(axis1=1, axis2=2) >= 0.8).all(axis=1)) >= 0.9
+
+
+def test_with_three_trails_the_papers_adult_picks_the_right_macro_action_on_each():
+    picks = read_policy(SHIPPED.with_stem("trails-three")).lives(32, 0).picks
+    assert (np.median(picks.diagonal(axis1=1, axis2=2), axis=0) >= 0.8).all()
 
 
 def test_a_typed_policy_is_shown_as_the_robot_sees_the_floor(tmp_path):

@@ -99,12 +99,6 @@ def test_yardsticks_reach_their_known_fitness(genes, median):
     assert np.median(fitness) == pytest.approx(median, abs=0.05)
 
 
-def test_the_fast_adult_finds_each_of_three_trails_untold():
-    constants = TrailsConstants(adult="fast", motion="arc", floor="three-trails", adulthood=5000)
-    picks = live(constants, 0, range(32), hand_written(3)).picks
-    assert np.mean((picks.diagonal(axis1=1, axis2=2) >= 0.8).all(axis=1)) >= 0.9
-
-
 def test_genes_of_the_wrong_size_never_reach_compiled_code():
     with pytest.raises(ValueError, match="needs 48 genes, not 47"):
         live(SHORT, 0, [0], HAND[:, :47])

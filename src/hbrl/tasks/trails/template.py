@@ -16,8 +16,8 @@ TEMPLATE_GENES = 3 * POINTS
 def unfold(templates: ArrayLike, trails: int) -> NDArray[np.float64]:
     """Turn templates of shape (..., 48) into reinforcers of shape (..., trails, inputs).
 
-    Every second reinforcer is mirrored from left to right. Its macro action then circles the other
-    way, and an adult tells such macro actions apart sooner.
+    Every second reinforcer is mirrored from left to right. Adults do better with macro actions
+    that favour opposite sides than with ones that favour the same.
     """
     genes = np.asarray(templates, float)
     grid = genes.reshape(*genes.shape[:-1], len(AHEAD), len(LEFT), 3)

@@ -1,0 +1,43 @@
+"""The arbiter's part of a life: a child's actor, or an adult over the macro actions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from hbrl.core.arrays import Floats
+from hbrl.runs.online import Decider
+from hbrl.runs.trails.life import Life
+from hbrl.runs.trails.life_file import unpack_state
+from hbrl.runs.trails.rows import decision_row, inputs_in
+from hbrl.runs.trails.schedule import CHILD
+
+
+class MacroDecider(Decider):
+    """Acts with the child's macro actions and the adult's weights, in cycles of `dt` seconds."""
+
+    def __init__(self, life: Life, dt: float) -> None:
+        self._schedule, self._dt = life.schedule, dt
+        self._macro_actions, self._adult = life.macro_actions(), life.adult()
+        self._children = [life.child(k) for k in range(life.floor.trails)]
+        self._adopted: dict[str, str] = {}
+
+    def adopt(self, learner: str, part: Mapping[str, Any]) -> None:
+        """Take new weights."""
+        if part["weights"] == self._adopted.get(learner):
+            return
+        self._adopted[learner] = part["weights"]
+        if learner == CHILD:
+            self._macro_actions = unpack_state(self._macro_actions, part["weights"])
+        else:
+            self._adult.weights = unpack_state(self._adult.weights, part["weights"])
+
+    def decide(self, episode: int, tick: int, observations: Floats) -> Floats:
+        """Return the decision, whose controller is the macro action that acts."""
+        stretch = self._schedule[episode]
+        x, cycle = inputs_in(observations, len(self._children)), stretch.cycle + tick
+        if stretch.stage == CHILD:
+            child = self._children[stretch.trail]
+            child.weights.actor[:] = self._macro_actions[stretch.trail]
+            return decision_row(stretch.trail, child.act(x, cycle), self._dt)
+        self._adult.weights.repertoire[:-1] = self._macro_actions
+        decision = self._adult.act(x, cycle)
+        return decision_row(decision.macro.item(), decision, self._dt)

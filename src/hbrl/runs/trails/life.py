@@ -1,0 +1,81 @@
+"""One robot's life, as all who take part in it must know it before it starts."""
+
+from functools import cached_property
+
+import numpy as np
+
+from hbrl.core.lanes import Rows, zeros
+from hbrl.macro.mind import Pupil
+from hbrl.runs.trails.life_file import LifeFile, unpack_state
+from hbrl.runs.trails.schedule import ADULT, CHILD, Schedule, Stretch
+from hbrl.tasks.trails.life import live
+from hbrl.tasks.trails.retina import input_count
+from hbrl.tasks.trails.twin import Lives, Twin
+
+ADULT_CYCLES = {"fast": 5_000}
+"""The cycles that an adult spends on each trail, where it needs fewer than `adulthood`."""
+
+
+class Life:
+    """A policy to start from, and the stages that are lived online.
+
+    Args:
+        start: The policy, with the run's constants.
+        stages: `CHILD`, `ADULT`, or both in that order.
+        adult: The kind of adult.
+        cycles: Those of all stages together. None gives each its usual length.
+        identity: The seed and the life's number, which are all of its randomness.
+    """
+
+    def __init__(
+        self,
+        start: LifeFile,
+        stages: tuple[str, ...],
+        adult: str,
+        cycles: int | None,
+        identity: tuple[int, int],
+    ) -> None:
+        self.start, self.stages = start, stages
+        self.constants = constants = start.trails_constants().changed({"adult": adult})
+        self._lives = Lives(constants, identity[0], [identity[1]])
+        self.floor = self._lives.floor
+        self.inputs = input_count(self.floor.trails)
+        usual = {CHILD: max(constants.childhood, 1)}
+        usual[ADULT] = ADULT_CYCLES.get(adult, constants.adulthood)
+        self.schedule = Schedule({x: usual[x] for x in stages}, self.floor.trails, cycles)
+
+    def macro_actions(self) -> Rows:
+        """Return those that it starts with, shape (reinforcers, 2, inputs, 1).
+
+        They are the policy's; or else blank, for a child; or else from a childhood in the twin.
+        """
+        actors = zeros(self.floor.trails, 2, self.inputs, 1)
+        if self.start.macro_actions is not None:
+            actors[..., 0] = self.start.macro_actions
+        elif CHILD not in self.stages:
+            actors[..., 0] = self._raised_in_the_twin
+        return actors
+
+    def child(self, reinforcer: int) -> Pupil:
+        """Return a blank child."""
+        return self._lives.childhood(reinforcer)[0]
+
+    def adult(self) -> Pupil:
+        """Return the policy's adult, if it is of this kind, or a new one; with blank actors."""
+        pupil, _ = self._lives.adulthood(zeros(self.floor.trails, 2, self.inputs, 1))
+        learned = self.start.learners.adult
+        if learned is not None and learned.kind == self.constants.adult:
+            pupil.weights = unpack_state(pupil.weights, learned.weights)
+        return pupil
+
+    def twin(self, stretch: Stretch) -> Twin:
+        """Return the robot's pose and the target as they are when a stretch's stage begins."""
+        if stretch.stage == CHILD:
+            return self._lives.childhood(stretch.trail)[1]
+        return self._lives.adulthood(zeros(self.floor.trails, 2, self.inputs, 1))[1]
+
+    @cached_property
+    def _raised_in_the_twin(self) -> Rows:
+        lives, brief = self._lives, self.start.trails_constants().changed({"adulthood": 4})
+        outcome = live(brief, lives.seed, lives.numbers, self.start.reinforcers)
+        return np.asarray(outcome.macro_actions[0])

@@ -1,0 +1,123 @@
+"""One life as a training: a step is a stretch. The nodes get their parts from here too."""
+
+from functools import cached_property
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field, field_validator
+
+from hbrl.core.errors import unknown
+from hbrl.core.schema import Whole
+from hbrl.core.share import share_folder
+from hbrl.macro.adults import ADULTS
+from hbrl.runs.settings import Settings
+from hbrl.runs.trails.life import Life
+from hbrl.runs.trails.life_file import LifeFile
+from hbrl.runs.trails.online import TrailsOnline
+from hbrl.runs.trails.schedule import ADULT, CHILD
+from hbrl.runs.trails.solo import Solo
+from hbrl.runs.training import Map, Metrics, Training
+from hbrl.runs.yaml_file import read_mapping
+from hbrl.tasks.trails.constants import MOST_CYCLES, TrailsConstants
+from hbrl.tasks.trails.driving import TwinWorld
+from hbrl.tasks.trails.hand_written import hand_written
+
+SHIPPED = {2: "config/policies/trails.yaml", 3: "config/policies/trails-three.yaml"}
+"""Evolved reinforcers, by the number of trails."""
+
+
+class LivingSettings(Settings):
+    """The settings of one life."""
+
+    cycles: Annotated[Whole, Field(ge=1, le=MOST_CYCLES)] | None = None
+    """Of all stages and trails together. None gives each its usual length."""
+    adult: str | None = None
+    """None takes the policy's learned adult, or else the fast one. `constants.adult` is the one
+    that reinforcers are scored with."""
+
+    @field_validator("adult")
+    @classmethod
+    def _known(cls, name: str | None) -> str | None:
+        if name not in (None, *ADULTS):
+            raise ValueError(unknown("adult", name, ADULTS))
+        return name
+
+
+class Living(Training):
+    """An adulthood in which nothing is learned. Subclasses name the stages that learn."""
+
+    Settings = LivingSettings
+    unit = TrailsOnline.unit
+    learners: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, settings: LivingSettings) -> None:
+        self._settings = settings
+        self._online = self._begin(_starting_policy(settings))
+        self.steps = self._online.episodes
+        self._states: dict[str, Any] = {}
+        self._done = 0
+
+    def advance(self, step: int, spread: Map) -> Metrics:
+        """Live one stretch in the twin."""
+        episode = self._solo.live(step)
+        self._states, self._done = dict(episode.states), step + 1
+        return self._online.metrics(episode)
+
+    def policy(self) -> LifeFile:
+        """Return the policy with all that has been learned."""
+        return self._online.policy(self._states)
+
+    def state(self) -> dict[str, Any]:
+        """Return the learners' states, and where the life stands."""
+        return {"learners": self._states, "done": self._done, "at": self._solo.bookmark()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Go on from a `state`."""
+        self._states, self._done = state["learners"], state["done"]
+        self._online = self._begin(self.policy())
+        self._solo.go_on(self._done, state["at"])
+
+    def online(self) -> TrailsOnline:
+        """Return the same life, cut into the parts that ROS nodes play."""
+        return self._online
+
+    def _begin(self, start: LifeFile) -> TrailsOnline:
+        settings, learned = self._settings, start.learners.adult
+        adult = settings.adult or (learned.kind if learned else "fast")
+        life = Life(start, self.learners or (ADULT,), adult, settings.cycles, (settings.seed, 0))
+        return TrailsOnline(life, self.learners)
+
+    @cached_property
+    def _solo(self) -> Solo:
+        return Solo(self._online, TwinWorld(self._online.life.constants))
+
+
+class AdultLiving(Living):
+    """Learns which macro action to use, as the targets move from trail to trail."""
+
+    learners = (ADULT,)
+
+
+class ChildLiving(Living):
+    """Learns a macro action from each reinforcer."""
+
+    learners = (CHILD,)
+
+
+class WholeLiving(Living):
+    """Learns the macro actions, and then which to use."""
+
+    learners = (CHILD, ADULT)
+
+
+def _starting_policy(settings: LivingSettings) -> LifeFile:
+    """Return the user's policy, or the shipped reinforcers, or else those written by hand."""
+    trails = TrailsConstants.read(settings.constants, "constants.").load_floor().trails
+    if settings.policy is not None:
+        values = settings.policy
+    elif trails in SHIPPED:
+        values = read_mapping(share_folder() / SHIPPED[trails])
+    else:
+        values = {"task": settings.task, "reinforcers": hand_written(trails).tolist()}
+    policy = LifeFile.read(values | {"constants": settings.constants}, "policy.")
+    policy.check("policy.")
+    return policy
