@@ -28,7 +28,8 @@ OPTIMISTIC = (
 )
 LEARNING = (
     ("Behaviors, default", "lifting-behaviors", ""),
-    ("Behaviors, Boltzmann", "lifting-behaviors", "selection=boltzmann"),
+    ("Behaviors, Boltzmann", "lifting-behaviors", "selection=boltzmann exploration=0.5"),
+    ("Behaviors, `credit=explorer`", "lifting-behaviors", "credit=explorer"),
     ("Immediate, α = 0.1", "lifting-behaviors", f"{TICK} alpha=0.1"),
     ("Immediate, α = 1/visits", "lifting-behaviors", TICK),
     ("Monte Carlo, α = 0.1", "lifting-behaviors", f"{PLAIN} discount=0.9 alpha=0.1"),

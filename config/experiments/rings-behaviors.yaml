@@ -7,7 +7,6 @@ constants:
   ticks: 30
 behaviors:
   update: tick
-  credit: all
   exploration: 0.5
   alpha: 0.2
   alpha_period: 1000

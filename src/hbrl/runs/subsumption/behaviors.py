@@ -13,7 +13,7 @@ from hbrl.runs.subsumption.learning import (
     StructureSettings,
 )
 from hbrl.subsumption.behaviors.learner import BehaviorLearner
-from hbrl.subsumption.behaviors.options import BehaviorOptions
+from hbrl.subsumption.behaviors.options import BehaviorOptions, ConcurrentOptions
 from hbrl.subsumption.learner import Learner
 
 
@@ -33,6 +33,11 @@ class ConcurrentSettings(BehaviorSettings, StructureSettings):
 
     episodes: Episodes = 200
     learner: str = "zero_order"
+
+    @classmethod
+    def sections(cls, values: Mapping[str, Any]) -> dict[str, type[Schema]]:
+        """Return both learners' options."""
+        return {**super().sections(values), "behaviors": ConcurrentOptions}
 
 
 class BehaviorLearning(Learning):

@@ -19,7 +19,7 @@ class Memory(NamedTuple):
     values: Floats
     """(rows, choices): Q."""
     visits: Floats
-    """(rows, choices): how often each value has been updated, with old updates counting for less."""
+    """(rows, choices): how often each value has been updated; see `age`."""
     counts: Integers
     """(rows,): how many choices each row has, or 0 where it is not to be learned."""
     schedule: Floats

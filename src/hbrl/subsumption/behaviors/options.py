@@ -10,6 +10,8 @@ from hbrl.core.schema import NotNegative, Positive, Schema, Share, Whole
 from hbrl.subsumption.behaviors.credit import CREDITS
 from hbrl.subsumption.behaviors.selection import SELECTIONS
 
+Recency = Annotated[NotNegative, Field(le=100)]
+
 
 class BehaviorOptions(Schema):
     """How behaviors learn. Episodes count from 1."""
@@ -18,15 +20,15 @@ class BehaviorOptions(Schema):
     """Learn each tick's reward as it comes, or each tick's return when the episode has ended."""
     discount: Share = 0.0
     """γ of the Monte Carlo return. 0 learns the immediate reward."""
-    credit: str = "explorer"
+    credit: str = "all"
     selection: str = "epsilon_greedy"
-    exploration: NotNegative = 0.15
+    exploration: NotNegative = 1.0
     """ε, or Boltzmann's temperature, is this over ln(episode + 1)."""
     alpha: Annotated[Positive, Field(le=1)] | None = None
     """A fixed learning rate. None takes 1/visits."""
     alpha_period: Annotated[Whole, Field(ge=1)] | None = None
     """With this, α = alpha/(1 + ⌊episode/alpha_period⌋)."""
-    recency: Annotated[NotNegative, Field(le=100)] = 8.0
+    recency: Recency = 0.0
     """With α = 1/visits, the targets of episode n weigh n^recency. 0 gives the plain mean."""
 
     @field_validator("credit", "selection")
@@ -56,3 +58,14 @@ class BehaviorOptions(Schema):
         slowing = 1 + episode // self.alpha_period if self.alpha_period else 1
         exploration = self.exploration / math.log(episode + 1)
         return (self.alpha or 0.0) / slowing, exploration
+
+
+class ConcurrentOptions(BehaviorOptions):
+    """The defaults while the structure is learned too.
+
+    A search should judge nearly greedy tables, and those must follow the structures that it tries.
+    """
+
+    credit: str = "explorer"
+    exploration: NotNegative = 0.15
+    recency: Recency = 8.0
