@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hbrl.core.compiling import compiled
 from hbrl.core.errors import InputError
 from hbrl.core.randomness import stream
 from hbrl.subsumption.evaluation import evaluate
 from hbrl.subsumption.policy import make_policy
 from hbrl.tasks import load_task
 from hbrl.tasks.lifting import twin
+from hbrl.tasks.lifting.arctangent import arctangent
 from hbrl.tasks.lifting.twin import HAND_DESIGN, HIGHEST, LOWEST, MIDDLE, Command, Observation
 
 LIFTING, INCREMENTAL = load_task("lifting"), load_task("lifting-incremental")
@@ -77,6 +79,23 @@ def test_any_team_on_a_sloping_plane_has_its_tilt(robots, tilt, direction):
     assert twin.tilt_of(*lifts_at(heights)) == pytest.approx(tilt, abs=1e-9)
 
 
+@given(st.floats(0, 10) | st.floats(1e-100, 1e100), st.floats(0.01, 100))
+def test_the_arctangent_is_good_to_fifteen_digits(rise, run):
+    assert arctangent(rise, run) == pytest.approx(math.atan2(rise, run), rel=1e-15, abs=1e-300)
+
+
+def test_the_calls_of_the_nodes_give_the_compiled_step_bit_for_bit():
+    c = LIFTING.configured({"max_speed": 3, "max_acceleration": 200}).record
+    whole, parts = (twin.reset(stream(1), c) for _ in range(2))
+    step, drive, move = map(compiled, (twin.step, twin.drive, twin.move))
+    for commands in np.random.default_rng(0).normal(1, 3, (2000, 3, 1)):
+        step(whole, commands, stream(0), c)
+        for robot in range(3):
+            drive(parts, robot, commands[robot, 0], c)
+        move(parts, c)
+        assert whole.tobytes() == parts.tobytes()
+
+
 @pytest.mark.parametrize(
     ("heights", "ranks"),
     [
@@ -109,7 +128,7 @@ def test_tables_can_say_what_the_rules_say():
     tables |= {"slow_down": [0, 0, 0, 0, 0, 1], "dont_go_fast": [0] * 6}
     choices = dict(zip(LIFTING.indices(tables), tables.values(), strict=True))
     tabled = make_policy(LIFTING, LIFTING.indices(HAND_DESIGN), choices)
-    np.testing.assert_array_equal(evaluate(LIFTING, tabled, 50), scores(LIFTING, HAND_DESIGN, 50))
+    np.testing.assert_array_equal(evaluate(LIFTING, tabled, 64), scores(LIFTING, HAND_DESIGN, 64))
 
 
 @pytest.mark.parametrize(

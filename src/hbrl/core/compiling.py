@@ -118,7 +118,7 @@ def _freeze_function(function: FunctionType, callers: tuple[Any, ...]) -> _Froze
     cells = [_freeze(cell.cell_contents, callers, names) for cell in function.__closure__ or ()]
     defaults = _freeze(function.__defaults__, callers, names)
     read = (each.digest for each in [*used.values(), *cells, defaults])
-    name = digest(function.__qualname__, _describe(function.__code__), *used, *read)
+    name = digest(function.__qualname__, _code_digest(function.__code__), *used, *read)
     if _EMITTER in callers:
         return _Frozen(function, name)
     if name not in _parts:
@@ -167,6 +167,11 @@ def _describe(value: Any) -> str:
         members = getattr(value, "__members__", ())
         return f"{getattr(value, '__module__', '')}.{value.__qualname__}{fields}{members}"
     return repr(value)
+
+
+@cache
+def _code_digest(code: CodeType) -> str:
+    return digest(_describe(code))
 
 
 @cache

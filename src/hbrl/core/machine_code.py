@@ -1,18 +1,27 @@
-"""The two kinds of numba function that `compiling` makes. Only this file reaches into numba."""
+"""The two kinds of numba function that `compiling` makes, and how LLVM optimizes them."""
 
 import hashlib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
-from numba.core import caching, codegen, compiler, types
+from llvmlite import ir
+from numba.core import boxing, caching, cgutils, codegen, compiler, pythonapi, types
 from numba.core.dispatcher import Dispatcher
 
 # Two tasks may share a function while the constants of one begin with those of the other.
 warnings.filterwarnings("ignore", "(?s).*Record.* has been considered a subtype of Record")
+
+_ROLLED = "llvm.sideeffect"
+"""An instruction that does nothing."""
+_NO_PEELING = "unroll-peel-max-count", 0, 7
+"""A loop that loses its first lane ends with seven that fill no vector."""
+_UNROLL_TEAMS = "unroll-threshold-aggressive", 1500, 300
+"""Only an innermost loop is vectorized, so loops over a team must unroll inside one over lanes."""
 
 
 def entry(function: Callable[..., Any]) -> Dispatcher:
@@ -38,6 +47,16 @@ def part(function: Callable[..., Any]) -> Dispatcher:
     )(function)
 
 
+def keep_rolled(builder: Any) -> None:
+    """Emit a mark that keeps the loops around it from being unrolled, and so vectorizable."""
+    mark = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(ir.VoidType(), []), _ROLLED
+    )
+    attributes = builder.call(mark, []).attributes
+    attributes._known |= {"noduplicate"}
+    attributes.add("noduplicate")
+
+
 def digest(*parts: str) -> str:
     """Return a short name that changes with any of `parts`."""
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:20]
@@ -49,6 +68,10 @@ class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     numba would optimize each function before its caller sees it. That is slow, and shapes loops
     for lengths that are unknown there, so that they can no longer be unrolled in the entry.
     """
+
+    def _optimize_functions(self, module: Any) -> None:
+        with _option(*_NO_PEELING):
+            super()._optimize_functions(module)
 
     def _optimize_final_module(self) -> None:
         self._shared_module = self._final_module.clone()
@@ -62,16 +85,44 @@ class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Code whose needless reference counts go first, since a loop with one is not vectorized."""
+    """Code that is prepared for the loop vectorizer."""
 
     def _optimize_final_module(self) -> None:
+        with _option(*_NO_PEELING):
+            self._prune_reference_counts()
+            lanes = any(each.name == _ROLLED for each in self._final_module.functions)
+            with _option(*_UNROLL_TEAMS) if lanes else nullcontext():
+                super()._optimize_final_module()
+
+    def _prune_reference_counts(self) -> None:
+        """Do it early: numba does it last, and a loop that counts references is not vectorized."""
         tuning = llvm.create_pipeline_tuning_options(speed_level=1)
         tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = False
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()
         passes.run(self._final_module, builder)
-        super()._optimize_final_module()
+
+
+@contextmanager
+def _option(name: str, value: int, usual: int) -> Iterator[None]:
+    """Set one of LLVM's options for a while. They are global, and numba's lock guards them."""
+    llvm.set_option("", f"-{name}={value}")
+    try:
+        yield
+    finally:
+        llvm.set_option("", f"-{name}={usual}")
+
+
+def _unbox_record(kind: Any, record: Any, c: Any) -> Any:
+    """Find a record's bytes. numba also asks NumPy for their format, which takes over 1 µs."""
+    view = c.pyapi.alloca_buffer()
+    whole = ir.IntType(32)
+    shape = ir.FunctionType(whole, [record.type, view.type, whole])
+    get_buffer = cgutils.get_or_insert_function(c.builder.module, shape, "PyObject_GetBuffer")
+    failed = cgutils.is_not_null(c.builder, c.builder.call(get_buffer, [record, view, whole(0)]))
+    data = c.builder.load(c.builder.bitcast(view, c.context.get_value_type(kind).as_pointer()))
+    return pythonapi.NativeValue(data, failed, lambda: c.pyapi.release_buffer(view))
 
 
 def _compiler(library: Any) -> Any:
@@ -79,7 +130,12 @@ def _compiler(library: Any) -> Any:
         def compile_extra(self, func: Callable[..., Any]) -> Any:
             self.state.library = library(self.state.targetctx.codegen(), func.__qualname__)
             self.state.library.enable_object_caching()
-            return super().compile_extra(func)
+            unboxers = pythonapi._unboxers.functions
+            unboxers[types.Record] = _unbox_record
+            try:
+                return super().compile_extra(func)
+            finally:
+                unboxers[types.Record] = boxing.unbox_record
 
     return Compiler
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from hbrl.core.arrays import Floats, named
-from hbrl.core.behavior import Behavior, Rule
+from hbrl.core.behavior import Behavior, Rule, Table
 from hbrl.core.experience import NO_ACTION, NO_STATE, NOBODY
 from hbrl.core.randomness import fraction, mix
 from hbrl.core.task import Task
@@ -19,16 +19,20 @@ class Proposal(NamedTuple):
     command: Any
 
 
-Propose = Callable[[int, Any, Policy, int, Any], Proposal]
+Propose = Callable[[int, Any, Any, int, Any], Proposal]
 """`propose(behavior, observation, policy, key, c)`; the key names the robot's tick."""
 Arbitrate = Callable[[Any, Policy, int, Any], tuple[int, Any]]
 """`arbitrate(observation, policy, key, c)` gives the controller and its command."""
+Option = Callable[[int, Any, Any, Any, Any], Any]
+Pick = Callable[[Any, int, float], int]
+"""`pick(policy, row, draw)` gives a behavior's choice in one of its rows of the tables."""
+
+MISSING_STATE = "a behavior's state function gave a state that its table lacks"
 
 
 def arbitration(task: Task) -> Arbitrate:
     """Make the function that decides one robot's command."""
-    propose, zero = proposals(task), task.zero_command
-    idle = task.idle or (lambda _observation, _c: zero)
+    propose, idle = proposals(task), idling(task)
 
     def arbitrate(observation: Any, policy: Policy, key: int, c: Any) -> tuple[int, Any]:
         for layer in range(len(policy.structure)):
@@ -36,7 +40,7 @@ def arbitration(task: Task) -> Arbitrate:
             proposal = propose(behavior, observation, policy, key, c)
             if proposal.choice != NO_ACTION:
                 return behavior, proposal.command
-        return NOBODY, named(zero, idle(observation, c))
+        return NOBODY, idle(observation, c)
 
     return arbitrate
 
@@ -44,57 +48,57 @@ def arbitration(task: Task) -> Arbitrate:
 def proposals(task: Task) -> Propose:
     """Make the function that asks any of a task's behaviors for its proposal."""
     pairs = zip(task.behaviors, table_rows(task), strict=True)
-    return _by_index([_proposer(behavior, rows, task.zero_command) for behavior, rows in pairs])
+    return by_index([_proposer(behavior, rows, task.zero_command) for behavior, rows in pairs])
+
+
+def idling(task: Task) -> Rule:
+    """Make the rule that gives the command when no behavior is active."""
+    idle, zero = task.idle, task.zero_command
+    if idle is None:
+        return lambda _observation, _c: zero
+    return lambda observation, c: named(zero, idle(observation, c))
 
 
 def choose(tables: Floats, row: int, count: int, draw: float) -> int:
     """Pick one of a row's first `count` choices by their probabilities, for a draw in [0, 1)."""
-    for choice in range(count - 1):
-        draw -= tables[row, choice]
-        if draw < 0.0:
-            return choice
-    return count - 1
+    choice = 0
+    for passed in range(count - 1):
+        draw -= tables[row, passed]
+        choice += int(draw >= 0.0)
+    return choice
 
 
-def _proposer(behavior: Behavior, rows: range, zero: Any) -> Propose:
-    rule = behavior.rule
+def by_rule(rule: Rule, zero: Any) -> Propose:
+    """Make the proposals of a behavior that follows its rule."""
 
-    def by_rule(_index: int, observation: Any, _policy: Policy, _key: int, c: Any) -> Proposal:
+    def propose(_index: int, observation: Any, _policy: Any, _key: int, c: Any) -> Proposal:
         command = rule(observation, c)
         if command is None:
             return Proposal(NO_STATE, NO_ACTION, zero)
         return Proposal(NO_STATE, 1, named(zero, command))
 
-    if behavior.table is None:
-        return by_rule
-    locate, first, last = behavior.table.state, rows.start, rows.stop - 1
-    act = _by_index([_action(each, zero) for each in behavior.table.actions.values()])
-    count = len(behavior.table.choices)
+    return propose
 
-    def by_table(index: int, observation: Any, policy: Policy, key: int, c: Any) -> Proposal:
-        if not policy.tabled[index]:
-            return by_rule(index, observation, policy, key, c)
+
+def by_table(table: Table, first_row: int, zero: Any, pick: Pick) -> Propose:
+    """Make the proposals of a behavior that follows its table."""
+    locate = table.state
+    act = by_index([_action(each, zero) for each in table.actions.values()])
+
+    def propose(index: int, observation: Any, policy: Any, key: int, c: Any) -> Proposal:
         state = locate(observation, c)
         if state is None:
             return Proposal(NO_STATE, NO_ACTION, zero)
-        row = first + int(state)
-        if not first <= row <= last:
-            raise IndexError("a behavior's state function gave a state that its table lacks")
-        choice = choose(policy.tables, row, count, fraction(mix(key, index)))
+        row = first_row + int(state)
+        choice = pick(policy, row, fraction(mix(key, index)))
         if choice == NO_ACTION:
             return Proposal(row, NO_ACTION, zero)
         return Proposal(row, choice, act(choice - 1, observation, policy, key, c))
 
-    return by_table
+    return propose
 
 
-def _action(rule: Rule, zero: Any) -> Callable[[int, Any, Policy, int, Any], Any]:
-    return lambda _index, observation, _policy, _key, c: named(zero, rule(observation, c))
-
-
-def _by_index(
-    options: Sequence[Callable[[int, Any, Policy, int, Any], Any]], first: int = 0
-) -> Callable[[int, Any, Policy, int, Any], Any]:
+def by_index(options: Sequence[Option], first: int = 0) -> Option:
     """Join functions into one that calls the one its first argument counts to.
 
     Compiled code cannot index a list of functions, and a chain would overflow the compiler's
@@ -104,11 +108,36 @@ def _by_index(
         return options[0]
     half = len(options) // 2
     middle = first + half
-    lower, upper = _by_index(options[:half], first), _by_index(options[half:], middle)
+    lower, upper = by_index(options[:half], first), by_index(options[half:], middle)
 
-    def either(index: int, observation: Any, policy: Policy, key: int, c: Any) -> Any:
+    def either(index: int, observation: Any, policy: Any, key: Any, c: Any) -> Any:
         if index < middle:
             return lower(index, observation, policy, key, c)
         return upper(index, observation, policy, key, c)
 
     return either
+
+
+def _proposer(behavior: Behavior, rows: range, zero: Any) -> Propose:
+    ruled = by_rule(behavior.rule, zero)
+    if behavior.table is None:
+        return ruled
+    first, end, count = rows.start, rows.stop, len(behavior.table.choices)
+
+    def pick(policy: Policy, row: int, draw: float) -> int:
+        if not first <= row < end:
+            raise IndexError(MISSING_STATE)
+        return choose(policy.tables, row, count, draw)
+
+    tabled = by_table(behavior.table, first, zero, pick)
+
+    def propose(index: int, observation: Any, policy: Policy, key: int, c: Any) -> Proposal:
+        if policy.tabled[index]:
+            return tabled(index, observation, policy, key, c)
+        return ruled(index, observation, policy, key, c)
+
+    return propose
+
+
+def _action(rule: Rule, zero: Any) -> Option:
+    return lambda _index, observation, _policy, _key, c: named(zero, rule(observation, c))

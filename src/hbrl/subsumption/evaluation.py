@@ -6,10 +6,13 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from hbrl.core.arrays import Floats
+from hbrl.core.columns import LANES
 from hbrl.core.compiling import compiled
 from hbrl.core.experience import Experience, blank_experience, episode_reward
 from hbrl.core.randomness import TESTS, mix
 from hbrl.core.task import Task
+from hbrl.subsumption.batch import Batch, blank_batch, twin_batch
+from hbrl.subsumption.batch_arbitration import set_structure
 from hbrl.subsumption.episode import choice_key, episode_loop, twin_episode, world_stream
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.tick import Stages, stages
@@ -33,7 +36,38 @@ class Simulator(Protocol):
 
 
 def evaluate(task: Task, policy: Policy, episodes: int, seed: int = 0) -> Scores:
-    """Score a policy in the twin, on start states that no training run has seen."""
+    """Score a policy in the twin, on start states that no training run has seen.
+
+    An episode's scores do not depend on how many others are asked for.
+    """
+    scores = Scores(np.empty(episodes), np.empty(episodes))
+    explores = ((policy.tables != 0.0) & (policy.tables != 1.0)).any()
+    run = _one_by_one if explores or episodes < LANES else _side_by_side
+    run(scores, task, policy, mix(seed, TESTS))
+    return scores
+
+
+def _side_by_side(scores: Scores, task: Task, policy: Policy, seed: int) -> None:
+    run_batch = twin_batch(task, policy.tabled.tolist())
+
+    def run(scores: Scores, batch: Batch, c: Any) -> None:
+        for first in range(0, len(scores.reward), LANES):
+            for lane in range(LANES):
+                batch.starts[lane] = first + lane
+            run_batch(batch, None, c)
+            for lane in range(min(LANES, len(scores.reward) - first)):
+                scores.reward[first + lane] = batch.reward[lane]
+                scores.performance[first + lane] = batch.performance[lane]
+
+    batch = blank_batch(task)
+    batch.seeds[:] = seed
+    batch.policies.choices[:] = policy.tables.argmax(axis=1, keepdims=True)
+    for lane in range(LANES):
+        set_structure(batch.policies, lane, policy.structure)
+    compiled(run)(scores, batch, task.record)
+
+
+def _one_by_one(scores: Scores, task: Task, policy: Policy, seed: int) -> None:
     episode = twin_episode(task, episode_loop(stages(task, with_proposals=False)))
 
     def run(scores: Scores, experience: Experience, policy: Policy, seed: int, c: Any) -> None:
@@ -41,16 +75,16 @@ def evaluate(task: Task, policy: Policy, episodes: int, seed: int = 0) -> Scores
             scores.performance[i] = episode(experience, policy, None, seed, i, i, c)
             scores.reward[i] = episode_reward(experience.rewards)
 
-    scores = Scores(np.empty(episodes), np.empty(episodes))
-    compiled(run)(scores, blank_experience(task), policy, mix(seed, TESTS), task.record)
-    return scores
+    compiled(run)(scores, blank_experience(task), policy, seed, task.record)
 
 
 def evaluate_in(
     simulator: Simulator, task: Task, policy: Policy, episodes: int, seed: int = 0
 ) -> Iterator[tuple[float, float]]:
     """Yield each episode's reward and performance, from the start states that `evaluate` uses."""
-    observe, decide, _, judge, score = map(compiled, stages(task, with_proposals=False))
+    parts = stages(task, with_proposals=False)
+    observe, decide = compiled(parts.observe), compiled(parts.decide)
+    judge, score = compiled(parts.judge), compiled(parts.score)
 
     def step(state: Any, commands: Floats, _random: Any, _c: Any) -> None:
         simulator.step(state, commands)

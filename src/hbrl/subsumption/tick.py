@@ -6,7 +6,7 @@ The twin's loop compiles them into one function. Over ROS, each is a different n
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from hbrl.core.arrays import Floats, named, store
+from hbrl.core.arrays import Floats, borrowed, named, store
 from hbrl.core.experience import Experience
 from hbrl.core.randomness import Random, mix
 from hbrl.core.task import Task
@@ -59,6 +59,7 @@ def _decide(task: Task, with_proposals: bool) -> Decide:
     blank, behaviors = task.blank_observation, len(task.behaviors) if with_proposals else 0
 
     def decide(experience: Experience, tick: int, policy: Policy, key: int, c: Any) -> None:
+        experience, policy = borrowed((experience, policy))
         for robot in range(c.robots):
             observation = named(blank, experience.observations[tick, robot])
             moment = mix(key, tick * c.robots + robot)

@@ -60,10 +60,10 @@ def reward(
     rise = after.height - before.height
     resting = (abs(after.height - c.goal) < c.margin) & (abs(rise) < c.still * c.dt)
     return (
-        -c.tilt_weight * (after.tilt - before.tilt) * (after.tilt > c.tilted)
-        + c.rest_weight * resting
-        + c.rise_weight * rise * (after.height < c.goal)
-        - c.speed_weight * (after.speed > c.fast)
+        (c.tilt_weight * (before.tilt - after.tilt) if after.tilt > c.tilted else 0.0)
+        + (c.rest_weight if resting else 0.0)
+        + (c.rise_weight * rise if after.height < c.goal else 0.0)
+        - (c.speed_weight if after.speed > c.fast else 0.0)
     )
 
 

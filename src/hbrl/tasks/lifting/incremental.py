@@ -71,8 +71,8 @@ def reward(
         c.levelling_weight * (1.0 if after.tilt - before.tilt < -c.levelling * c.dt else -c.miss)
         + c.level_weight * (1.0 / root if after.tilt < c.tilted else -c.miss * root)
         + c.goal_weight * (1.0 if abs(after.height - c.goal) < c.band else -c.miss)
-        - c.overshoot_weight * (after.height > c.goal + c.margin)
-        - c.speed_weight * (after.speed > c.fast)
+        - (c.overshoot_weight if after.height > c.goal + c.margin else 0.0)
+        - (c.speed_weight if after.speed > c.fast else 0.0)
     )
 
 

@@ -12,6 +12,7 @@ from hbrl.core.limits import Limits, limited
 from hbrl.core.randomness import Random, uniform
 from hbrl.core.schema import Limit, NotNegative, Positive, Real
 from hbrl.core.task import Constants, Robots, Seconds, Ticks
+from hbrl.tasks.lifting.arctangent import arctangent
 
 LOWEST, MIDDLE, HIGHEST = 0.0, 1.0, 2.0
 HAND_DESIGN = ("stop", "slow_down", "hurry_up", "dont_go_fast", "push_more")
@@ -62,9 +63,8 @@ class LiftingConstants(Constants):
         for key in ("start", "last_start", "goal"):
             value = np.array(getattr(self, key))
             if not low <= value.flat[0] <= value.flat[-1] <= high:
-                raise ValueError(
-                    f"{key}: should lie in order within travel, {low} to {high}, not {value.tolist()}"
-                )
+                wanted = f"should lie in order within travel, {low} to {high}"
+                raise ValueError(f"{key}: {wanted}, not {value.tolist()}")
         return self
 
 
@@ -98,12 +98,22 @@ def reset(random: Random, c: LiftingConstants) -> Lifts:
 def observe(lifts: Lifts, robot: int, c: LiftingConstants) -> Observation:
     """Return what one lift senses."""
     own = lifts[robot]
-    below = 0
-    for other in range(c.robots):
-        height = lifts[other].height
-        below += (height < own.height) | ((height == own.height) & (other < robot))
-    rank = LOWEST if below == 0 else HIGHEST if below == c.robots - 1 else MIDDLE
+    lowest, highest = _extremes(lifts, c)
+    rank = LOWEST if robot == lowest else HIGHEST if robot == highest else MIDDLE
     return Observation(own.height, own.commanded, own.tilt, rank)
+
+
+def _extremes(lifts: Lifts, c: LiftingConstants) -> tuple[int, int]:
+    """Return the first of the lowest lifts, and the last of the highest."""
+    lowest = highest = 0
+    low = high = lifts[0].height
+    for robot in range(1, c.robots):
+        height = lifts[robot].height
+        if height < low:
+            lowest, low = robot, height
+        if height >= high:
+            highest, high = robot, height
+    return lowest, highest
 
 
 def step(lifts: Lifts, commands: Floats, _random: Random, c: LiftingConstants) -> None:
@@ -137,7 +147,7 @@ def tilt_of(lifts: Lifts, c: LiftingConstants) -> float:
         total += rise
         squares += rise * rise
     spread = math.sqrt(6.0 * (c.robots * squares - total * total))
-    return math.degrees(math.atan(spread / (c.robots * c.side)))
+    return math.degrees(arctangent(spread, c.robots * c.side))
 
 
 def set_tilt(lifts: Lifts, tilt: float, c: LiftingConstants) -> None:
@@ -157,6 +167,6 @@ def score(lifts: Lifts, tick: int, c: LiftingConstants) -> float:
     for robot in range(c.robots):
         total += lifts[robot].height
     near = abs(total - c.robots * c.goal) < c.robots * c.score_band
-    level: bool = lifts[0].tilt < c.score_tilt
+    level = lifts[0].tilt < c.score_tilt
     weight = 1.0 if 3 * tick <= 2 * c.ticks else 2.0
-    return weight * (near + 0.5 * level) / (2 * c.ticks)
+    return weight / (2 * c.ticks) * ((1.0 if near else 0.0) + (0.5 if level else 0.0))

@@ -1,0 +1,195 @@
+"""Many episodes of a twin side by side, each with its own policy, on vector instructions.
+
+Each lane gives bit for bit what `twin_episode` gives. Policies stay as they are and never explore.
+Each stage of a tick is a loop over the lanes around the task's own scalar function.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hbrl.core.arrays import Floats, Integers, borrowed, named
+from hbrl.core.columns import LANES, Array, Columns, baking, columns, keeping, scratch
+from hbrl.core.errors import InputError
+from hbrl.core.randomness import stream
+from hbrl.core.task import Task
+from hbrl.subsumption.arbitration import MISSING_STATE
+from hbrl.subsumption.batch_arbitration import (
+    NO_SUCH_ROW,
+    Policies,
+    blank_policies,
+    lane_arbitration,
+)
+from hbrl.subsumption.episode import world_stream
+from hbrl.subsumption.tick import stages
+
+
+class Batch(NamedTuple):
+    """What `LANES` episodes start from, and their results. The lane is each array's last axis."""
+
+    policies: Policies
+    seeds: Integers
+    starts: Integers
+    """The number of each lane's start state."""
+    reward: Floats
+    performance: Floats
+
+
+class Tick(NamedTuple):
+    """One tick of a batch, indexed by robot first and by lane last."""
+
+    number: int
+    """From 0."""
+    before: Floats
+    controllers: Integers
+    commands: Floats
+    after: Floats
+    rewards: Floats
+
+
+class _Worlds(NamedTuple):
+    states: Array
+    randoms: Array
+
+
+def blank_batch(task: Task) -> Batch:
+    """Make room for a batch."""
+    return Batch(blank_policies(task), *np.zeros((2, LANES), np.int64), *np.zeros((2, LANES)))
+
+
+def note_nothing(_memory: Any, _tick: Tick) -> None:
+    """Keep no record of a tick."""
+
+
+def twin_batch(
+    task: Task, tabled: Sequence[bool], after_tick: Callable[[Any, Tick], None] = note_nothing
+) -> Callable[[Batch, Any, Any], None]:
+    """Make `run(batch, memory, c)`, which fills in a batch's results. It works only compiled.
+
+    Args:
+        task: The task. Its number of robots, and which of its constants are infinite, go into
+            the code, so that loops unroll and idle limits vanish. `c` must agree in those.
+        tabled: Whether each behavior follows its table.
+        after_tick: `after_tick(memory, tick)` may note what it needs of each `Tick`.
+    """
+    robots, like = task.constants.robots, task.reset(stream(0), task.record)
+    fixed = {name: value for name, value in task.constants if value in (math.inf, -math.inf)}
+    bake = baking((("robots", robots), *fixed.items()))
+    states, randoms = keeping(like.shape, like.dtype), columns((2,), np.int64)
+    start, step = _start(task, like.shape, states, randoms), _step(task, states, randoms)
+    observe, decide, judge = _observe(task, states), _decide(task, tabled), _judge(task)
+    new_states, new_randoms = states.block, randoms.block
+    new_observations = scratch((2, robots, len(task.blank_observation), LANES))
+    new_commands = scratch((robots, len(task.zero_command), LANES))
+    new_controllers, new_rewards = scratch((robots, LANES), np.int64), scratch((robots, LANES))
+
+    def run(given: Batch, memory: Any, constants: Any) -> None:
+        batch, c = borrowed(given), bake(constants)
+        worlds, seen = _Worlds(new_states(), new_randoms()), new_observations()
+        controllers, commands, rewards = new_controllers(), new_commands(), new_rewards()
+        start(worlds, batch, c)
+        observe(seen[0], worlds.states, c)
+        for number in range(c.ticks):
+            tick = Tick(number, seen[number & 1], controllers, commands, seen[~number & 1], rewards)
+            decide(tick, batch.policies, c)
+            step(worlds, tick, batch.performance, c)
+            observe(tick.after, worlds.states, c)
+            judge(tick, batch.reward, c)
+            after_tick(memory, tick)
+        for lane in range(LANES):
+            batch.reward[lane] /= c.robots
+
+    return run
+
+
+def _start(
+    task: Task, shape: tuple[int, ...], states: Columns, randoms: Columns
+) -> Callable[[_Worlds, Batch, Any], None]:
+    reset, put_state, put_random = task.reset, states.put, randoms.put
+
+    def start(worlds: _Worlds, batch: Batch, c: Any) -> None:
+        for lane in range(LANES):
+            random = world_stream(batch.seeds[lane], batch.starts[lane])
+            state = np.ascontiguousarray(reset(random, c))
+            if state.shape != shape:
+                raise InputError("a task's reset must give states that all have one shape")
+            put_state(worlds.states, lane, state)
+            put_random(worlds.randoms, lane, random)
+            batch.reward[lane] = batch.performance[lane] = 0.0
+
+    return start
+
+
+def _observe(task: Task, states: Columns) -> Callable[[Floats, Array, Any], None]:
+    shape = task.constants.robots, len(task.blank_observation)
+    observe_team, take_state = stages(task).observe, states.take
+    take, put = columns(shape).take, columns(shape).put
+
+    def observe(seen: Floats, block: Array, c: Any) -> None:
+        for lane in range(LANES):
+            observations = take(seen, lane)
+            observe_team(observations, take_state(block, lane), c)
+            put(seen, lane, observations)
+
+    return observe
+
+
+def _decide(task: Task, tabled: Sequence[bool]) -> Callable[[Tick, Policies, Any], None]:
+    arbitrate, observation = lane_arbitration(task, tabled), _reader(task.blank_observation)
+
+    def decide(tick: Tick, policies: Policies, c: Any) -> None:
+        lost = 0
+        for robot in range(c.robots):
+            for lane in range(LANES):
+                decision = arbitrate(observation(tick.before, robot, lane), policies, lane, c)
+                tick.controllers[robot, lane] = decision.controller
+                for field in range(len(decision.command)):
+                    tick.commands[robot, field, lane] = decision.command[field]
+                lost += decision.choice == NO_SUCH_ROW
+        if lost:
+            raise IndexError(MISSING_STATE)
+
+    return decide
+
+
+def _step(
+    task: Task, states: Columns, randoms: Columns
+) -> Callable[[_Worlds, Tick, Floats, Any], None]:
+    step_team, score = task.step, task.score
+    (_, take_state, put_state), (_, take_random, put_random) = states, randoms
+    take_commands = columns((task.constants.robots, len(task.zero_command))).take
+
+    def step(worlds: _Worlds, tick: Tick, performance: Floats, c: Any) -> None:
+        for lane in range(LANES):
+            state, random = take_state(worlds.states, lane), take_random(worlds.randoms, lane)
+            step_team(state, take_commands(tick.commands, lane), random, c)
+            performance[lane] += score(state, tick.number + 1, c)
+            put_state(worlds.states, lane, state)
+            put_random(worlds.randoms, lane, random)
+
+    return step
+
+
+def _judge(task: Task) -> Callable[[Tick, Floats, Any], None]:
+    reward = task.reward
+    observation, command = _reader(task.blank_observation), _reader(task.zero_command)
+
+    def judge(tick: Tick, total: Floats, c: Any) -> None:
+        for robot in range(c.robots):
+            for lane in range(LANES):
+                before = observation(tick.before, robot, lane)
+                after = observation(tick.after, robot, lane)
+                earned = reward(
+                    before, command(tick.commands, robot, lane), after, tick.number + 1, c
+                )
+                tick.rewards[robot, lane] = earned
+                total[lane] += earned
+
+    return judge
+
+
+def _reader(blank: Any) -> Callable[[Floats, int, int], Any]:
+    take = columns((len(blank),)).take
+    return lambda array, robot, lane: named(blank, take(array[robot], lane))

@@ -1,0 +1,122 @@
+"""Arbitration for a batch of episodes, whose structures and tables may differ.
+
+Lanes cannot each walk down a structure of their own. So the behaviors are asked in a fixed order,
+and each takes control if it is active and stands higher than the controller so far.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hbrl.core.arrays import Integers
+from hbrl.core.columns import LANES
+from hbrl.core.experience import NO_ACTION, NOBODY
+from hbrl.core.task import Task
+from hbrl.subsumption.arbitration import Pick, Propose, by_rule, by_table, idling
+from hbrl.subsumption.policy import table_rows
+
+ABSENT = 2**62
+"""The layer of a behavior that is not in the structure."""
+NO_SUCH_ROW = -1
+"""The choice of a behavior whose state is not in its table."""
+
+_MOST_SCANNED = 8
+"""Up to this many states, reading them all is quicker than a vector of scattered reads."""
+
+
+class Policies(NamedTuple):
+    """A policy for each lane. None of them explores."""
+
+    layers: Integers
+    """(behaviors, lanes): where each one stands, from 0 at the top, or ABSENT."""
+    choices: Integers
+    """(rows, lanes): the choice in each row of the tables."""
+
+
+class Decision(NamedTuple):
+    """Who controls one robot in one lane."""
+
+    controller: int
+    layer: int
+    choice: int
+    command: Any
+
+
+Contend = Callable[[Decision, Any, Policies, int, Any], Decision]
+"""`contend(so_far, observation, policies, lane, c)`."""
+
+
+def blank_policies(task: Task) -> Policies:
+    """Make room for a task's policies. Each starts with an empty structure."""
+    layers = np.full((len(task.behaviors), LANES), ABSENT)
+    return Policies(layers, np.full((table_rows(task)[-1].stop, LANES), NO_ACTION))
+
+
+def set_structure(policies: Policies, lane: int, structure: Integers) -> None:
+    """Give a lane a structure, top layer first."""
+    for behavior in range(len(policies.layers)):
+        policies.layers[behavior, lane] = ABSENT
+    for layer in range(len(structure)):
+        policies.layers[structure[layer], lane] = layer
+
+
+def lane_arbitration(
+    task: Task, tabled: Sequence[bool]
+) -> Callable[[Any, Policies, int, Any], Decision]:
+    """Make `arbitrate(observation, policies, lane, c)`, where these behaviors follow tables."""
+    idle, zero, contenders = idling(task), task.zero_command, []
+    for index, (behavior, rows) in enumerate(zip(task.behaviors, table_rows(task), strict=True)):
+        if behavior.table and tabled[index]:
+            propose = by_table(behavior.table, rows.start, zero, _picker(rows))
+        else:
+            propose = by_rule(behavior.rule, zero)
+        contenders.append(_contender(index, propose))
+    contend = _in_turn(contenders)
+
+    def arbitrate(observation: Any, policies: Policies, lane: int, c: Any) -> Decision:
+        nobody = Decision(NOBODY, ABSENT, NO_ACTION, idle(observation, c))
+        return contend(nobody, observation, policies, lane, c)
+
+    return arbitrate
+
+
+def _contender(index: int, propose: Propose) -> Contend:
+    def contend(so_far: Decision, seen: Any, policies: Policies, lane: int, c: Any) -> Decision:
+        layer = policies.layers[index, lane]
+        _, choice, command = propose(index, seen, (policies.choices, lane), 0, c)
+        if (choice != NO_ACTION) & (layer < so_far.layer):
+            return Decision(index, layer, choice, command)
+        return so_far
+
+    return contend
+
+
+def _in_turn(contenders: Sequence[Contend]) -> Contend:
+    """Join contenders in a balanced tree, since a chain would overflow the compiler's stack."""
+    if len(contenders) == 1:
+        return contenders[0]
+    half = len(contenders) // 2
+    first, second = _in_turn(contenders[:half]), _in_turn(contenders[half:])
+
+    def both(so_far: Decision, seen: Any, policies: Policies, lane: int, c: Any) -> Decision:
+        return second(first(so_far, seen, policies, lane, c), seen, policies, lane, c)
+
+    return both
+
+
+def _picker(rows: range) -> Pick:
+    first, last = rows.start, rows.stop - 1
+
+    def scan(column: tuple[Integers, int], row: int, _draw: float) -> int:
+        (choices, lane), choice = column, NO_SUCH_ROW
+        for other in range(first, last + 1):
+            found = choices[other, lane]
+            choice = found if other == row else choice
+        return choice
+
+    def look_up(column: tuple[Integers, int], row: int, _draw: float) -> int:
+        choices, lane = column
+        return int(choices[row, lane]) if first <= row <= last else NO_SUCH_ROW
+
+    return scan if len(rows) <= _MOST_SCANNED else look_up
