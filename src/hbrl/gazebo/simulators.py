@@ -8,7 +8,11 @@ from hbrl.core.errors import InputError
 from hbrl.core.schema import Schema
 
 _LIFTING = "hbrl.gazebo.lifting_task:LiftingSimulator"
-SIMULATORS = {"lifting": _LIFTING, "lifting-incremental": _LIFTING}
+SIMULATORS = {
+    "lifting": _LIFTING,
+    "lifting-incremental": _LIFTING,
+    "trails": "hbrl.gazebo.trails:open_world",
+}
 
 
 def open_simulator(task: str, constants: Schema) -> AbstractContextManager[Any]:

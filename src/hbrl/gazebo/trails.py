@@ -16,14 +16,14 @@ from hbrl.gazebo.bindings import bindings
 from hbrl.gazebo.description import put
 from hbrl.gazebo.server import Server, variables
 from hbrl.gazebo.trails_description import (
+    camera_corners,
     chassis,
-    corners,
     describe,
     keep_only_what_the_camera_sees,
 )
 from hbrl.gazebo.window import Window, prepare_for_window
 from hbrl.tasks.trails.constants import TrailsConstants
-from hbrl.tasks.trails.driving import Place, Reading, Twist
+from hbrl.tasks.trails.driving import STILL, Place, Reading, Twist
 from hbrl.tasks.trails.floor import Floor
 from hbrl.tasks.trails.motion import CYCLE_SECONDS
 
@@ -35,7 +35,6 @@ BRAKING = 0.9
 """Seconds after which the robot's speed has died away, to far below what its pose can show."""
 DIGITS = 6
 """Gazebo leaves a pose as it is until it has changed by a micrometre."""
-STILL = Twist(0.0, 0.0)
 
 
 class TrailsWorld:
@@ -56,7 +55,7 @@ class TrailsWorld:
             folder = stack.enter_context(TemporaryDirectory(prefix="hbrl-"))
             description = describe(floor, Path(folder, "floor.png"))
             robot = description.models["camera_robot"]
-            self.corners, self._chassis = corners(robot), chassis(robot)
+            self.corners, self._chassis = camera_corners(), chassis(robot)
             # Gazebo cuts both periods down to whole nanoseconds; half of one more makes up for it.
             put(description.world, ".//max_step_size", (self._step_ns + 0.5) / 1e9)
             put(robot, ".//update_rate", 1e9 / (self._steps * self._step_ns + 0.5))

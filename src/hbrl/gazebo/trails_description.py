@@ -72,8 +72,9 @@ def chassis(robot: Element) -> Chassis:
     return Chassis(radius, 2 * aside)
 
 
-def corners(robot: Element) -> Corners:
+def camera_corners() -> Corners:
     """Return where the robot's camera, a pinhole, shows the corners of the retina's patch."""
+    robot = Description("trails").models["camera_robot"]
     return [_in_image(robot, ahead * CM, left * CM) for ahead, left in PATCH]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from hbrl.core.arrays import Floats
 from hbrl.runs.folder import RunFolder
-from hbrl.runs.online import Offer, Online
+from hbrl.runs.online import Episode, Offer, Online
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.training import Metrics
 
@@ -73,6 +73,10 @@ class Journal:
         done = {f"{self._online.unit}s": self.done, "finished": self.finished}
         return policy, self._folder.finish(policy, self._seed, done)
 
+    def story(self) -> str:
+        """Return what is worth telling of the episodes so far."""
+        return self._online.story()
+
     def _settle(self) -> None:
         online = self._online
         while (
@@ -81,7 +85,10 @@ class Journal:
             and len(episode.parts) == len(episode.states) == len(online.learners)
         ):
             del self._episodes[self.done]
+            rewards = np.array(episode.rewards)
+            row = online.metrics(
+                Episode(self.done, episode.parts, episode.states, rewards, episode.performance)
+            )
             self.done += 1
-            row = online.metrics(episode.parts, np.array(episode.rewards), episode.performance)
             self._rows.append({online.unit: self.done} | row)
             self._states = episode.states

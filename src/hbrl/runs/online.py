@@ -39,6 +39,19 @@ class Transition(NamedTuple):
     after: Floats
 
 
+class Episode(NamedTuple):
+    """What the nodes have said of an episode that is over."""
+
+    number: int
+    parts: Parts
+    """The parts that it began with."""
+    states: Mapping[str, dict[str, Any]]
+    """Each learner's state at its end."""
+    rewards: Floats
+    """(ticks, robots)."""
+    performance: float
+
+
 class Decider(ABC):
     """The arbiter's part."""
 
@@ -98,12 +111,16 @@ class Online(ABC):
         """Make one learner's part."""
 
     @abstractmethod
-    def metrics(self, parts: Parts, rewards: Floats, performance: float) -> dict[str, Any]:
-        """Make an episode's row from its first parts and its rewards, (ticks, robots)."""
+    def metrics(self, episode: Episode) -> dict[str, Any]:
+        """Make an episode's row."""
 
     @abstractmethod
     def policy(self, states: Mapping[str, dict[str, Any]]) -> PolicyFile:
         """Return the best policy that learners in these states know."""
+
+    def story(self) -> str:
+        """Return what is worth telling, at the run's end, of the rows that `metrics` has made."""
+        return ""
 
     def commands(self, decision: Floats) -> Floats:
         """Return the columns of a decision that are the commands."""

@@ -17,6 +17,9 @@ from hbrl.runs.policy_file import PolicyFile
 LINE_EVERY = 2.0
 """Seconds between lines of progress, where there is no terminal to draw a bar in."""
 DRAW_EVERY = 0.1
+WARM_UP = 3
+FORECAST_AFTER = 3.0
+"""Seconds over which a run's pace is measured."""
 COMPILING = "Compiling; later runs load the result from disk."
 
 
@@ -48,14 +51,36 @@ def compile_notice() -> Iterator[None]:
         yield
 
 
-def outcome(policy: PolicyFile, summary: Mapping[str, Any], folder: Path) -> str:
+def outcome(policy: PolicyFile, summary: Mapping[str, Any], folder: Path, story: str = "") -> str:
     """Word the end of a run: the controller, its scores beside the yardsticks', and its folder."""
     scores = summary["scores"]
     lines = [f"{'in the twin':<14}" + "".join(f"{name:>13}" for name in scores["learned"])]
     for name, row in scores.items():
         lines.append(f"{name.replace('_', ' '):<14}" + "".join(f"{x:13.3f}" for x in row.values()))
     state = "Saved" if summary["finished"] else "Stopped early, and saved"
-    return "\n".join([policy.describe(), "", *lines, "", f"{state} in {folder}"])
+    paragraphs = policy.describe(), "\n".join(lines), story, f"{state} in {folder}"
+    return "\n\n".join(filter(None, paragraphs))
+
+
+class Forecast:
+    """Says once, early in a run, how long the run will take at its pace so far, if that is long."""
+
+    def __init__(self, total: int) -> None:
+        self._total, self._said = total, False
+        self._first: tuple[int, float] | None = None
+
+    def note(self, done: int) -> None:
+        """Take the count of steps done. The first few load and compile, so they are not timed."""
+        if self._said or done < WARM_UP:
+            return
+        now = time.monotonic()
+        first, began = self._first = self._first or (done, now)
+        if done > first and now - began > FORECAST_AFTER:
+            self._said = True
+            minutes = (self._total - done) * (now - began) / (done - first) / 60
+            if minutes > 0.5:
+                span = f"{minutes:.0f} min" if minutes < 120 else f"{minutes / 60:.1f} hours"
+                print(f"This run will take about {span}; Ctrl-C saves it.", file=sys.stderr)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -17,7 +17,7 @@ from hbrl.runs.bag import BagWriter
 from hbrl.runs.families import start_training
 from hbrl.runs.journal import Journal
 from hbrl.runs.online import Offer
-from hbrl.runs.progress import outcome, progress_bar
+from hbrl.runs.progress import Forecast, outcome, progress_bar
 
 if TYPE_CHECKING:
     from hbrl.ros.graph import Graph
@@ -41,6 +41,7 @@ class Recorder(Node):
         self._bag: BagWriter | None = None
         self._now, self._saved = 0, time.monotonic()
         self._open = ExitStack()
+        self._forecast = Forecast(self.online.step(self.online.episodes, 0))
         self._progress: Callable[[int, int], None] | None = None
 
         self.listen(graph.clock, self._on_clock)
@@ -64,6 +65,7 @@ class Recorder(Node):
         """Save now and then, and finish once every message of the last tick is in."""
         online, steps = self.online, min(self._counts.values())
         self.finished = self._journal.finished and steps >= online.step(online.episodes, 0)
+        self._forecast.note(steps)
         if self._progress and 0 < self._journal.done < online.episodes:
             self._progress(self._journal.done, online.episodes)
         if time.monotonic() - self._saved > SAVE_EVERY:
@@ -79,7 +81,7 @@ class Recorder(Node):
         with self._open:
             self._progress(self._journal.done, self.online.episodes)
             policy, summary = self._journal.finish()
-        print(outcome(policy, summary, self.graph.folder.path), flush=True)
+        print(outcome(policy, summary, self.graph.folder.path, self._journal.story()), flush=True)
 
     def _add(self, bag: BagWriter, topic: Topic) -> Any:
         kind = f"{topic.kind.__module__.partition('.')[0]}/msg/{topic.kind.__name__}"

@@ -8,7 +8,7 @@ from hbrl.tasks import TASKS
 if TYPE_CHECKING:
     from hbrl.ros.rigs.rig import Rig
 
-RIGS = {"lifting": "hbrl.ros.rigs.lifts:LiftRig"}
+RIGS = {"lifting": "hbrl.ros.rigs.lifts:LiftRig", "trails": "hbrl.ros.rigs.camera:CameraRig"}
 """By a task's name up to its first hyphen."""
 ANY_TASK = "hbrl.ros.rigs.plain:PlainRig"
 

@@ -9,7 +9,7 @@ from hbrl.core.arrays import Floats
 from hbrl.core.compiling import compiled
 from hbrl.core.experience import Experience, blank_experience, episode_reward
 from hbrl.core.task import Task
-from hbrl.runs.online import Decider, Online, Parts, Student, Transition
+from hbrl.runs.online import Decider, Episode, Online, Parts, Student, Transition
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.subsumption.episode import choice_key
 from hbrl.subsumption.learner import Learner, Plan
@@ -64,10 +64,10 @@ class SubsumptionOnline(Online):
         learner = self._learning.learners[self.learners.index(name)]
         return _Student(self.task, self._learning.start, learner)
 
-    def metrics(self, parts: Parts, rewards: Floats, performance: float) -> dict[str, Any]:
+    def metrics(self, episode: Episode) -> dict[str, Any]:
         """Make the row that the twin would."""
-        policy = _with(self._learning.start, *parts.values())
-        return self._learning.metrics(policy, episode_reward(rewards), performance)
+        policy = _with(self._learning.start, *episode.parts.values())
+        return self._learning.metrics(policy, episode_reward(episode.rewards), episode.performance)
 
     def policy(self, states: Mapping[str, dict[str, Any]]) -> PolicyFile:
         """Return the policy that the twin's training would, from these states."""

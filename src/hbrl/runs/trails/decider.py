@@ -32,12 +32,12 @@ class MacroDecider(Decider):
 
     def decide(self, episode: int, tick: int, observations: Floats) -> Floats:
         """Return the decision, whose controller is the macro action that acts."""
-        stretch = self._schedule[episode]
-        x, cycle = inputs_in(observations, len(self._children)), stretch.cycle + tick
-        if stretch.stage == CHILD:
-            child = self._children[stretch.trail]
-            child.weights.actor[:] = self._macro_actions[stretch.trail]
-            return decision_row(stretch.trail, child.act(x, cycle), self._dt)
+        period = self._schedule[episode]
+        x, cycle = inputs_in(observations, len(self._children)), period.cycle + tick
+        if period.stage == CHILD:
+            child = self._children[period.trail]
+            child.weights.actor[:] = self._macro_actions[period.trail]
+            return decision_row(period.trail, child.act(x, cycle), self._dt)
         self._adult.weights.repertoire[:-1] = self._macro_actions
         decision = self._adult.act(x, cycle)
         return decision_row(decision.macro.item(), decision, self._dt)

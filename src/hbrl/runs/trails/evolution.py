@@ -13,6 +13,7 @@ from hbrl.macro.evolution import Evolution
 from hbrl.macro.search import SEARCHES
 from hbrl.macro.search.search import Numbers, Plan
 from hbrl.runs.settings import Settings
+from hbrl.runs.trails.life_file import LifeFile
 from hbrl.runs.trails.policy_file import TrailsFile
 from hbrl.runs.training import Map, Metrics, Training
 from hbrl.tasks.trails.constants import TrailsConstants
@@ -98,6 +99,6 @@ def _start(settings: EvolutionSettings) -> Numbers | None:
         return None
     if settings.template:
         raise InputError("template: should be false when going on from a policy")
-    policy = TrailsFile.read(settings.policy | {"constants": settings.constants})
+    policy = LifeFile.read(settings.policy | {"constants": settings.constants})
     policy.check("policy.")
     return np.ravel(policy.reinforcers)

@@ -2,11 +2,18 @@
 
 from hbrl.runs.families import Family
 from hbrl.runs.trails.evolution import EvolutionTraining
-from hbrl.runs.trails.policy_file import TrailsFile
+from hbrl.runs.trails.life_file import LifeFile
+from hbrl.runs.trails.living import AdultLiving, ChildLiving, Living, WholeLiving
 from hbrl.tasks.trails.constants import TrailsConstants
 
 FAMILY = Family(
-    policy=TrailsFile,
-    trainings={"evolution": EvolutionTraining},
+    policy=LifeFile,
+    trainings={
+        "adult": AdultLiving,
+        "child": ChildLiving,
+        "both": WholeLiving,
+        "none": Living,
+        "evolution": EvolutionTraining,
+    },
     constants=lambda _task: TrailsConstants(),
 )

@@ -8,15 +8,15 @@ from hbrl.macro.reinforcer import reinforce
 from hbrl.runs.online import Transition
 from hbrl.runs.trails.life import Life
 from hbrl.runs.trails.rows import decision_in, inputs_in, place_in
-from hbrl.runs.trails.schedule import ADULT, Stretch
+from hbrl.runs.trails.schedule import ADULT, Period
 from hbrl.tasks.trails.driving import CM, Place
 
 
 class Targets:
-    """Where the adult's target is. It follows from the seed and the places that the robot passes."""
+    """Where the adult's target is. It follows from the seed and the robot's path."""
 
     def __init__(self, life: Life) -> None:
-        self.twin = life.twin(Stretch(ADULT, 0, 0, first=True))
+        self.twin = life.twin(Period(ADULT, 0, 0, first=True))
 
     def aim(self, trail: int, cycle: int) -> None:
         """Move the target to a trail, unless it is there."""
@@ -45,12 +45,12 @@ class Judge:
 
     def __call__(self, transition: Transition) -> Floats:
         """Return the reward, shape (1,)."""
-        stretch = self._life.schedule[transition.episode]
-        cycle = stretch.cycle + transition.tick
-        if stretch.stage == ADULT:
-            self.targets.aim(stretch.trail, cycle)
+        period = self._life.schedule[transition.episode]
+        cycle = period.cycle + transition.tick
+        if period.stage == ADULT:
+            self.targets.aim(period.trail, cycle)
             return np.array([self.targets.reward(place_in(transition.before), cycle)])
         x = inputs_in(transition.before, len(self._genes))
-        reward = reinforce(self._genes[stretch.trail], x, self.last_speed if cycle else zeros(1))
+        reward = reinforce(self._genes[period.trail], x, self.last_speed if cycle else zeros(1))
         self.last_speed = decision_in(transition.decision).action.speed
         return reward.astype(float)

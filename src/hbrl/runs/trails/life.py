@@ -7,7 +7,7 @@ import numpy as np
 from hbrl.core.lanes import Rows, zeros
 from hbrl.macro.mind import Pupil
 from hbrl.runs.trails.life_file import LifeFile, unpack_state
-from hbrl.runs.trails.schedule import ADULT, CHILD, Schedule, Stretch
+from hbrl.runs.trails.schedule import ADULT, CHILD, Period, Schedule
 from hbrl.tasks.trails.life import live
 from hbrl.tasks.trails.retina import input_count
 from hbrl.tasks.trails.twin import Lives, Twin
@@ -68,10 +68,10 @@ class Life:
             pupil.weights = unpack_state(pupil.weights, learned.weights)
         return pupil
 
-    def twin(self, stretch: Stretch) -> Twin:
-        """Return the robot's pose and the target as they are when a stretch's stage begins."""
-        if stretch.stage == CHILD:
-            return self._lives.childhood(stretch.trail)[1]
+    def twin(self, period: Period) -> Twin:
+        """Return the robot's pose and the target as they are when an episode's stage begins."""
+        if period.stage == CHILD:
+            return self._lives.childhood(period.trail)[1]
         return self._lives.adulthood(zeros(self.floor.trails, 2, self.inputs, 1))[1]
 
     @cached_property

@@ -33,7 +33,7 @@ class LearnedAdult(Schema):
     weights: str
     """Packed, with zeros in place of the frozen macro actions."""
     picks: list[Share]
-    """Each macro action's share of its last stretch."""
+    """Each macro action's share of its last episode."""
 
 
 class Learners(Schema):

@@ -1,4 +1,4 @@
-"""One life as a training: a step is a stretch. The nodes get their parts from here too."""
+"""One life as a training: a step is an episode. The nodes get their parts from here too."""
 
 from functools import cached_property
 from typing import Annotated, Any, ClassVar
@@ -57,7 +57,7 @@ class Living(Training):
         self._done = 0
 
     def advance(self, step: int, spread: Map) -> Metrics:
-        """Live one stretch in the twin."""
+        """Live one episode in the twin."""
         episode = self._solo.live(step)
         self._states, self._done = dict(episode.states), step + 1
         return self._online.metrics(episode)

@@ -23,7 +23,6 @@ class TrailsOnline(Online):
     """The parts of a life in which `learners` learn."""
 
     robots = 1
-    unit = "stretch"
     dt = CYCLE_SECONDS
     observation_fields = OBSERVATION_FIELDS
     command_fields = Twist._fields
@@ -31,7 +30,7 @@ class TrailsOnline(Online):
 
     def __init__(self, life: Life, learners: tuple[str, ...]) -> None:
         self.life, self.learners = life, learners
-        self.ticks, self.episodes = life.schedule.ticks, life.schedule.stretches
+        self.ticks, self.episodes = life.schedule.ticks, life.schedule.episodes
         self._story = Story(life.floor.trails)
 
     def decider(self) -> MacroDecider:
@@ -47,18 +46,20 @@ class TrailsOnline(Online):
         return STUDENTS[name](self.life)
 
     def metrics(self, episode: Episode) -> dict[str, Any]:
-        """Make a stretch's row. `performance` is the rate of targets, as a share of par."""
-        stretch, floor = self.life.schedule[episode.number], self.life.floor
-        reward, grown = float(episode.rewards.mean()), stretch.stage == ADULT
+        """Make an episode's row. `performance` is the rate of targets, as a share of par."""
+        period, floor = self.life.schedule[episode.number], self.life.floor
+        reward, grown = float(episode.rewards.mean()), period.stage == ADULT
         row = {
             "cycle": (episode.number + 1) * self.ticks,
-            "stage": stretch.stage,
-            "trail": floor.names[1 + stretch.trail],
+            "stage": period.stage,
+            "trail": floor.names[1 + period.trail],
             "reward": reward,
-            "performance": reward / par_rate(floor.lengths[stretch.trail]) if grown else 0.0,
+            "performance": reward / par_rate(floor.lengths[period.trail]) if grown else 0.0,
         }
         if ADULT in episode.states:
-            picks = episode.states[ADULT]["picks"] if grown else np.eye(floor.trails + 1)[stretch.trail]
+            picks = (
+                episode.states[ADULT]["picks"] if grown else np.eye(floor.trails + 1)[period.trail]
+            )
             row |= dict(zip(macro_names(floor.trails), map(float, picks), strict=True))
         self._story.add(row)
         return row

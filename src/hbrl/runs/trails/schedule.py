@@ -1,16 +1,16 @@
-"""A life that is lived online, cut into stretches. To the nodes, a stretch is an episode."""
+"""A life that is lived online, cut into episodes. The robot does not stop between two."""
 
 import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
 CHILD, ADULT = "child", "adult"
-LONGEST_STRETCH = 250
-"""In cycles. Metrics and the policy are saved after each stretch."""
+LONGEST_EPISODE = 250
+"""In cycles. Metrics and the policy are saved after each episode."""
 
 
-class Stretch(NamedTuple):
-    """Where a stretch stands in the life."""
+class Period(NamedTuple):
+    """Where an episode stands in the life."""
 
     stage: str
     """`CHILD` or `ADULT`."""
@@ -29,25 +29,25 @@ class Schedule:
         usual: The cycles that each stage usually spends on a trail, in the order of the stages.
         trails: How many trails there are.
         cycles: The cycles of the whole life, which the stages share in their usual proportion.
-            They are rounded up if they cannot be cut into equal stretches.
+            They are rounded up if they cannot be cut into equal episodes.
     """
 
     def __init__(self, usual: Mapping[str, int], trails: int, cycles: int | None) -> None:
         whole = sum(usual.values())
         each = math.ceil(cycles / trails) if cycles else whole
-        fewest = max(math.ceil(each / LONGEST_STRETCH), len(usual))
+        fewest = max(math.ceil(each / LONGEST_EPISODE), len(usual))
         count = min(range(fewest, 3 * fewest + 1), key=lambda n: n * math.ceil(each / n))
-        self.ticks, self.stretches = math.ceil(each / count), count * trails
+        self.ticks, self.episodes = math.ceil(each / count), count * trails
         self._trails = trails
         *earlier, last = usual
         self._counts = {x: min(max(round(count * usual[x] / whole), 1), count - 1) for x in earlier}
         self._counts[last] = count - sum(self._counts.values())
 
-    def __getitem__(self, number: int) -> Stretch:
+    def __getitem__(self, number: int) -> Period:
         for stage, count in self._counts.items():
             trail, within = divmod(number, count)
             if trail < self._trails:
                 before = within if stage == CHILD else number
-                return Stretch(stage, trail, before * self.ticks, within == 0)
+                return Period(stage, trail, before * self.ticks, within == 0)
             number -= count * self._trails
         raise IndexError("the life is over")

@@ -14,7 +14,7 @@ from hbrl.tasks.trails.driving import Place, Reading, Twist, World
 
 
 class Solo:
-    """Lives stretch after stretch in one world."""
+    """Lives episode after episode in one world."""
 
     def __init__(self, online: TrailsOnline, world: World) -> None:
         self._online, self._world = online, world
@@ -24,10 +24,10 @@ class Solo:
         self._reading: Reading
 
     def live(self, number: int) -> Episode:
-        """Live the next stretch, which has this number."""
+        """Live the next episode, which has this number."""
         online, life = self._online, self._online.life
-        if (stretch := life.schedule[number]).cycle == 0:
-            self._reading = self._world.reset(Place.of(life.twin(stretch).pose))
+        if (period := life.schedule[number]).cycle == 0:
+            self._reading = self._world.reset(Place.of(life.twin(period).pose))
         rewards, after = np.zeros((online.ticks, 1)), self._observe()
         for tick in range(online.ticks):
             for name, student in self._students.items():
@@ -43,11 +43,11 @@ class Solo:
         return Episode(number, {}, states, rewards, 0.0)
 
     def bookmark(self) -> list[list[float]]:
-        """Return all that it holds between two stretches, other than what a policy holds."""
+        """Return all that it holds between two episodes, other than what a policy holds."""
         return [to_numbers(each) for each in (self._reading.place, *self._fleeting())]
 
     def go_on(self, number: int, bookmark: list[list[float]]) -> None:
-        """Get ready for the stretch of this number, from a `bookmark` made in the twin."""
+        """Get ready for the episode of this number, from a `bookmark` made in the twin."""
         self._reading = self._world.reset(Place(*bookmark[0]))
         judge, twin = self._judge, self._judge.targets.twin
         restored = map(from_numbers, self._fleeting(), bookmark[1:])

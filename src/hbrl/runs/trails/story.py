@@ -21,8 +21,8 @@ class _Span:
     first: int
     last: int
     sums: Floats
-    """Of the reward, the performance and each macro action's picks, over its stretches."""
-    stretches: int
+    """Of the reward, the performance and each macro action's picks, over its episodes."""
+    episodes: int
 
 
 class Story:
@@ -33,25 +33,25 @@ class Story:
         self._spans: deque[_Span] = deque(maxlen=MOST_LINES)
 
     def add(self, row: Mapping[str, Any]) -> None:
-        """Take a stretch's row."""
+        """Take an episode's row."""
         picks = [row.get(name, 0.0) for name in self._names]
         about = row["stage"], row["trail"], int(np.argmax(picks))
         sums = np.array([row["reward"], row["performance"], *picks])
         last = self._spans[-1] if self._spans else None
         if last and last.about == about:
-            last.last, last.sums, last.stretches = row["cycle"], last.sums + sums, last.stretches + 1
+            last.last, last.sums, last.episodes = row["cycle"], last.sums + sums, last.episodes + 1
         else:
             self._spans.append(_Span(about, last.last + 1 if last else 1, row["cycle"], sums, 1))
 
     def text(self) -> str:
-        """Return the table, or nothing before the first stretch has ended."""
+        """Return the table, or nothing before the first episode has ended."""
         header = f"{'cycles':>15}  {'task':<22}{'result':<22}in control"
         return "\n".join([header, *map(_line, self._spans)]) if self._spans else ""
 
 
 def _line(span: _Span) -> str:
     stage, trail, _ = span.about
-    reward, performance, *picks = span.sums / span.stretches
+    reward, performance, *picks = span.sums / span.episodes
     if stage == ADULT:
         task, result = f"targets on {trail}", f"{performance:.2f} of par"
     else:

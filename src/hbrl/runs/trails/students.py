@@ -14,7 +14,7 @@ from hbrl.runs.online import Parts, Student, Transition
 from hbrl.runs.trails.life import Life
 from hbrl.runs.trails.life_file import pack_state, unpack_state
 from hbrl.runs.trails.rows import decision_in, inputs_in
-from hbrl.runs.trails.schedule import ADULT, CHILD, Stretch
+from hbrl.runs.trails.schedule import ADULT, CHILD, Period
 
 
 class MacroStudent(Student):
@@ -27,11 +27,11 @@ class MacroStudent(Student):
     def __init__(self, life: Life) -> None:
         self._life = life
         self.upcoming = 0
-        """The number of the stretch that its next offer for tick 0 is for."""
+        """The number of the episode that its next offer for tick 0 is for."""
 
     @abstractmethod
-    def begin(self, stretch: Stretch) -> None:
-        """Get ready for a stretch of its own stage."""
+    def begin(self, period: Period) -> None:
+        """Get ready for an episode of its own stage."""
 
     @abstractmethod
     def weights(self) -> Any:
@@ -39,8 +39,8 @@ class MacroStudent(Student):
 
     def offer(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
         """Return its weights."""
-        if tick == 0 and (stretch := self._life.schedule[self.upcoming]).stage == self.stage:
-            self.begin(stretch)
+        if tick == 0 and (period := self._life.schedule[self.upcoming]).stage == self.stage:
+            self.begin(period)
         return {"weights": pack_state(self.weights())}, None
 
     def take(self, transition: Transition, rewards: Floats, others: Parts) -> None:
@@ -67,11 +67,11 @@ class ChildStudent(MacroStudent):
             self._evaluators = unpack_state(self._evaluators, learned.evaluators)
         self.pupil = life.child(0)
 
-    def begin(self, stretch: Stretch) -> None:
-        """Turn to the stretch's reinforcer, and forget the last cycle if it had another."""
-        if stretch.first:
-            self.pupil = self._life.child(stretch.trail)
-        self.pupil.weights = Child(self._actors[stretch.trail], self._evaluators[stretch.trail])
+    def begin(self, period: Period) -> None:
+        """Turn to the episode's reinforcer, and forget the last cycle if it had another."""
+        if period.first:
+            self.pupil = self._life.child(period.trail)
+        self.pupil.weights = Child(self._actors[period.trail], self._evaluators[period.trail])
 
     def weights(self) -> Any:
         """Return all macro actions."""
@@ -92,10 +92,10 @@ class AdultStudent(MacroStudent):
         self.pupil = life.adult()
         self._picks = np.zeros(life.floor.trails + 1)
 
-    def begin(self, stretch: Stretch) -> None:
+    def begin(self, period: Period) -> None:
         """Count picks anew. Of the targets' moving, only the paper's adult takes notice."""
         self._picks[:] = 0
-        if stretch.first and stretch.cycle > 0:
+        if period.first and period.cycle > 0:
             self.pupil.change_task()
 
     def weights(self) -> Any:
@@ -103,7 +103,7 @@ class AdultStudent(MacroStudent):
         return self.pupil.weights
 
     def state(self) -> dict[str, Any]:
-        """Return its weights, and each macro action's share of the stretch."""
+        """Return its weights, and each macro action's share of the episode."""
         kind, picks = self._life.constants.adult, self._picks / max(self._picks.sum(), 1)
         return {"kind": kind, "weights": pack_state(self.weights()), "picks": picks.tolist()}
 

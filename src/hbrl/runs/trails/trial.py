@@ -29,7 +29,7 @@ def score_in(
     seed: int,
     progress: Callable[[int, int], None],
 ) -> Scores:
-    """Return each life's `fitness`, its mean `performance`, and that of the same lives in the twin."""
+    """Return each life's `fitness`, its mean `performance`, and the same in the twin."""
     count, constants = lives or LIVES, policy.trails_constants()
     newborn = policy.changed({"macro_actions": None, "learners": {}})
     pars = [par_rate(length) for length in constants.load_floor().lengths]
@@ -54,7 +54,7 @@ def score_in(
 def _rates(life: Life, world: World) -> Floats:
     """Return the targets a cycle in the second half of each trail's turn."""
     solo = Solo(TrailsOnline(life, (ADULT,)), world)
-    rewards = [solo.live(number).rewards for number in range(life.schedule.stretches)]
+    rewards = [solo.live(number).rewards for number in range(life.schedule.episodes)]
     turns = np.reshape(rewards, (life.floor.trails, -1))
     rates: Floats = turns[:, turns.shape[1] // 2 :].mean(axis=1)
     return rates

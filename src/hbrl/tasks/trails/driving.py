@@ -35,6 +35,9 @@ class Twist(NamedTuple):
         return Action(*_lanes((self.turn / top.turn + 1) / 2, self.speed / top.speed))
 
 
+STILL = Twist(0.0, 0.0)
+
+
 class Place(NamedTuple):
     """Where a robot is, in m from the floor's bottom left corner, and its heading in radians."""
 

@@ -1,0 +1,7 @@
+"""A camera robot learns which trail pays. `--show-args` lists the arguments."""
+
+from hbrl.ros.launching import launch_description
+
+
+def generate_launch_description():
+    return launch_description("trails")
