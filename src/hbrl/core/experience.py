@@ -15,6 +15,8 @@ NO_ACTION = 0
 NO_STATE = -1
 """The state of a behavior that is not excited, or that follows its rule and not a table."""
 
+MAX_BEHAVIORS = 60
+"""The most behaviors that a task may have. A set of them then fits in one integer's bits."""
 MAX_PROPOSALS = 20_000_000
 """The most that ticks, robots and behaviors may come to when multiplied."""
 
@@ -40,8 +42,12 @@ class Experience(NamedTuple):
 
 
 def check_size(task: Task) -> None:
-    """Refuse a task whose episodes would not fit in memory."""
+    """Refuse a task with too many behaviors, or whose episodes would not fit in memory."""
     ticks, robots, behaviors = task.constants.ticks, task.constants.robots, len(task.behaviors)
+    if behaviors > MAX_BEHAVIORS:
+        raise InputError(
+            f"task: {task.name} has {behaviors} behaviors, more than the limit of {MAX_BEHAVIORS}"
+        )
     if ticks * robots * behaviors > MAX_PROPOSALS:
         raise InputError(
             f"ticks: {ticks} ticks of {robots} robots with {behaviors} behaviors are more than"

@@ -1,5 +1,6 @@
 """Learning by episodes. The twin's training and the nodes get their learners from here."""
 
+import zlib
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, ClassVar
@@ -126,6 +127,13 @@ class StructureLearning(Learning):
             episodes=settings.episodes,
             seed=settings.seed,
             initial=initial if settings.policy else None,
+            world=self._world(),
         )
         options = SEARCHES[settings.learner].Options.read(settings.options)
         return [*super().make_learners(), StructureLearner(settings.learner, problem, options)]
+
+    def _world(self) -> int:
+        """Digest all but the structure that an episode's reward depends on."""
+        backend = self.settings.launch.backend if self.settings.launch else "twin"
+        parts = [backend, self.task.constants.model_dump(), self.pinned, self.start.tables.tolist()]
+        return zlib.crc32(repr(parts).encode())

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from hbrl.core.errors import InputError
 from hbrl.core.experience import Experience
 from hbrl.subsumption.learner import Learner, Plan
 from hbrl.subsumption.policy import Policy
@@ -33,10 +32,9 @@ class StructureLearner(Learner):
         return Plan(self._with(trial.structure, plan.policy), trial.start)
 
     def learn(self, experience: Experience, policy: Policy) -> None:
-        """Tell the search how its trial went."""
-        if not np.isfinite(experience.rewards).all():
-            raise InputError("reward: should be a finite number at every tick, not NaN or infinity")
-        self._search.learn(experience)
+        """Tell the search how its trial went. A NaN would spoil its state, so is never told."""
+        if np.isfinite(experience.rewards).all():
+            self._search.learn(experience)
 
     def best(self, policy: Policy) -> Policy:
         """Put the search's best structure in the policy."""

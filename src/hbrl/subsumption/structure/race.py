@@ -37,12 +37,12 @@ class Race(Search):
     class Options(Schema):
         """How the episodes are shared between finding structures and telling them apart."""
 
-        entrants: Annotated[Whole, Field(ge=2, le=100)] = 16
-        evidence: Positive = 1.3
+        entrants: Annotated[Whole, Field(ge=2, le=100)] = 20
+        evidence: Positive = 1.1
         """The leader has run from evidence·(episodes/behaviors)^0.8 starts..."""
-        max_starts: Annotated[Whole, Field(ge=1, le=500)] = 64
+        max_starts: Annotated[Whole, Field(ge=1, le=500)] = 50
         """...of which only this many of the latest count."""
-        opening: NotNegative = 3.0
+        opening: NotNegative = 5.0
         """The episodes, for each behavior, in which every challenger is a sketch."""
         sketches: Share = 0.05
         """The share of sketches among later challengers."""

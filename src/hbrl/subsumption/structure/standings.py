@@ -78,16 +78,13 @@ class Standings:
         return min(places, key=lambda each: each[0] * len(each[1].rewards))[1]
 
     def record(self, runner: Entrant, start: int, reward: float, seen: Footprint) -> None:
-        """Credit an episode to its runner, and to all who would have given the same commands.
-
-        A newcomer enters only if nobody would have.
-        """
-        alike = [each for each in self.entrants if repeats(each.structure, seen)]
-        if not alike:
+        """Note an episode. A newcomer enters only if no entrant would have given its commands."""
+        if runner not in self.entrants:
+            if any(repeats(each.structure, seen) for each in self.entrants):
+                return
             self.entrants.append(runner)
-        for each in alike if self.repeatable and alike else [runner]:
-            each.rewards.setdefault(start, reward)
-            each.seen = joined(each.seen, seen)
+        runner.rewards[start] = reward
+        runner.seen = joined(runner.seen, seen)
 
     def rank(self, most_entrants: int, most_starts: int) -> None:
         """Sort, crown one that beats the leader over all its starts, and forget the excess."""

@@ -16,6 +16,7 @@ from hbrl.core.experience import Experience, episode_reward
 from hbrl.core.schema import NotNegative, Real, Schema, Share, Whole
 from hbrl.subsumption.structure.assignment import EMPTY
 from hbrl.subsumption.structure.bracket import Bracket
+from hbrl.subsumption.structure.footprint import footprint, repeats
 from hbrl.subsumption.structure.search import Problem, Search, Structure, Trial
 
 MAX_FINALISTS = 16
@@ -39,7 +40,7 @@ class ValueSearch(Search):
         """How often a random order of all the behaviors is run instead."""
         hold: Annotated[Whole, Field(ge=1)] = 1
         """For how many episodes a structure is kept."""
-        playoff: Share = 0.4
+        playoff: Share = 0.5
         """The last part of the run, in which the best structures tried meet on shared starts."""
 
     def __init__(self, problem: Problem, options: Options) -> None:
@@ -52,7 +53,7 @@ class ValueSearch(Search):
         self._ties = TIE_BREAK * problem.random(0).random(shape)
         self._placement = self._placed(problem.initial or ())
         self._holder = problem.initial
-        self._tried: list[tuple[float, Structure, Structure]] = []
+        self._tried: dict[Structure, float] = {}
         self._playoff: Bracket | None = None
 
     @abstractmethod
@@ -70,7 +71,7 @@ class ValueSearch(Search):
             self.renew()
         left = problem.episodes - self._spent
         if self._playoff is None and left <= options.playoff * problem.episodes:
-            self._playoff = Bracket.of(self._finalists()[: 1 + left // 3], left, self._episodes)
+            self._playoff = Bracket.of(self._finalists()[: 1 + left // 2], left, self._episodes)
         if self._playoff:
             return self._playoff.trial(problem.repeatable)
         if self._spent == 0 and self._holder is not None:
@@ -110,7 +111,7 @@ class ValueSearch(Search):
                 int(self._free[each]) if each != EMPTY else None for each in self._placement
             ],
             "holder": None if self._holder is None else list(self._holder),
-            "tried": [[reward, list(whole), list(used)] for reward, whole, used in self._tried],
+            "tried": [[reward, *structure] for structure, reward in self._tried.items()],
             "playoff": self._playoff.state() if self._playoff else None,
             "values": self._values.tolist(),
             "untried": self._untried.tolist(),
@@ -124,7 +125,7 @@ class ValueSearch(Search):
         read(each for each in state["running"] if each is not None)
         self._placement[:] = [EMPTY if b is None else free.index(b) for b in state["running"]]
         self._holder = None if state["holder"] is None else read(state["holder"])
-        self._tried = [(float(r), read(whole), read(used)) for r, whole, used in state["tried"]]
+        self._tried = {read(layers): float(reward) for reward, *layers in state["tried"]}
         self._playoff = state["playoff"] and Bracket.read(state["playoff"], self._problem)
         for table, key in ((self._values, "values"), (self._untried, "untried")):
             table[:] = np.asarray_chkfinite(state[key], float).reshape(table.shape)
@@ -132,7 +133,7 @@ class ValueSearch(Search):
     def renew(self) -> None:
         """Keep the values, and have the best structure so far defend its place."""
         self._holder = self.best()
-        self._spent, self._tried, self._playoff = 0, [], None
+        self._spent, self._tried, self._playoff = 0, {}, None
 
     def _hopes(self) -> Floats:
         """Return V + optimism·scale·untried, or random values, which give a random order."""
@@ -150,16 +151,17 @@ class ValueSearch(Search):
         return self._structure(self._place(self._untied()))
 
     def _note(self, experience: Experience) -> None:
-        """Keep the best episodes, one for each order of the layers that did control."""
-        whole = self._structure(self._placement)
-        controlled = set(np.unique(experience.controllers).tolist())
-        used = tuple(each for each in whole if each in controlled)
-        tried = sorted([*self._tried, (episode_reward(experience.rewards), whole, used)])
-        self._tried = sorted({each[2]: each for each in tried}.values())[::-1][:MAX_FINALISTS]
+        """Keep the structures of the best episodes, counting those that act alike as one."""
+        structure, reward = self._structure(self._placement), episode_reward(experience.rewards)
+        seen = footprint(structure, experience, self._problem)
+        alike = next((each for each in self._tried if repeats(each, seen)), structure)
+        self._tried[alike] = max(reward, self._tried.get(alike, reward))
+        ranked = sorted(self._tried.items(), key=lambda each: -each[1])
+        self._tried = dict(ranked[:MAX_FINALISTS])
 
     def _finalists(self) -> list[Structure]:
         holder = [] if self._holder is None else [self._holder]
-        return [*holder, self._greedy(), *(whole for _, whole, _ in self._tried)]
+        return [*holder, self._greedy(), *self._tried]
 
     def _placed(self, structure: Structure) -> Integers:
         columns = [self._problem.free.index(each) for each in structure]
