@@ -4,13 +4,16 @@ from typing import Annotated
 
 import typer
 
-from hbrl.ros.arguments import ARGUMENTS
+from hbrl.ros.arguments import ARGUMENTS, OWN_ARGUMENTS
 
 _LIST = "\n".join(f"{name + ':=':<12} {meaning}" for name, meaning in ARGUMENTS.items())
+for _launch, _own in OWN_ARGUMENTS.items():
+    _LIST += f"\n\n\b\nFor {_launch}:"
+    _LIST += "".join(f"\n{key + ':=':<12} {text or 'does not apply'}" for key, text in _own.items())
 
 
 def up(
-    name: Annotated[str, typer.Argument(help="What to launch: lifting, or any other task.")],
+    name: Annotated[str, typer.Argument(help="What to launch: lifting, trails or any other task.")],
     arguments: Annotated[
         list[str] | None, typer.Argument(metavar="[NAME:=VALUE]...", show_default=False)
     ] = None,

@@ -15,3 +15,21 @@ ARGUMENTS = {
     "domain": "the ROS domain; by default a simulation takes one that nothing here uses",
     "discovery": "localhost (default) or subnet: how far a simulation's topics reach",
 }
+
+OWN_ARGUMENTS: dict[str, dict[str, str | None]] = {
+    "trails": {
+        "learn": "adult (default), child, both or none",
+        "task": None,
+        "episodes": None,
+        "cycles": "how many cycles to run, on all trails together",
+        "adult": "fast (default) or paper",
+        "floor": "paper (default), three-trails, or the path of your own image",
+    },
+}
+"""Where a launch differs. None marks an argument that it does not take."""
+
+
+def arguments_of(launch: str) -> dict[str, str]:
+    """Return what each argument of one launch means."""
+    meanings = {**ARGUMENTS, **OWN_ARGUMENTS.get(launch, {})}
+    return {name: meaning for name, meaning in meanings.items() if meaning}

@@ -22,7 +22,7 @@ YUV_TO_RGB = np.array([[1.164, 0.0, 1.596], [1.164, -0.392, -0.813], [1.164, 2.0
 
 def _interleaved(order: str, data: Bytes, rows: Integers, columns: Integers) -> Floats:
     """Decode pixels that have a byte for each letter of `order`, such as `bgra`."""
-    places = len(order) * columns[..., None] + [order.index(channel) for channel in "rgb"]
+    places = len(order) * columns[..., None] + np.array([order.index(x) for x in "rgb"], np.int64)
     return data[rows[..., None], places].astype(float)
 
 
@@ -31,7 +31,8 @@ def _yuv422(order: str, data: Bytes, rows: Integers, columns: Integers) -> Float
     pair = 4 * (columns // 2)
     places = 2 * columns + order.index("y"), pair + order.index("u"), pair + order.index("v")
     yuv = data[rows[..., None], np.stack(places, axis=-1)] - np.array([16.0, 128.0, 128.0])
-    return np.clip(yuv @ YUV_TO_RGB.T, 0.0, 255.0)
+    rgb: Floats = np.clip(yuv @ YUV_TO_RGB.T, 0.0, 255.0)
+    return rgb
 
 
 ENCODINGS: dict[str, tuple[int, int, Decoder]] = {

@@ -18,7 +18,7 @@ from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from hbrl.core.errors import HbrlError
-from hbrl.ros.arguments import ARGUMENTS
+from hbrl.ros.arguments import arguments_of
 from hbrl.ros.plan import Plan
 
 
@@ -26,7 +26,7 @@ def launch_description(name: str) -> LaunchDescription:
     """Describe the launch of the graph that `hbrl up NAME` runs."""
     declared = [
         DeclareLaunchArgument(argument, default_value="", description=description)
-        for argument, description in ARGUMENTS.items()
+        for argument, description in arguments_of(name).items()
     ]
     return LaunchDescription([*declared, OpaqueFunction(function=_start, args=[name])])
 
@@ -64,7 +64,7 @@ def _arguments(context: LaunchContext, name: str) -> list[str]:
     another launch file includes this one, what was typed is that file's business.
     """
     values = context.launch_configurations
-    declared = [f"{key}:={values[key]}" for key in ARGUMENTS if values[key]]
+    declared = [f"{key}:={values[key]}" for key in arguments_of(name) if values[key]]
     on_top = any(Path(word).name == f"{name}.launch.py" for word in sys.argv)
     return [*declared, *(context.argv if on_top else ())]
 

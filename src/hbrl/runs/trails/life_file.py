@@ -118,7 +118,7 @@ def unpack_state(like: T, text: str) -> T:
 
 def _check(like: Any, text: str, where: str) -> None:
     try:
-        whole = np.isfinite(to_numbers(unpack_state(like, text))).all()
+        whole = bool(np.isfinite(to_numbers(unpack_state(like, text))).all())
     except (ValueError, OverflowError):
         whole = False
     if not whole:
