@@ -36,6 +36,7 @@ LEARNING = (
     ("Monte Carlo, α = 1/visits", "lifting-behaviors", f"{PLAIN} discount=0.9"),
     ("Concurrent, default", "lifting-concurrent", ""),
     ("Concurrent, `credit=all`", "lifting-concurrent", "credit=all"),
+    ("Concurrent, `race`", "lifting-concurrent", "learner=race"),
     ("Concurrent, `halving`", "lifting-concurrent", "learner=halving"),
     ("Concurrent, `first_order`", "lifting-concurrent", "learner=first_order"),
     ("Concurrent, `recency=0`", "lifting-concurrent", "recency=0"),
