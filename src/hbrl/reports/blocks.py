@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import matplotlib
 from matplotlib.figure import Figure
 
+from hbrl.reports.views import NOBODY_NAME
 from hbrl.runs.folder import write_rows
 
 PAGE_STYLE: dict[Any, Any] = {
@@ -18,7 +19,7 @@ PAGE_STYLE: dict[Any, Any] = {
     "axes.formatter.useoffset": False,
 }
 """Goes on top of the style of every figure."""
-WIDTH = 7.0
+WIDTH = 7.8
 """Of a chart, in inches."""
 NEUTRAL = "#b4b9c0"
 
@@ -68,6 +69,11 @@ Block = Table | Text | Chart
 def colour(index: int) -> Any:
     """Return a series' colour. None is grey, which is kept for what did not act."""
     return _COLOURS[index % len(_COLOURS)]
+
+
+def colour_of(name: str, names: Iterable[str]) -> Any:
+    """Return a controller's colour, which is the same in every chart that knows the same names."""
+    return "k" if name == NOBODY_NAME else colour(sorted({*names} - {NOBODY_NAME}).index(name))
 
 
 def new_figure(height: float, width: float = WIDTH) -> Figure:

@@ -22,7 +22,7 @@ def latency(subject: Subject) -> Iterator[Block]:
         return
     recording, ticks = subject.bag.recording, subject.bag.ticks
     if recording.array(DECISIONS, "times")[0] < WALL_CLOCK:
-        yield Text("This bag is stamped with simulated time, in which a command takes none.")
+        yield Text("None to show: this bag is stamped with simulated time.")
         return
     following = (np.diff(ticks.episodes) == 0) & (np.diff(ticks.ticks) == 1)
     samples = {

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from hbrl.core.arrays import Floats
-from hbrl.reports.blocks import WIDTH, Block, Chart, Table, colour, new_figure, short
+from hbrl.reports.blocks import WIDTH, Block, Chart, Table, colour, colour_of, new_figure, short
 from hbrl.reports.subject import LAYER_SEPARATOR, History, Subject
 
 POINTS = 250
@@ -30,7 +30,8 @@ def learning_curves(subjects: Sequence[Subject]) -> Iterator[Block]:
 def _curves(unit: str, group: Sequence[Subject], metrics: Sequence[str]) -> Chart:
     across = min(len(metrics), 3)
     down, legend = -(-len(metrics) // across), -(-len(group) // 2) * (len(group) > 1)
-    figure, rows, handles = new_figure(2.8 * down + 0.2 * legend, 1.6 * WIDTH), [], {}
+    width = WIDTH * (1.5 if legend else 1)  # it spans the columns of a page
+    figure, rows, handles = new_figure(2.6 * down + 0.2 * legend, width), [], {}
     for place, metric in enumerate(metrics, start=1):
         axes = figure.add_subplot(down, across, place, xlabel=unit, ylabel=short(metric))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -50,10 +51,15 @@ def _curves(unit: str, group: Sequence[Subject], metrics: Sequence[str]) -> Char
     if legend:
         labels = [short(group[index].name, 70) for index in handles]
         figure.legend(handles.values(), labels, loc="outside lower center", ncols=2)
-    caption = (
-        "The line is the mean, and the band runs from the 10th to the 90th percentile: over a set's"
-        f" seeds, and past {POINTS} {unit}s over each block of them too. Exploration is included."
-    )
+    caption = f"What each {unit} scored as it ran, exploration included."
+    pooled = {
+        "the seeds": any(len(each.histories) > 1 for each in group),
+        f"blocks of {unit}s": any(len(each.histories[0].steps) > POINTS for each in group),
+    }
+    if over := " and ".join(words for words, applies in pooled.items() if applies):
+        caption += (
+            f" A line is the mean over {over}, in a band from the 10th to the 90th percentile."
+        )
     return Chart.of(f"learning-by-{unit}", caption, figure, rows)
 
 
@@ -90,16 +96,16 @@ def structure_changes(subject: Subject) -> Iterator[Block]:
 def _layers(subject: Subject, runs: Sequence[History]) -> Chart:
     orders = dict.fromkeys(order for run in runs for order in run.structures)
     known = subject.bag.recording.behaviors if subject.bag else []
-    names = known + sorted({name for order in orders for name in order} - set(known))
+    names = sorted({name for order in orders for name in order}.union(known))
     out, unit = max(map(len, orders)) + 1, runs[0].unit
     figure, rows, ends = new_figure(max(2.6, 0.8 + 0.19 * len(names))), [], []
     axes: Any = figure.add_subplot(xlabel=unit, ylabel="layer")
-    for index, name in enumerate(names):
+    for name in names:
         layer = {order: order.index(name) + 1 if name in order else out for order in orders}
         steps, (mean, _, _) = _spread(
             runs, [np.array([layer[order] for order in run.structures], float) for run in runs]
         )
-        (line,) = axes.plot(steps, mean, color=colour(index), linewidth=2)
+        (line,) = axes.plot(steps, mean, color=colour_of(name, names), linewidth=2)
         ends.append((mean[-1], short(name), line))
         points = np.transpose([steps, mean]).tolist()
         rows += [{"behavior": name, unit: step, "layer": value} for step, value in points]

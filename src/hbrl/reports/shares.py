@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hbrl.reports.blocks import Block, Chart, Table, colour, new_figure, short
+from hbrl.reports.blocks import Block, Chart, Table, colour_of, new_figure, short
 from hbrl.reports.subject import Recorded, Subject
 
 PANELS = {
@@ -19,9 +19,9 @@ def reward_by_behavior(subject: Subject) -> Iterator[Block]:
     """Give each tick's reward to the controller that decided it."""
     if not subject.bag:
         return
-    rows = dict(_rows(subject.bag))
+    rows, names = dict(_rows(subject.bag)), subject.bag.names
     figure = new_figure(0.8 + 0.24 * len(rows))
-    places, shades = range(len(rows)), [colour(each) if each >= 0 else "k" for each in rows]
+    places, shades = range(len(rows)), [colour_of(names[each], names) for each in rows]
     panels: Any = figure.subplots(1, len(PANELS), sharey=True)
     for axes, (key, label) in zip(panels, PANELS.items(), strict=True):
         bars = axes.barh(places, [row[key] for row in rows.values()], 0.7, color=shades)

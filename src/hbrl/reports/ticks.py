@@ -71,7 +71,7 @@ def line_up(recording: Recording, structure: Sequence[str] | None, length: int |
 
 
 def controller_names(recording: Recording) -> list[str]:
-    """Name each controller by its number. `nobody` comes last, where NOBODY indexes it."""
+    """Name each controller by its number. Nobody comes last, where NOBODY indexes it."""
     controllers = recording.array(DECISIONS, "controllers")
     if controllers.min(initial=0) < NOBODY or controllers.max(initial=0) >= MOST_CONTROLLERS:
         raise InputError(f"{DECISIONS}: a controller is not from -1 to {MOST_CONTROLLERS - 1}")

@@ -4,17 +4,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from hbrl.core.arrays import Floats
 from hbrl.core.errors import InputError
-from hbrl.reports.blocks import NEUTRAL, Block, Chart, colour, new_figure, short
+from hbrl.reports.blocks import NEUTRAL, Block, Chart, colour_of, new_figure, short
 from hbrl.reports.subject import Recorded, Subject
 from hbrl.reports.ticks import Ticks
 
 BINS = 600
 """The most steps across a timeline. With more ticks than this, each step stands for several."""
 MOST_ROBOTS = 6
+SUPPRESSED = "#d5d9de"
 ROBOT_COLOURS = ("#1b2a41", "#00a6a6", "#e4a010", "#8e44ad", "#7f8c8d", "#c0392b")
 
 
@@ -81,10 +83,9 @@ def _timeline(
         data |= _draw_lanes(axes, team, bag.names, lanes, ticks, robots, bins)
     column[-1].set(xlabel="seconds into the bag", xlim=(bins.edges[0], bins.edges[-1]))
     column[0].set_title(title, loc="left")
-    lines = next((axes.lines for axes in column if axes.lines and axes.lines[0].get_gid()), [])
-    if len(robots_drawn := [line for line in lines if line.get_gid()]) > 1:
-        labels = [line.get_label() for line in robots_drawn]
-        figure.legend(robots_drawn, labels, loc="outside upper right", ncols=MOST_ROBOTS)
+    if (count := min(ticks.controllers.shape[1], MOST_ROBOTS)) > 1:
+        keys = [Line2D([], [], color=ROBOT_COLOURS[k], label=f"robot {k}") for k in range(count)]
+        column[0].legend(handles=keys, loc="lower right", bbox_to_anchor=(1, 0.95), ncols=count)
     cells = zip(*(np.round(each.astype(float), 6).tolist() for each in data.values()), strict=True)
     rows = (dict(zip(data, row, strict=True)) for row in cells)
     return Chart.of(name, _caption(bins, ticks), figure, rows)
@@ -131,10 +132,10 @@ def _panels(subject: Subject, bag: Recorded, ticks: Ticks) -> list[_Panel]:
 def _draw_panel(axes: Any, panel: _Panel, bins: _Bins) -> dict[str, Floats]:
     data, team = {}, panel.values.shape[1] > 1
     for robot, values in enumerate(panel.values.T[:MOST_ROBOTS]):
-        shade, key = ROBOT_COLOURS[robot], f"robot {robot} {panel.label}" if team else panel.label
+        shade = ROBOT_COLOURS[robot] if team else "k"
+        key = f"robot {robot} {panel.label}" if team else panel.label
         data[key] = bins.mean(values)
-        style = {"color": shade, "label": f"robot {robot}", "gid": "robot" if team else None}
-        axes.step(bins.edges, bins.stepped(data[key]), where="post", linewidth=1, **style)
+        axes.step(bins.edges, bins.stepped(data[key]), where="post", linewidth=1, color=shade)
         if bins.size > 1:
             low = data[f"{key} least"] = np.fmin.reduceat(values, bins.starts)
             high = data[f"{key} most"] = np.fmax.reduceat(values, bins.starts)
@@ -168,12 +169,12 @@ def _draw_lanes(
     robots: slice,
     bins: _Bins,
 ) -> dict[str, Floats]:
-    data = {}
+    data: dict[str, Floats] = {}
     for row, lane in enumerate(lanes):
         shares = {"controls": bins.mean((ticks.controllers[:, robots] == lane).mean(axis=1))}
         if 0 <= lane < ticks.suppressed.shape[2]:
             shares["suppressed"] = bins.mean(ticks.suppressed[:, robots, lane].mean(axis=1))
-        floor, shades = row + 0.42, (colour(lane) if lane >= 0 else "k", "#dcdfe3")
+        floor, shades = row + 0.42, (colour_of(names[lane], names), SUPPRESSED)
         axes.axhline(floor, color=NEUTRAL, linewidth=0.4)
         tops = np.cumsum([bins.stepped(share, 0.0) for share in shares.values()], axis=0)
         for top, shade in reversed([*zip(tops, shades, strict=False)]):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hbrl.reports.bags.recording import ODOMETRY
-from hbrl.reports.blocks import Block, Chart, colour, new_figure, short
+from hbrl.reports.blocks import Block, Chart, colour_of, new_figure, short
 from hbrl.reports.subject import Subject
 from hbrl.runs.topics import DECISIONS
 
@@ -31,7 +31,7 @@ def traces(subject: Subject) -> Iterator[Block]:
     for axes, part in zip(panels, parts, strict=True):
         for each in np.unique(controllers[part]).tolist():
             x, y = places[part[controllers[part] == each]].T
-            shade = colour(each) if each >= 0 else "k"
+            shade = colour_of(names[each], names)
             (handles[each],) = axes.plot(x, y, ".", color=shade, markersize=2)
         title = f"{seconds[part[0]]:,.0f} to {seconds[part[-1]]:,.0f} s"
         axes.set(title=title, xlabel="x (m)", aspect="equal")

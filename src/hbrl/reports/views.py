@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+NOBODY_NAME = "(nobody)"
 MOST_SIGNALS = 4
 """How many of its observation's fields a task with no view has drawn."""
 
@@ -35,7 +36,7 @@ class View(NamedTuple):
     def name_of(self, controller: int, behaviors: Sequence[str]) -> str:
         """Word a decision's `controller`."""
         if controller < 0:
-            return "nobody"
+            return NOBODY_NAME
         named = controller < len(behaviors)
         return behaviors[controller] if named else self.controller.format(controller + 1)
 

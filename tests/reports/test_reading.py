@@ -1,0 +1,120 @@
+"""What a report says of a bag is what the run's own files and messages say."""
+
+import csv
+import io
+import signal
+import time
+
+import numpy as np
+import pytest
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import qos_profile_sensor_data
+from std_msgs.msg import Float64MultiArray
+
+from bags import STRING, text_message, without, write_bag
+from commands import files_in, hbrl, succeeds
+from hbrl.reports.learning import learning_curves
+from hbrl.reports.reading import read_subjects
+from hbrl.reports.shares import reward_by_behavior
+from hbrl.reports.subject import History, Subject, read_history
+from launches import read_bag, up
+
+
+def subject_of(path, namespace=None):
+    (subject,) = read_subjects(path, namespace)
+    return subject
+
+
+def rows_in(chart):
+    return list(csv.DictReader(io.StringIO(chart.files["csv"].decode())))
+
+
+def test_a_bag_alone_gives_the_runs_metrics_and_policy(run):
+    alone, metrics = subject_of(run / "bag"), read_history(run / "metrics.csv")
+    (history,) = alone.histories
+    assert (history.steps.tolist(), history.structures) == ([1, 2, 3, 4], metrics.structures)
+    for name, curve in metrics.curves.items():
+        assert history.curves[name] == pytest.approx(curve)
+    assert alone.policy + "\n" == succeeds("show", run)
+    assert alone.notes == []
+
+
+def test_a_behavior_is_suppressed_when_active_below_the_controller(run):
+    bag, orders = subject_of(run).bag, read_history(run / "metrics.csv").structures
+    decisions = [each.data for each in read_bag(run)["/lab/a/decisions"] if each.data[1] < 50]
+    names, expected = bag.names[:-1], np.zeros((200, 3, 5), bool)
+    for place, data in enumerate(decisions):
+        for robot, row in enumerate(data[4:].reshape(3, -1)):
+            active = [each for each in map(names.index, orders[int(data[0])]) if row[7 + each]]
+            expected[place, robot, active[1:]] = True
+    assert expected.any()
+    assert np.array_equal(bag.ticks.suppressed, expected)
+
+
+def test_the_behaviors_rewards_add_up_to_the_runs(run):
+    (chart,) = reward_by_behavior(subject_of(run))
+    total = sum(float(row["total_reward"]) for row in rows_in(chart))
+    assert total / 3 == pytest.approx(read_history(run / "metrics.csv").curves["reward"].sum())
+
+
+def test_lost_messages_leave_gaps_and_shift_nothing(run, messages, tmp_path):
+    lossy = without(without(messages, "/decisions", [5, 6]), "/observations", [9])
+    lossy = subject_of(write_bag(tmp_path / "bag", without(lossy, "/reward", [21])))
+    whole = subject_of(run).bag.ticks.part(~np.isin(np.arange(200), [5, 6]))
+    whole.signals[7], whole.rewards[18] = np.nan, np.nan
+    for found, expected in zip(lossy.bag.ticks, whole, strict=True):
+        assert np.array_equal(found, expected, equal_nan=True)
+    assert lossy.notes == ["2 decisions are missing between those recorded."]
+
+
+def test_other_runs_and_other_programs_in_a_bag_are_kept_apart(messages, tmp_path):
+    foreign = [("/camera/settings", STRING, 0, text_message("exposure: [auto"))]
+    second = [(each[0].replace("/lab/a", "/b"), *each[1:]) for each in messages[:500]]
+    again = [(*each[:2], each[2] + 10**10, each[3]) for each in messages]
+    bag = write_bag(tmp_path / "bag", foreign + messages + second + again)
+    first = subject_of(bag)
+    assert len(first.bag.ticks.seconds) == 200
+    assert "--namespace b." in first.notes[0]
+    assert "starts again" in first.notes[1]
+    assert 0 < len(subject_of(bag, "b").bag.ticks.seconds) < 50
+
+
+def test_a_curve_is_the_mean_over_seeds_within_their_percentiles():
+    steps = np.array([1.0, 2.0])
+    runs = [History("episode", steps, {"reward": steps * seed}, []) for seed in range(11)]
+    (chart,) = learning_curves([Subject("=set", histories=runs)])
+    assert [list(row.values()) for row in rows_in(chart)] == [
+        ["'=set", "reward", "1.0", "5.0", "1.0", "9.0"],
+        ["'=set", "reward", "2.0", "10.0", "2.0", "18.0"],
+    ]
+
+
+def test_a_killed_run_is_reported_up_to_its_last_second_and_left_untouched(tmp_path):
+    out, heard, context = tmp_path / "run", [], rclpy.Context()
+    settings = ("backend:=twin", "learn:=both", "episodes:=100000", "ticks:=50")
+    with up("lifting", out, *settings) as launched:
+        rclpy.init(context=context, domain_id=int(launched.domain))
+        node, executor = (
+            rclpy.create_node("witness", context=context),
+            SingleThreadedExecutor(context=context),
+        )
+        node.create_subscription(
+            Float64MultiArray, "/decisions", heard.append, qos_profile_sensor_data
+        )
+        executor.add_node(node)
+        launched.wait_for(lambda: executor.spin_once(0.1) or (heard and heard[-1].data[0] >= 2))
+        time.sleep(1)
+        launched.signal_all(signal.SIGKILL)
+        assert launched.wait() == -signal.SIGKILL
+    node.destroy_node()
+    context.shutdown()
+
+    before = files_in(out)
+    assert "bag/metadata.yaml" not in before
+    ticks = subject_of(out / "bag").bag.ticks
+    assert (ticks.episodes[-1], ticks.ticks[-1]) >= tuple(heard[-1].data[:2])
+    ended = hbrl("report", out, "--out", tmp_path / "page.html")
+    assert (ended.status, "bag.mcap is cut off" in ended.err) == (0, True)
+    assert "gives all" in succeeds("replay", out)
+    assert files_in(out) == before
