@@ -43,7 +43,7 @@ def test_the_settings_file_holds_every_value_and_repeats_the_run():
 
     stored, family = read_mapping(Path("first/settings.yaml")), family_of("lifting")
     schema = family.trainings["structure"].Settings
-    assert stored.keys() == schema.model_fields.keys() - {"launch"}
+    assert stored.keys() == schema.model_fields.keys() - {"launch", "hardware"}
     sections = schema.sections(stored) | {"constants": type(family.constants("lifting"))}
     for name, section in sections.items():
         assert stored[name].keys() == section.model_fields.keys()

@@ -8,16 +8,11 @@ import pytest
 
 from commands import files_in, hbrl, succeeds
 from hbrl.runs.families import FAMILIES, family_of
+from hbrl.runs.resolving import Given, resolve
 
 HERE = Path(__file__).parent
-SMALL = {
-    "episode": ["episodes=4"],
-    "generation": ["generations=3", "population=4"],
-}
-SMALLER = {
-    "coevolution": ["evaluations=8", "episodes=6"],
-    "evolution": ["population=20", "childhood=1500", "adulthood=1500"],
-}
+SMALL = {"episodes": 4, "generations": 3, "population": 20, "evaluations": 20}
+SMALL |= {"cycles": 600, "childhood": 1500, "adulthood": 1500}
 A_TASK_OF_EACH_FAMILY = {FAMILIES[task]: task for task in reversed(FAMILIES)}.values()
 TRAININGS = [(task, learn) for task in A_TASK_OF_EACH_FAMILY for learn in family_of(task).trainings]
 
@@ -45,8 +40,10 @@ def kill_and_resume(stride, task, *changes, more=()):
 
 @pytest.mark.parametrize(("task", "learn"), TRAININGS)
 def test_every_training(task, learn):
-    unit = family_of(task).trainings[learn].unit
-    left = kill_and_resume(14, task, f"learn={learn}", *SMALL[unit], *SMALLER.get(learn, ()))
+    usual = resolve([Given("task", task), Given("learn", learn)]).model_dump()
+    keys = set(usual).union(*(each for each in usual.values() if isinstance(each, dict)))
+    small = [f"{key}={value}" for key, value in SMALL.items() if key in keys]
+    left = kill_and_resume(14, task, f"learn={learn}", *small)
     assert any("checkpoint.json" in names and "policy.yaml" not in names for names in left)
 
 
