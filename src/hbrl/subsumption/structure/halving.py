@@ -61,7 +61,7 @@ class Halving(Search):
         wanted = min(round(problem.episodes / self._options.episodes_per_entrant), MAX_ENTRANTS)
         entrants = {} if holder is None else {holder: None}
         # A few behaviors may not have that many structures.
-        for _ in range(10 * MAX_ENTRANTS):
+        for _ in range(10 * (wanted + 2)):
             if len(entrants) >= max(wanted, 2):
                 break
             layers = random.permutation(problem.free).tolist()

@@ -12,7 +12,7 @@ from hbrl.subsumption.structure.standings import Entrant
 PROMOTE, DROP = range(2)
 DROPS = 0.3
 """The share of moves that drop a layer."""
-AGAIN = 0.2
+AGAIN = 0.3
 """How often a move is followed by another, which gets past a ridge that no one move crosses."""
 SHARPNESS = 3
 """The power of a behavior's success, or of its activity, that its chance of being drawn is."""

@@ -38,7 +38,7 @@ class Race(Search):
         """How the episodes are shared between finding structures and telling them apart."""
 
         entrants: Annotated[Whole, Field(ge=2, le=100)] = 20
-        evidence: Positive = 1.1
+        evidence: Positive = 1.4
         """The leader has run from evidence·(episodes/behaviors)^0.8 starts..."""
         max_starts: Annotated[Whole, Field(ge=1, le=500)] = 50
         """...of which only this many of the latest count."""

@@ -1,11 +1,20 @@
 """The structures that are still in the race, and who has earned another episode."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
+
+import numpy as np
 
 from hbrl.core.experience import NOBODY
 from hbrl.subsumption.structure.footprint import Footprint, joined, pruned, repeats
 from hbrl.subsumption.structure.search import Problem, Structure
+
+DOUBT = 1.0
+"""How many standard errors behind the leader an entrant may be, and still be run again."""
+FEWEST_STARTS = 5
+"""How many rewards it takes to judge their spread."""
 
 
 @dataclass(eq=False)
@@ -63,19 +72,30 @@ class Standings:
             return (sum(own.values()) - sum(map(best.__getitem__, own))) / len(own)
         return sum(own.values()) / len(own) - sum(best.values()) / len(best)
 
+    def contenders(self) -> Iterator[tuple[int, Entrant, float]]:
+        """Yield the place, entrant and margin of each that chance may have put behind the leader.
+
+        The leader's own spread is the measure of chance: it shows the rare disasters that a
+        few differences would miss.
+        """
+        rewards = list(self.leader.rewards.values())
+        spread = float(np.std(rewards)) if len(rewards) >= FEWEST_STARTS else math.inf
+        for place, entrant in enumerate(self.entrants, start=1):
+            margin = self.margin(entrant)
+            if margin >= -DOUBT * spread / math.sqrt(len(entrant.rewards)):
+                yield place, entrant, margin
+
     def owed(self) -> Entrant | None:
         """Find who is due an episode: one ahead of the leader, or place k with under 1/k of its."""
         starts = len(self.leader.rewards)
-        for place, entrant in enumerate(self.entrants[1:], start=2):
-            runs = len(entrant.rewards)
-            if runs < starts // place or (runs < starts and self.margin(entrant) > 0):
+        for place, entrant, margin in self.contenders():
+            if len(entrant.rewards) < (starts if margin > 0 else starts // place):
                 return entrant
         return None
 
     def neediest(self) -> Entrant:
-        """Find who is furthest below the share 1/k of place k."""
-        places = enumerate(self.entrants, start=1)
-        return min(places, key=lambda each: each[0] * len(each[1].rewards))[1]
+        """Find the contender that is furthest below the share 1/k of place k."""
+        return min(self.contenders(), key=lambda each: each[0] * len(each[1].rewards))[1]
 
     def record(self, runner: Entrant, start: int, reward: float, seen: Footprint) -> None:
         """Note an episode. A newcomer enters only if no entrant would have given its commands."""

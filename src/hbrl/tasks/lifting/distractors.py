@@ -67,7 +67,7 @@ def _distractor(number: int, command: Callable[[float, Observation, Any], float]
 
 
 def _distracted(task: Task, constants: Any, command: Callable[..., float]) -> Task:
-    """Add distractors whose `command(amount, o, c)`, for an amount in ±1, is like the task's own."""
+    """Add distractors whose `command(amount, o, c)`, for an amount in ±1, is like its own."""
     extra = [_distractor(number, command) for number in range(1, COUNT + 1)]
     behaviors = (*task.behaviors, *extra)
     return replace(task, name=f"{task.name}-20", constants=constants, behaviors=behaviors)
