@@ -142,7 +142,8 @@ class ValueSearch(Search):
         blind = self._options.optimism > 0 and self._scale == 0
         if blind or random.random() < self._options.random_orders:
             return random.random(self._values.shape)
-        return self._untied() + self._options.optimism * self._scale * self._untried
+        hopes: Floats = self._untied() + self._options.optimism * self._scale * self._untried
+        return hopes
 
     def _untied(self) -> Floats:
         return self._values + self._ties * (self._scale or 1.0)
