@@ -23,6 +23,8 @@ _BLANK_COLOUR = "w"
 @matplotlib.rc_context(STYLE)
 def draw(folder: RunFolder, policy: TrailsFile, seed: int) -> None:
     """Write fitness.png, retests.png, traces.png and reinforcers.png into a run's folder."""
+    if (folder.path / "reinforcers.png").exists():  # the last; a finished run is left as it is
+        return
     figures = {
         "fitness": fitness_figure(folder.metrics),
         "retests": retests_figure(policy, seed),
@@ -30,7 +32,9 @@ def draw(folder: RunFolder, policy: TrailsFile, seed: int) -> None:
         "reinforcers": reinforcers_figure(policy),
     }
     for name, figure in figures.items():
-        figure.savefig(folder.path / f"{name}.png", dpi=90)
+        draft = folder.path / f".{name}.png.draft"  # so that a kill leaves no half of one
+        figure.savefig(draft, format="png", dpi=90)
+        draft.replace(folder.path / f"{name}.png")
 
 
 def fitness_figure(metrics: Path) -> Figure:

@@ -40,8 +40,9 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         from distributed.comm import CommClosedError
     except ImportError:
         raise MissingError("--scheduler: needs dask; run pip install 'hbrl[cluster]'") from None
-    # It logs a traceback for each of the errors that are worded below.
-    logging.getLogger("distributed").handlers = [logging.NullHandler()]
+    # These log a traceback for each of the errors that are worded below.
+    for name in ("distributed", "distributed.client", "tornado.application"):
+        logging.getLogger(name).handlers = [logging.NullHandler()]
     try:
         asyncio.run(asyncio.wait_for(_greet(address), CONNECT_SECONDS + 1))
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
