@@ -20,7 +20,7 @@ _ROLLED = "llvm.sideeffect"
 """An instruction that does nothing."""
 _NO_PEELING = "unroll-peel-max-count", 0, 7
 """A loop that loses its first lane ends with seven that fill no vector."""
-_UNROLL_TEAMS = "unroll-threshold-aggressive", 1500, 300
+_UNROLL_TEAMS = "unroll-threshold-aggressive", 6000, 300
 """Only an innermost loop is vectorized, so loops over a team must unroll inside one over lanes."""
 
 
