@@ -47,10 +47,11 @@ class ValueSearch(Search):
         self._problem, self._options = problem, options
         self._free = np.array(problem.free, dtype=np.int64)
         shape = (len(problem.free), len(problem.free))
-        self._values = np.full(shape, options.initial_value)
-        self._untried = np.ones(shape)
-        self._scale, self._episodes, self._spent = 0.0, 0, 0
-        self._ties = TIE_BREAK * problem.random(0).random(shape)
+        self._values: Floats = np.full(shape, options.initial_value)
+        self._untried: Floats = np.ones(shape)
+        self._scale: float = 0.0
+        self._episodes, self._spent = 0, 0
+        self._ties: Floats = TIE_BREAK * problem.random(0).random(shape)
         self._placement = self._placed(problem.initial or ())
         self._holder = problem.initial
         self._tried: dict[Structure, float] = {}
@@ -142,8 +143,7 @@ class ValueSearch(Search):
         blind = self._options.optimism > 0 and self._scale == 0
         if blind or random.random() < self._options.random_orders:
             return random.random(self._values.shape)
-        hopes: Floats = self._untied() + self._options.optimism * self._scale * self._untried
-        return hopes
+        return self._untied() + self._options.optimism * self._scale * self._untried
 
     def _untied(self) -> Floats:
         return self._values + self._ties * (self._scale or 1.0)
