@@ -9,10 +9,13 @@ import tempfile
 import time
 from pathlib import Path
 
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.serialization import serialize_message
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
+from std_msgs.msg import Float64MultiArray
 
-from hbrl.reports.bags.cdr import rows_of, text_of
+from hbrl.reports.bags.cdr import ROWS, STRING, rows_of, text_of
 from hbrl.reports.bags.run_bag import TEAM_TOPICS
 from hbrl.runs.bag import BagWriter
 
@@ -20,7 +23,7 @@ HBRL = (sys.executable, "-m", "hbrl")
 EPISODES, TICKS, REPEATS = 8, 300, 300
 """720,000 ticks: a real run of a few episodes, again and again."""
 START = 1_800_000_000 * 10**9
-STRING = "std_msgs/msg/String"
+PERIOD = EPISODES * (TICKS + 1) * 5_000_000
 
 
 def real_run(folder):
@@ -29,6 +32,21 @@ def real_run(folder):
     with Reader(folder / "bag") as bag:
         types = {each.topic: each.msgtype for each in bag.connections}
         return types, [(each.topic, stamp, data) for each, stamp, data in bag.messages()]
+
+
+def hardware_news():
+    """Return the types and the messages that only real robots add, at their rates."""
+    values = [KeyValue(key=f"value {n}", value="0.1234") for n in range(8)]
+    statuses = [
+        DiagnosticStatus(name=f"hbrl: node {n}", message="running", hardware_id="/", values=values)
+        for n in range(8)
+    ]
+    health = serialize_message(DiagnosticArray(status=statuses))
+    delays = serialize_message(Float64MultiArray(data=[n * 1e-5 for n in range(50, 150)]))
+    types = {f"/robot_{n}/latency": ROWS for n in range(3)}
+    messages = [(name, t, delays) for name in types for t in range(0, PERIOD, 500_000_000)]
+    messages += [("/diagnostics", t, health) for t in range(0, PERIOD, 200_000_000)]
+    return types | {"/diagnostics": "diagnostic_msgs/msg/DiagnosticArray"}, messages
 
 
 def renumbering(topic, kind, data):
@@ -55,18 +73,17 @@ def renumbering(topic, kind, data):
 
 
 def write_hour(path, types, messages):
-    """Stamp it with the wall clock, as on hardware, so that the report has latencies to draw."""
+    """Stamp it with the wall clock, as on hardware."""
     bag, count = BagWriter(path), 0
     topics = {name: bag.add_topic(name, kind, latched=False) for name, kind in types.items()}
     plan = [
-        (topics[name], START + stamp + place % 15, data, renumbering(name, types[name], data))
-        for place, (name, stamp, data) in enumerate(messages)
+        (topics[name], START + stamp, data, renumbering(name, types[name], data))
+        for name, stamp, data in sorted(messages, key=lambda each: each[1])
     ]
-    period = EPISODES * (TICKS + 1) * 5_000_000
     for repeat in range(REPEATS):
         for topic, stamp, data, renumber in plan:
             if message := renumber(repeat * EPISODES) if renumber else data:
-                bag.write(topic, stamp + repeat * period, message)
+                bag.write(topic, stamp + repeat * PERIOD, message)
                 count += 1
     bag.close()
     return count
@@ -109,7 +126,9 @@ def measured(*arguments):
 def main(folder):
     types, messages = real_run(folder / "run")
     ours, theirs = writers(folder, types, messages)
-    count, page = write_hour(folder / "hour", types, messages), folder / "hour.html"
+    more_types, news = hardware_news()
+    count = write_hour(folder / "hour", types | more_types, messages + news)
+    page = folder / "hour.html"
     size = (folder / "hour/hour.mcap").stat().st_size
     print(f"{EPISODES * TICKS * REPEATS:,} ticks, {count:,} messages, {size / 1e6:.0f} MB\n")
     print("| Command | Wall (s) | CPU (s) | Peak memory (MB) |\n|---|---|---|---|")

@@ -46,6 +46,10 @@ def text_message(text):
     return b"\0\1\0\0" + struct.pack("<I", len(text.encode()) + 1) + text.encode() + b"\0"
 
 
+def numbers_message(numbers):
+    return b"\0\1\0\0" + struct.pack(f"<III4x{len(numbers)}d", 0, 0, len(numbers), *numbers)
+
+
 def edited(messages, ending, edit):
     """Decode the messages of the topics with this ending, for `edit` to change in place."""
 

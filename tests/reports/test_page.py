@@ -7,29 +7,39 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.serialization import serialize_message
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 
-from bags import edited, write_bag
+from bags import ROWS, edited, numbers_message, write_bag
 from commands import refusal, succeeds
 
 NAMES = {"push_more": "<b>x</b>", "slow_down": "_$\\\\oops$ {{7*7}}"}
 """As they stand in a label's JSON."""
-DELAY = 1_500_000
 
 
 @pytest.fixture(scope="module")
 def page(messages, tmp_path_factory):
-    """A sweep beside a bag with odd names, stamped as on hardware with commands 1.5 ms late."""
+    """A sweep beside a bag with odd names, and with the stamps and news of hardware."""
     folder = tmp_path_factory.mktemp("page")
 
     def rename(message):
         for old, new in NAMES.items():
             message.layout.dim[1].label = message.layout.dim[1].label.replace(old, new)
 
+    latency = "/lab/a/robot_1/latency", ROWS, 0, numbers_message([0.001, 0.0015, 0.004])
+    trip = DiagnosticStatus(
+        level=b"\2", name="hbrl: robot_1", message="<i>tripped", hardware_id="/lab/a"
+    )
+    other = DiagnosticStatus(level=b"\2", name="hbrl: robot_0", message="theirs", hardware_id="/b")
+    news = serialize_message(DiagnosticArray(status=[trip, other]))
+    faults = [
+        ("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", t * 10**9, news) for t in (2, 3)
+    ]
     stamped = [
-        (topic, kind, 18 * 10**17 + time + DELAY * (not topic.endswith("/sensors")), data)
-        for topic, kind, time, data in edited(messages, "/decisions", rename)
+        (topic, kind, 18 * 10**17 + time, data)
+        for topic, kind, time, data in [latency, *edited(messages, "/decisions", rename), *faults]
     ]
     bag = write_bag(folder / "<i>bag", stamped)
     sweep = ("--runs", 3, "--workers", 1, "--set", "episodes=6", "--sweep", "goal=3,3.5")
@@ -68,6 +78,7 @@ def test_the_page_in_a_browser(page, browser):
     assert found("b, i, script") == []
     texts = "return [...document.querySelectorAll(arguments[0])].map(each => each.textContent)"
     assert {"<b>x</b>", "_$\\oops$ {{7*7}}"} <= set(browser.execute_script(texts, "svg text"))
+    assert "     2.0 s  robot_1: <i>tripped" in browser.execute_script(texts, "pre")
     assert "<b>x</b>" in browser.execute_script(texts, "th")
 
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
@@ -95,6 +106,7 @@ def test_each_figure_is_exported_with_its_data(page):
         data[name] = list(csv.DictReader((folder / f"{name}.csv").read_text().splitlines()))
     ticks = [(float(row["episode"]), float(row["tick"])) for row in data["3-timeline"]]
     assert ticks == [(2, tick) for tick in range(50)]
+    assert "constants.goal</th><td>3.0</td><td>3.5</td>" in page.read_text()
     assert "sensors to command</th><td>1.50</td>" in page.read_text()
     assert "one tick to the next</th><td>5.00</td>" in page.read_text()
 
@@ -126,3 +138,12 @@ def test_no_file_is_replaced_unless_asked(tmp_path, monkeypatch):
 def test_refusals(run, tmp_path, arguments, words):
     assert words in refusal("report", run / "bag", *arguments, "--out", tmp_path / "page.html")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("kept", ["/decisions", "/settings"])
+def test_a_bag_of_only_some_topics_is_reported_on(messages, tmp_path, kept):
+    bag = write_bag(tmp_path / "bag", [each for each in messages if each[0].endswith(kept)])
+    succeeds("report", bag, "--out", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert "The bag has no message on observations" in page
+    assert ("<h2>Timeline" in page) == (kept == "/decisions")

@@ -6,6 +6,7 @@ import pytest
 
 from bags import edited, replaced_in_settings, without, write_bag
 from commands import hbrl, refusal, succeeds
+from hbrl.reports.reading import read_subjects
 from launches import read_bag
 
 ALL = "The bag's own policy gives all 200 recorded decisions.\n"
@@ -70,7 +71,6 @@ def test_a_task_that_only_the_bag_names_is_never_run(messages, tmp_path):
     named = replaced_in_settings(messages, "task: lifting", f"task: {task}")
     bag = write_bag(tmp_path / "bag", named)
     assert "--task" in refusal("replay", bag)
-    succeeds("report", bag, "--out", tmp_path / "page.html")
-    assert "The last one that ran" in (tmp_path / "page.html").read_text()
+    assert "The last one that ran" in read_subjects(bag)[0].policy
     assert not ran.exists()
     assert succeeds("replay", bag, "--task", "lifting") == ALL

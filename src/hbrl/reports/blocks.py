@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import matplotlib
 from matplotlib.figure import Figure
 
-from hbrl.reports.views import NOBODY_NAME
+from hbrl.reports.ticks import NOBODY_NAME
 from hbrl.runs.folder import write_rows
 
 PAGE_STYLE: dict[Any, Any] = {
@@ -59,8 +59,8 @@ class Chart(NamedTuple):
             figure.set_layout_engine("none")
             figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         write_rows(data, list(rows))
-        files = {"svg": svg.getvalue(), "pdf": pdf.getvalue(), "csv": data.getvalue().encode()}
-        return cls(name, caption, files)
+        table = data.getvalue().encode(errors="replace")
+        return cls(name, caption, {"svg": svg.getvalue(), "pdf": pdf.getvalue(), "csv": table})
 
 
 Block = Table | Text | Chart

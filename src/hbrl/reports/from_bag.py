@@ -1,25 +1,37 @@
 """Fill in a subject from its bag: the ticks, and whatever no run's folder has given."""
 
-from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from hbrl.core.errors import HbrlError, InputError
-from hbrl.reports.bags.recording import Recording
+from hbrl.reports.bags.recording import Order, Recording
 from hbrl.reports.bags.run_bag import TEAM_TOPICS, RunBag
 from hbrl.reports.subject import History, Recorded, Subject
 from hbrl.reports.ticks import controller_names, line_up
-from hbrl.reports.trust import resolve_recorded
+from hbrl.reports.trust import is_built_in, resolve_recorded
 from hbrl.runs.families import start_training
 from hbrl.runs.topics import DECISIONS, SETTINGS
 from hbrl.runs.yaml_file import to_text
 
 
+class _Known(NamedTuple):
+    """What a bag's rows leave unsaid."""
+
+    length: int | None
+    """Of an episode."""
+    controllers: list[str]
+    first: list[str] | None
+    """The structure that the run began with."""
+    policy: str = ""
+    last: list[str] | None = None
+
+
 def add_bag(subject: Subject, path: Path, namespace: str | None) -> None:
     """Read a bag into a subject."""
     bag = RunBag(path, namespace)
-    recording = Recording(bag)
+    subject.recording = recording = Recording(bag)
     if not (recording.settings or recording.has(DECISIONS)):
         raise InputError(" ".join([f"{path}: holds no run under {bag.prefix}.", *bag.notes]))
     subject.settings = subject.settings or recording.settings
@@ -27,49 +39,60 @@ def add_bag(subject: Subject, path: Path, namespace: str | None) -> None:
     absent = [topic for topic in TEAM_TOPICS if not recording.has(topic)]
     if absent := absent + [SETTINGS] * (not recording.settings):
         subject.notes.append(f"The bag has no message on {', '.join(absent)}.")
+    known = _from_task(subject, recording) or _from_settings(subject)
     if not subject.policy:
-        _add_policy(subject, recording)
-    if not recording.has(DECISIONS):
-        return
-    length = subject.setting("constants", "ticks")
-    length = length if isinstance(length, int) else None
-    fixed = None if recording.structures else subject.structure
+        subject.policy, subject.structure = known.policy, known.last
+    if recording.has(DECISIONS):
+        try:
+            _add_ticks(subject, recording, known)
+        except InputError as error:
+            raise InputError(f"{path}: {bag.prefix}{error}") from None
+
+
+def _from_task(subject: Subject, recording: Recording) -> _Known | None:
+    """Ask a built-in task, which can also word the policy as the learners left it."""
+    if not is_built_in(recording.settings.get("task")):
+        return None
     try:
-        names, ticks = controller_names(recording), line_up(recording, fixed, length)
-    except InputError as error:
-        raise InputError(f"{path}: {bag.prefix}{error}") from None
-    if len(ticks.seconds):
-        layers = [names.index(name) for name in subject.structure or () if name in names]
-        subject.bag = recorded = Recorded(recording, ticks, names, layers)
-        subject.notes += _losses(recorded)
-        subject.histories = subject.histories or [*filter(None, [_history(recorded, length)])]
-
-
-def _add_policy(subject: Subject, recording: Recording) -> None:
-    """Word the policy as the learners left it, or failing the task, list the last structure."""
-    with suppress(HbrlError, ValueError, LookupError, TypeError):
         online = start_training(resolve_recorded(recording.settings, "")).online()
-        policy = online.policy(recording.states)
-        subject.policy, subject.structure = policy.describe(), policy.values().get("structure")
+        first, last = online.policy({}).values(), online.policy(recording.states)
+        names, words = list(online.controllers), last.describe()
+    except (HbrlError, ValueError, LookupError, TypeError) as error:
+        subject.notes.append(f"The bag's task cannot be set up here, for its rules: {error}")
+        return None
+    return _Known(
+        online.ticks, names, first.get("structure"), words, last.values().get("structure")
+    )
+
+
+def _from_settings(subject: Subject) -> _Known:
+    length, first = subject.setting("constants", "ticks"), subject.setting("policy", "structure")
+    return _Known(
+        length if isinstance(length, int) else None, [], first if isinstance(first, list) else None
+    )
+
+
+def _add_ticks(subject: Subject, recording: Recording, known: _Known) -> None:
+    names = controller_names(recording, recording.behaviors or known.controllers)
+    # Unless it is learned, a run's last structure is also its first.
+    fixed = known.first or (None if recording.structures else subject.structure)
+    first = None if fixed is None else tuple(names.index(x) for x in fixed if x in names)
+    ticks, orders = line_up(recording, first, known.length)
+    if not len(ticks.seconds):
         return
-    if recording.structures and recording.behaviors:
-        subject.structure = _named(recording, recording.structures[max(recording.structures)])
-    elif isinstance(given := subject.setting("policy", "structure"), list):
-        subject.structure = given
-    if subject.structure is not None:
+    subject.bag = recorded = Recorded(recording, ticks, names, orders)
+    if lost := int((np.diff(ticks.ticks) - 1)[np.diff(ticks.episodes) == 0].clip(0).sum()):
+        subject.notes.append(f"{lost:,} decisions are missing between those recorded.")
+    if recording.loaded:
+        subject.notes.append("Other policies were loaded during the run: see its events.")
+    subject.histories = subject.histories or [*filter(None, [_history(recorded, known.length)])]
+    if not subject.policy and (last := _named(names, orders[ticks.structures[-1]])):
         remark = "# The last one that ran, top layer first. Its rules are in the task's code.\n"
-        subject.policy = remark + to_text({"structure": list(subject.structure)})
+        subject.policy = remark + to_text({"structure": list(last)})
 
 
-def _named(recording: Recording, structure: tuple[int, ...]) -> tuple[str, ...]:
-    names = recording.behaviors
-    return tuple(names[each] for each in structure if 0 <= each < len(names))
-
-
-def _losses(recorded: Recorded) -> list[str]:
-    ticks = recorded.ticks
-    lost = int((np.diff(ticks.ticks) - 1)[np.diff(ticks.episodes) == 0].clip(0).sum())
-    return [f"{lost:,} decisions are missing between those recorded."] if lost else []
+def _named(names: list[str], order: Order | None) -> tuple[str, ...]:
+    return tuple(names[each] for each in order or () if 0 <= each < len(names))
 
 
 def _history(recorded: Recorded, length: int | None) -> History | None:
@@ -87,10 +110,10 @@ def _history(recorded: Recorded, length: int | None) -> History | None:
     whole &= np.isfinite(scored) | (ticks.ticks[lasts] + 1 == length)
     if not whole.any():
         return None
-    sums = np.add.reduceat(np.nan_to_num(rewards), firsts)[whole]
-    curves = {"reward": sums * ((length or sizes[whole]) / known[whole])}
+    means = np.add.reduceat(np.nan_to_num(rewards), firsts)[whole] / known[whole]
+    curves = {"reward": means * ((length or sizes[whole]) if recording.view.summed else 1)}
     if np.isfinite(scored[whole]).any():
         curves["performance"] = scored[whole]
-    versions = ticks.versions[firsts[whole]].tolist() if recording.structures else []
-    orders = [_named(recording, recording.structures.get(each, ())) for each in versions]
-    return History("episode", episodes[whole] + 1.0, curves, orders)
+    orders = [recorded.orders[each] for each in ticks.structures[firsts[whole]]]
+    structures = [] if None in orders else [_named(recorded.names, each) for each in orders]
+    return History("episode", episodes[whole] + 1.0, curves, structures)

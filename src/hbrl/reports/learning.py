@@ -52,15 +52,19 @@ def _curves(unit: str, group: Sequence[Subject], metrics: Sequence[str]) -> Char
         labels = [short(group[index].name, 70) for index in handles]
         figure.legend(handles.values(), labels, loc="outside lower center", ncols=2)
     caption = f"What each {unit} scored as it ran, exploration included."
+    band = " A line is the mean over {}, in a band from the 10th to the 90th percentile."
+    caption += _pooled(group, unit, band)
+    return Chart.of(f"learning-by-{unit}", caption, figure, rows)
+
+
+def _pooled(group: Sequence[Subject], unit: str, sentence: str) -> str:
+    """Say what a point stands for, if that is more than one value."""
     pooled = {
         "the seeds": any(len(each.histories) > 1 for each in group),
         f"blocks of {unit}s": any(len(each.histories[0].steps) > POINTS for each in group),
     }
-    if over := " and ".join(words for words, applies in pooled.items() if applies):
-        caption += (
-            f" A line is the mean over {over}, in a band from the 10th to the 90th percentile."
-        )
-    return Chart.of(f"learning-by-{unit}", caption, figure, rows)
+    over = " and ".join(words for words, applies in pooled.items() if applies)
+    return over and sentence.format(over)
 
 
 def _spread(runs: Sequence[History], curves: Sequence[Floats]) -> tuple[Floats, Floats]:
@@ -87,7 +91,7 @@ def structure_changes(subject: Subject) -> Iterator[Block]:
     yield _layers(subject, runs)
     unit = runs[0].unit
     counts = used if len(runs) == 1 else Counter(run.structures[-1] for run in runs)
-    what = f"{unit}s" if len(runs) == 1 else f"seeds, in the last {unit}"
+    what = f"{unit}s" if len(runs) == 1 else "seeds that end on it"
     rows = [[LAYER_SEPARATOR.join(key), f"{count:,}"] for key, count in counts.most_common(LISTED)]
     caption = f"The commonest of {len(counts):,} structures" if len(counts) > LISTED else ""
     yield Table(caption, ["structure, top layer first", what], rows)
@@ -115,6 +119,6 @@ def _layers(subject: Subject, runs: Sequence[History]) -> Chart:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     _, labels, lines = zip(*sorted(ends, key=lambda end: end[0]), strict=True)
     figure.legend(lines, labels, loc="outside right upper")
-    mean = ", as a mean over the seeds" if len(runs) > 1 else ""
+    mean = _pooled([subject], unit, ", as a mean over {}")
     caption = f"Each behavior's layer in the structure that each {unit} ran{mean}. 1 is the top."
     return Chart.of("structure", caption, figure, rows)

@@ -2,14 +2,15 @@
 
 import base64
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 import matplotlib
 
-from hbrl.reports.blocks import PAGE_STYLE, Block, Chart, Table, Text
+from hbrl.reports.blocks import PAGE_STYLE, Block, Chart, Table, Text, short
+from hbrl.reports.events import events
 from hbrl.reports.figure import STYLE
 from hbrl.reports.latency import latency
 from hbrl.reports.learning import learning_curves, structure_changes
@@ -38,6 +39,7 @@ class Page:
         self._subjects = subjects
         parts: dict[str, Sequence[Callable[[Subject], Iterable[Block]]]] = {
             "Policy": [_policy, _scores],
+            "Events": [events],
             "Learning": [],
             "Structure": [structure_changes],
             "Traces": [traces],
@@ -51,6 +53,7 @@ class Page:
         with matplotlib.rc_context(STYLE | PAGE_STYLE):
             sections = {title: self._cards(makers) for title, makers in parts.items()}
             sections["Learning"] = [Card("", "", list(learning_curves(subjects)))]
+        sections["Settings"].insert(0, Card("", "", list(_differences(subjects))))
         self._sections = {
             title: [card for card in cards if card.blocks]
             for title, cards in sections.items()
@@ -61,20 +64,22 @@ class Page:
         """Return the page. It has no script, and its policy lets it fetch nothing."""
         loader = jinja2.PackageLoader(__package__, "templates")
         pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-        return pages.get_template("page.html").render(
+        page = pages.get_template("page.html").render(
             subjects=[(each.name, _facts(each), each.notes) for each in self._subjects],
             sections=self._sections,
             kind=lambda block: type(block).__name__,
             address=_address,
+            file_name=_file_name,
             inline=_inline,
         )
+        return page.encode(errors="replace").decode()  # a file's name need not be UTF-8
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """Yield the name and the content of each figure's files."""
         for card in (card for cards in self._sections.values() for card in cards):
             for chart in (block for block in card.blocks if isinstance(block, Chart)):
                 for suffix, content in chart.files.items():
-                    yield f"{card.prefix}{chart.name}.{suffix}", content
+                    yield _file_name(card, chart, suffix), content
 
     def _cards(self, makers: Sequence[Callable[[Subject], Iterable[Block]]]) -> list[Card]:
         several = len(self._subjects) > 1
@@ -119,13 +124,36 @@ def _scores(subject: Subject) -> Iterator[Block]:
 
 def _pictures(subject: Subject) -> Iterator[Block]:
     for path in subject.pictures:
-        name = re.sub(r"[^\w-]", "_", path.stem)
-        yield Chart(name, path.name, {"png": path.read_bytes()})
+        yield Chart(path.stem, path.name, {"png": path.read_bytes()})
 
 
 def _settings(subject: Subject) -> Iterator[Block]:
     if subject.settings:
         yield Text(to_text(subject.settings), "settings.yaml")
+
+
+def _differences(subjects: Sequence[Subject]) -> Iterator[Block]:
+    """Tabulate the settings that two subjects both have, with different values."""
+    columns = [dict(_flat(subject.settings)) for subject in subjects]
+    rows = [
+        [key, *(column.get(key, "") for column in columns)]
+        for key in dict.fromkeys(key for column in columns for key in column)
+        if len({column[key] for column in columns if key in column}) > 1
+    ]
+    if rows:
+        yield Table("Where they differ", ["setting", *(each.name for each in subjects)], rows)
+
+
+def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in values.items():
+        if not isinstance(value, dict):
+            yield f"{prefix}{key}", short(str(value), 60)
+        elif key != "learners":  # a policy's long record of its learning
+            yield from _flat(value, f"{prefix}{key}.")
+
+
+def _file_name(card: Card, chart: Chart, suffix: str) -> str:
+    return re.sub(r"[^\w.-]", "_", f"{card.prefix}{chart.name}.{suffix}")
 
 
 def _address(chart: Chart, suffix: str) -> str:

@@ -13,16 +13,17 @@ from hbrl.core.errors import InputError
 from hbrl.reports.bags.cdr import Rows, text_of
 from hbrl.reports.bags.recording import behaviors_in
 from hbrl.reports.bags.run_bag import Batch, RunBag
+from hbrl.reports.ticks import name_of
 from hbrl.reports.trust import resolve_recorded
-from hbrl.reports.views import view_of
 from hbrl.runs.families import family_of, read_policy, start_training
-from hbrl.runs.online import Online
-from hbrl.runs.topics import DECISIONS, OBSERVATIONS, POLICY, SETTINGS
+from hbrl.runs.online import Offer, Online
+from hbrl.runs.topics import DECISIONS, LOADED, OBSERVATIONS, POLICY, SETTINGS
 
-PATIENCE = 5000
-"""How many later decisions may be read before what an earlier one needs counts as lost."""
+LAG = 2000
+"""How many later decisions are read before one is replayed, so that all that it needs is in."""
 TEAM_KEYS = ("robots", "ticks")
 """The constants that stay the bag's, whatever another policy was learned with."""
+_COUNTS = ("version", "episode", "tick")
 
 
 class Choice(NamedTuple):
@@ -76,10 +77,10 @@ def replay_bag(bag: RunBag, policy: Path | None, task: str | None, listed: int) 
     if policy is not None:
         values, task = _frozen(values, policy, task)
     settings = resolve_recorded(values, where, task)
-    replay = _Replay(bag, start_training(settings).online(), settings.task, policy is None, listed)
+    replay = _Replay(bag, start_training(settings).online(), policy is None, listed)
     for batch in bag.batches(rf"{OBSERVATIONS}|{DECISIONS}" + rf"|{POLICY}\w+" * (policy is None)):
         replay.take(batch)
-        replay.advance(PATIENCE)
+        replay.advance(LAG)
     replay.advance(0)
     if not replay.outcome.compared:
         raise InputError(
@@ -89,17 +90,15 @@ def replay_bag(bag: RunBag, policy: Path | None, task: str | None, listed: int) 
 
 
 def _frozen(values: dict[str, Any], path: Path, task: str | None) -> tuple[dict[str, Any], str]:
-    """Return the settings of the same run with another policy and no learning, and their task."""
+    """Return the settings of the same run as it would start from another policy, and their task."""
     policy = read_policy(path)
     task = task or policy.task
     recorded = values["constants"] if isinstance(values.get("constants"), dict) else {}
-    family = family_of(task)
-    known = family.constants(task).model_dump()
+    known = family_of(task).constants(task).model_dump()
     constants = {key: recorded[key] for key in known if key in recorded} | policy.constants
     constants |= {key: recorded[key] for key in TEAM_KEYS if key in recorded and key in known}
-    keys = family.trainings["none"].Settings.model_fields.keys() - {"pinned", "launch"}
-    kept = {key: value for key, value in values.items() if key in keys}
-    return kept | {"learn": "none", "constants": constants, "policy": policy.values()}, task
+    changes = {"constants": constants, "policy": policy.values()}
+    return {key: value for key, value in values.items() if key != "pinned"} | changes, task
 
 
 class _Decision(NamedTuple):
@@ -112,23 +111,25 @@ class _Decision(NamedTuple):
 class _Replay:
     """Holds decisions back until their observations and versions, on other topics, are read."""
 
-    def __init__(self, bag: RunBag, online: Online, task: str, own: bool, listed: int) -> None:
+    def __init__(self, bag: RunBag, online: Online, own: bool, listed: int) -> None:
         self._bag, self._online, self._own, self._listed = bag, online, own, listed
-        self._decider, self._view = online.decider(), view_of(task)
+        self._decider = online.decider()
         self._decisions: deque[_Decision] = deque()
         self._observations: deque[tuple[tuple[int, int], Floats]] = deque()
         self._parts: dict[str, dict[int, Any]] = {name: {} for name in online.learners if own}
+        self._loads: deque[Offer] = deque()
         self._adopted: dict[str, int] = {}
         self._open: dict[int, Stretch] = {}
-        self._names: tuple[list[str], list[str]] = [], behaviors_in(online.decision_fields)
+        self._names = [list(online.controllers)] * 2
+        """As recorded, and as replayed."""
         self._start: int | None = None
         self.outcome = Outcome()
 
     def take(self, batch: Batch) -> None:
         for learner, parts in self._parts.items():
-            with self._bag.decoding(POLICY + learner):
-                for offer in map(json.loads, map(text_of, batch.data.get(POLICY + learner, ()))):
-                    parts.setdefault(int(offer["version"]), offer["part"])
+            for offer in self._offers(learner, batch):
+                parts.setdefault(offer.version, offer.part)
+        self._loads += self._offers(LOADED, batch)
         if rows := batch.rows.get(OBSERVATIONS):
             self._check(OBSERVATIONS, rows, list(self._online.observation_fields))
             moments = [(episode, tick) for episode, tick, *_ in rows.leading.tolist()]
@@ -137,7 +138,7 @@ class _Replay:
             fields = list(self._online.decision_fields)
             shared = None if self._own else 1 + len(self._online.command_fields)
             self._check(DECISIONS, rows._replace(columns=rows.columns[:shared]), fields[:shared])
-            self._names = behaviors_in(rows.columns), self._names[1]
+            self._names[0] = behaviors_in(rows.columns) or self._names[0]
             times = batch.times[DECISIONS].tolist()
             self._start = times[0] if self._start is None else self._start
             self._decisions.extend(
@@ -148,19 +149,20 @@ class _Replay:
                 if tick != self._online.ticks  # the command to stand still is no policy's
             )
 
-    def advance(self, patience: int) -> None:
-        while self._decisions:
-            decision = self._decisions[0]
-            while self._observations and self._observations[0][0] < decision.moment:
-                self._observations.popleft()
-            observed = self._observations and self._observations[0][0] == decision.moment
-            if observed and self._adopt(decision.versions):
-                self._compare(decision, self._observations[0][1])
-            elif len(self._decisions) > patience:
-                self.outcome.skipped += 1
+    def advance(self, lag: int) -> None:
+        while len(self._decisions) > lag:
+            decision, observations = self._decisions.popleft(), self._observations
+            while observations and observations[0][0] < decision.moment:
+                observations.popleft()
+            if self._adopt(decision) and observations and observations[0][0] == decision.moment:
+                self._compare(decision, observations[0][1])
             else:
-                return
-            self._decisions.popleft()
+                self.outcome.skipped += 1
+
+    def _offers(self, learner: str, batch: Batch) -> list[Offer]:
+        with self._bag.decoding(POLICY + learner):
+            records = (json.loads(text_of(each)) for each in batch.data.get(POLICY + learner, ()))
+            return [Offer(**each | {key: int(each[key]) for key in _COUNTS}) for each in records]
 
     def _check(self, topic: str, rows: Rows, fields: list[str]) -> None:
         recorded, wanted = (rows.values.shape[1], rows.columns), (self._online.robots, fields)
@@ -171,17 +173,27 @@ class _Replay:
                 f" {words[1]}"
             )
 
-    def _adopt(self, versions: list[int]) -> bool:
-        """Bring the decider to these versions, and tell whether the bag has given them all."""
-        for (learner, parts), version in zip(self._parts.items(), versions, strict=False):
-            if version != self._adopted.get(learner):
-                if version not in parts:
-                    return False
-                with self._bag.decoding(POLICY + learner):
-                    self._decider.adopt(learner, parts[version])
-                parts.pop(self._adopted.get(learner, -1), None)
-                self._adopted[learner] = version
-        return True
+    def _adopt(self, decision: _Decision) -> bool:
+        """Bring the decider to a decision's policy, and tell whether the bag has all of it."""
+        while self._loads and (self._loads[0].episode, self._loads[0].tick) <= decision.moment:
+            self._hand_over(LOADED, self._loads.popleft().part)
+            self._adopted.clear()
+        whole = True
+        for (learner, parts), version in zip(self._parts.items(), decision.versions, strict=False):
+            if version < 0 or version == self._adopted.get(learner):
+                continue
+            if version not in parts:
+                whole = False
+                continue
+            self._hand_over(learner, parts[version])
+            self._adopted[learner] = version
+            while (oldest := next(iter(parts))) < version:
+                del parts[oldest]
+        return whole
+
+    def _hand_over(self, learner: str, part: Any) -> None:
+        with self._bag.decoding(POLICY + learner):
+            self._decider.adopt(learner, part)
 
     def _compare(self, decision: _Decision, observations: Floats) -> None:
         if not 0 <= decision.moment[1] < self._online.ticks:
@@ -201,7 +213,7 @@ class _Replay:
 
     def _choice(self, names: list[str], row: Floats) -> Choice:
         number, *command = row[: 1 + len(self._online.command_fields)].tolist()
-        return Choice(self._view.name_of(int(number), names), tuple(command))
+        return Choice(name_of(int(number), names), tuple(command))
 
     def _note(self, decision: _Decision, robot: int, was: Choice, now: Choice) -> None:
         (episode, tick), pair = decision.moment, (was.controller, now.controller)

@@ -41,7 +41,8 @@ def suppression(subject: Subject) -> Iterator[Block]:
     """Tabulate how often each controller kept each other behavior from acting."""
     if not subject.bag or not subject.bag.ticks.suppressed.any():
         return
-    ticks, names, order = subject.bag.ticks, subject.bag.names, _order(subject.bag)
+    ticks, names = subject.bag.ticks, subject.bag.names
+    order = subject.bag.ranked(ticks.structures[-1])
     losers = np.flatnonzero(ticks.suppressed.any(axis=(0, 1))).tolist()
     losers.sort(key=order.index)
     rows = []
@@ -54,12 +55,8 @@ def suppression(subject: Subject) -> Iterator[Block]:
     yield Table(caption, ["controller", *(names[each] for each in losers)], rows)
 
 
-def _order(bag: Recorded) -> list[int]:
-    return list(dict.fromkeys([*bag.structure, *range(len(bag.names) - 1), -1]))
-
-
 def _rows(bag: Recorded) -> Iterator[tuple[int, dict[str, Any]]]:
-    for index in _order(bag):
+    for index in bag.ranked(bag.ticks.structures[-1]):
         rewards = bag.ticks.rewards[bag.ticks.controllers == index]
         known = rewards[np.isfinite(rewards)]
         if len(rewards):

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ import numpy as np
 
 from hbrl.core.arrays import Floats
 from hbrl.core.errors import InputError
-from hbrl.reports.bags.recording import Recording
+from hbrl.core.experience import NOBODY
+from hbrl.reports.bags.recording import Order, Recording
 from hbrl.reports.ticks import Ticks
 
 LAYER_SEPARATOR = " > "
@@ -35,8 +37,14 @@ class Recorded:
     ticks: Ticks
     names: list[str]
     """Of the controllers."""
-    structure: list[int]
-    """The policy's layers, as indices into the names."""
+    orders: list[Order | None]
+    """The structures that the ticks refer to. None is unknown."""
+
+    def ranked(self, structure: int) -> list[int]:
+        """List all controllers: those of a structure from its top, the others, and nobody."""
+        everyone = [*range(len(self.names) - 1), NOBODY]
+        order = (each for each in self.orders[structure] or () if each in everyone)
+        return list(dict.fromkeys([*order, *everyone]))
 
 
 @dataclass
@@ -51,7 +59,9 @@ class Subject:
     policy: str = ""
     structure: Sequence[str] | None = None
     """The policy's."""
+    recording: Recording | None = None
     bag: Recorded | None = None
+    """Only if the recording has decisions."""
     pictures: list[Path] = field(default_factory=list)
     """The figures that a command has left in its folder."""
     notes: list[str] = field(default_factory=list)
@@ -70,13 +80,13 @@ def read_history(path: Path) -> History | None:
         with path.open(encoding="utf-8", newline="") as file:
             lines = csv.reader(line for line in file if line.endswith("\n"))
             columns = {name: cells for name, *cells in zip(*lines, strict=True) if cells}
-        orders = columns.pop("structure", [])
-        curves = {
-            name: np.array([cell or "nan" for cell in cells], float)
-            for name, cells in columns.items()
-        }
     except (ValueError, csv.Error):
-        raise InputError(f"{path}: is damaged; it should be a header and rows of numbers") from None
+        raise InputError(f"{path}: is damaged; it should be a header and rows like it") from None
+    orders, curves = columns.pop("structure", []), {}
+    columns.pop("cycle", None)  # it only counts, as the first column does
+    for name, cells in columns.items():
+        with suppress(ValueError):  # a column of words
+            curves[name] = np.array([cell or "nan" for cell in cells], float)
     if not curves:
         return None
     # A leading quote keeps a spreadsheet from taking a name for a formula.

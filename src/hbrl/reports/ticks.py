@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from hbrl.core.arrays import Floats, Integers
 from hbrl.core.errors import InputError
 from hbrl.core.experience import NOBODY
-from hbrl.reports.bags.recording import Recording
+from hbrl.reports.bags.recording import Order, Recording
 from hbrl.runs.topics import DECISIONS, OBSERVATIONS, REWARD
 
 MOST_CONTROLLERS = 1000
+NOBODY_NAME = "(nobody)"
 
 
 class Ticks(NamedTuple):
@@ -30,32 +31,37 @@ class Ticks(NamedTuple):
     """(ticks, robots, fields)."""
     signals: NDArray[np.float32]
     """(ticks, robots, signals): as they were before the decision."""
+    places: NDArray[np.float32]
+    """(ticks, robots, 2), or with no last dimension if the robots sense no x and y."""
     rewards: Floats
     """(ticks, robots): for the decision."""
-    versions: Integers
-    """The structure's, or -1 where it has no learner."""
+    structures: Integers
+    """Indices into the `orders` that `line_up` gives."""
 
     def part(self, which: slice | NDArray[np.bool_]) -> "Ticks":
         """Return some of the ticks."""
         return Ticks(*(each[which] for each in self))  # type: ignore[arg-type]
 
 
-def line_up(recording: Recording, structure: Sequence[str] | None, length: int | None) -> Ticks:
-    """Join decisions with what came before and after.
+def line_up(
+    recording: Recording, first: Order | None, length: int | None
+) -> tuple[Ticks, list[Order | None]]:
+    """Join decisions with what came before and after, and list the structures that made them.
 
     Args:
         recording: It has decisions.
-        structure: The one that ran, if the recording has no versions of it. None is unknown.
+        first: The structure that decides until a learner or a user gives one. None is unknown.
         length: The ticks of an episode. The command to stand still that ends one is left out.
     """
     times, moments = (recording.array(DECISIONS, name) for name in ("times", "moments"))
     controllers, active = (recording.array(DECISIONS, name) for name in ("controllers", "active"))
-    versions = np.full(len(times), -1)
-    if recording.structures and recording.array(DECISIONS, "versions").size:
-        versions = recording.array(DECISIONS, "versions")[:, 0]
-    count = active.shape[2]
-    suppressed = active & _members(recording, versions, structure)[:, None]
-    suppressed &= (controllers[:, :, None] != np.arange(count)) & (controllers != NOBODY)[..., None]
+    orders, structures = _structures(recording, first)
+    behaviors = np.arange(active.shape[2])
+    # Behaviors outside the structure propose too, to no effect.
+    members = [np.isin(behaviors, behaviors if order is None else order) for order in orders]
+    suppressed = active & np.array(members)[structures, None]
+    suppressed &= (controllers[..., None] != behaviors) & (controllers[..., None] != NOBODY)
+    team = controllers.shape
     ticks = Ticks(
         seconds=np.maximum.accumulate(times - times[0]) / 1e9,
         episodes=moments >> 32,
@@ -63,41 +69,56 @@ def line_up(recording: Recording, structure: Sequence[str] | None, length: int |
         controllers=controllers,
         suppressed=suppressed,
         commands=recording.array(DECISIONS),
-        signals=_at(recording, OBSERVATIONS, moments, (*controllers.shape, len(recording.signals))),
-        rewards=_at(recording, REWARD, moments + 1, controllers.shape),
-        versions=versions,
+        signals=_at(recording, OBSERVATIONS, "values", moments, (*team, 0)),
+        places=_at(recording, OBSERVATIONS, "places", moments, (*team, 0)),
+        rewards=_at(recording, REWARD, "values", moments + 1, team),
+        structures=structures,
     )
-    return ticks.part(ticks.ticks != length)
+    return ticks.part(ticks.ticks != length), orders
 
 
-def controller_names(recording: Recording) -> list[str]:
+def name_of(controller: int, names: Sequence[str]) -> str:
+    """Word a decision's `controller`."""
+    if controller < 0:
+        return NOBODY_NAME
+    return names[controller] if controller < len(names) else f"controller {controller}"
+
+
+def controller_names(recording: Recording, known: Sequence[str]) -> list[str]:
     """Name each controller by its number. Nobody comes last, where NOBODY indexes it."""
     controllers = recording.array(DECISIONS, "controllers")
     if controllers.min(initial=0) < NOBODY or controllers.max(initial=0) >= MOST_CONTROLLERS:
         raise InputError(f"{DECISIONS}: a controller is not from -1 to {MOST_CONTROLLERS - 1}")
-    count = max(len(recording.behaviors), controllers.max(initial=NOBODY) + 1)
-    return [recording.view.name_of(each, recording.behaviors) for each in (*range(count), NOBODY)]
+    count = max(len(known), controllers.max(initial=NOBODY) + 1)
+    return [name_of(each, known) for each in (*range(count), NOBODY)]
 
 
-def _members(
-    recording: Recording, versions: Integers, structure: Sequence[str] | None
-) -> NDArray[np.bool_]:
-    """Tell for each tick which behaviors had a layer. The others propose too, to no effect."""
-    names = recording.behaviors
-    fixed = [place for place, name in enumerate(names) if structure is None or name in structure]
-    used, places = np.unique(versions, return_inverse=True)
-    table = np.zeros((len(used), len(names)), np.bool_)
-    for row, version in zip(table, used.tolist(), strict=True):
-        row[[each for each in recording.structures.get(version, fixed) if each < len(names)]] = True
-    return table[places]
+def _structures(recording: Recording, first: Order | None) -> tuple[list[Order | None], Integers]:
+    """Give each decision its learner's version, or if it has none, the last policy loaded."""
+    moments, versions = (recording.array(DECISIONS, name) for name in ("moments", "versions"))
+    numbers: dict[Order | None, int] = {}
+
+    def numbered(orders: Sequence[Order | None]) -> Integers:
+        return np.array([numbers.setdefault(order, len(numbers)) for order in orders])
+
+    loads = sorted(recording.loaded)
+    given = numbered([first, *(recording.loaded[moment] for moment in loads)])
+    structures = given[np.searchsorted(loads, moments, side="right")]
+    if recording.structures and versions.size:
+        used, places = np.unique(versions[:, 0], return_inverse=True)
+        learned = numbered([recording.structures.get(each) for each in used.tolist()])
+        structures = np.where(versions[:, 0] >= 0, learned[places], structures)
+    return list(numbers), structures
 
 
-def _at(recording: Recording, topic: str, moments: Integers, shape: tuple[int, ...]) -> Any:
-    if not recording.has(topic):
-        return np.full(shape, np.nan, np.float32)
-    own, values = recording.array(topic, "moments"), recording.array(topic)
-    if values.shape[1:] != shape[1:]:
-        raise InputError(f"{topic}: has {values.shape[1]} robots, where decisions have {shape[1]}")
+def _at(
+    recording: Recording, topic: str, name: str, moments: Integers, blank: tuple[int, ...]
+) -> Any:
+    if not recording.has(topic, name):
+        return np.full(blank, np.nan, np.float32)
+    own, values = recording.array(topic, "moments"), recording.array(topic, name)
+    if values.shape[1] != blank[1]:
+        raise InputError(f"{topic}: has {values.shape[1]} robots, where decisions have {blank[1]}")
     places = np.searchsorted(own, moments).clip(max=len(own) - 1)
     found = values[places]
     found[own[places] != moments] = np.nan

@@ -133,7 +133,7 @@ def _draw_panel(axes: Any, panel: _Panel, bins: _Bins) -> dict[str, Floats]:
     data, team = {}, panel.values.shape[1] > 1
     for robot, values in enumerate(panel.values.T[:MOST_ROBOTS]):
         shade = ROBOT_COLOURS[robot] if team else "k"
-        key = f"robot {robot} {panel.label}" if team else panel.label
+        key = f"robot {robot} {panel.label}" if team else f"team {panel.label}"
         data[key] = bins.mean(values)
         axes.step(bins.edges, bins.stepped(data[key]), where="post", linewidth=1, color=shade)
         if bins.size > 1:
@@ -154,10 +154,7 @@ def _lanes(bag: Recorded, ticks: Ticks) -> list[int]:
     """List the controllers that had a part: by the last structure's layers, then the rest."""
     seen = {*np.unique(ticks.controllers).tolist()}
     seen |= {*np.flatnonzero(ticks.suppressed.any(axis=(0, 1))).tolist()}
-    order = bag.recording.structures.get(int(ticks.versions[-1]), bag.structure)
-    return [
-        lane for lane in dict.fromkeys([*order, *range(len(bag.names) - 1), -1]) if lane in seen
-    ]
+    return [lane for lane in bag.ranked(ticks.structures[-1]) if lane in seen]
 
 
 def _draw_lanes(

@@ -1,46 +1,54 @@
-"""Where a mobile robot went, from its odometry."""
+"""Where mobile robots went, by the x and y that they observed."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from hbrl.reports.bags.recording import ODOMETRY
+from hbrl.core.errors import HbrlError
 from hbrl.reports.blocks import Block, Chart, colour_of, new_figure, short
-from hbrl.reports.subject import Subject
-from hbrl.runs.topics import DECISIONS
+from hbrl.reports.subject import Recorded, Subject
+from hbrl.reports.views import Backdrop
 
-POINTS = 3000
-"""The most in each panel."""
+TRACED = 2000
+"""The most ticks in each panel."""
+MOST_ROBOTS = 6
 
 
 def traces(subject: Subject) -> Iterator[Block]:
-    """Colour the start and the end of the path by who controlled."""
-    if not (subject.bag and subject.bag.recording.has(ODOMETRY)):
+    """Colour the start, the middle and the end of the path by who controlled."""
+    if not (subject.bag and np.isfinite(subject.bag.ticks.places).any()):
         return
-    recording, names = subject.bag.recording, subject.bag.names
-    places, times = recording.array(ODOMETRY), recording.array(ODOMETRY, "times")
-    decided = recording.array(DECISIONS, "times")
-    during = (np.searchsorted(decided, times, side="right") - 1).clip(0)
-    controllers = recording.array(DECISIONS, "controllers")[during, 0]
-    seconds = (times - decided[0]) / 1e9
-    everything = np.arange(len(times))
-    parts = [everything] if len(times) <= POINTS else [everything[:POINTS], everything[-POINTS:]]
-    figure, handles = new_figure(3.9), {}
-    panels: Any = figure.subplots(1, len(parts), squeeze=False, sharex=True, sharey=True)[0]
-    for axes, part in zip(panels, parts, strict=True):
-        for each in np.unique(controllers[part]).tolist():
-            x, y = places[part[controllers[part] == each]].T
-            shade = colour_of(names[each], names)
-            (handles[each],) = axes.plot(x, y, ".", color=shade, markersize=2)
-        title = f"{seconds[part[0]]:,.0f} to {seconds[part[-1]]:,.0f} s"
-        axes.set(title=title, xlabel="x (m)", aspect="equal")
-    panels[0].set_ylabel("y (m)")
+    ticks, names, backdrop = subject.bag.ticks, subject.bag.names, _backdrop(subject, subject.bag)
+    count = min(3, -(-len(ticks.seconds) // TRACED))
+    starts = np.linspace(0, max(len(ticks.seconds) - TRACED, 0), count).astype(int).tolist()
+    figure, handles, rows = new_figure(3.0 if count == 3 else 4.0), {}, {}
+    panels: Any = figure.subplots(1, count, squeeze=False, sharex=True, sharey=True)[0]
+    for axes, start in zip(panels, starts, strict=True):
+        part = ticks.part(slice(start, start + TRACED))
+        places, controllers = part.places[:, :MOST_ROBOTS], part.controllers[:, :MOST_ROBOTS]
+        if backdrop:
+            axes.imshow(backdrop[0], extent=backdrop[1], alpha=0.25)
+        for each in np.unique(controllers).tolist():
+            style = {"color": colour_of(names[each], names), "markersize": 2}
+            (handles[each],) = axes.plot(*places[controllers == each].T, ".", **style)
+        title = f"{part.seconds[0]:,.0f} to {part.seconds[-1]:,.0f} s"
+        axes.set(title=title, xlabel="x", aspect="equal")
+        for (at, robot), each in np.ndenumerate(controllers):
+            x, y = places[at, robot]
+            row = {"seconds": part.seconds[at], "robot": robot, "x": x, "y": y}
+            rows[start + at, robot] = row | {"controller": names[each]}
+    panels[0].set_ylabel("y")
     labels = [short(names[each]) for each in handles]
     figure.legend(handles.values(), labels, loc="outside lower center", ncols=4, markerscale=5)
-    rows = (
-        {"seconds": seconds[at], "x": places[at, 0], "y": places[at, 1]}
-        | {"controller": names[controllers[at]]}
-        for at in np.unique(np.concatenate(parts))
-    )
-    yield Chart.of("traces", "The path by odometry, in the colour of who controlled.", figure, rows)
+    yield Chart.of("traces", "The path, in the colour of who controlled.", figure, rows.values())
+
+
+def _backdrop(subject: Subject, bag: Recorded) -> Backdrop | None:
+    """Real odometry has an origin of its own, and a floor's file may be elsewhere."""
+    draw, constants = bag.recording.view.backdrop, subject.settings.get("constants")
+    if draw and isinstance(constants, dict) and subject.setting("launch", "backend") != "hardware":
+        with suppress(HbrlError):
+            return draw(constants)
+    return None

@@ -1,11 +1,18 @@
 """What is particular to a task in its report. A new task is one entry here, or needs none."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-NOBODY_NAME = "(nobody)"
+from hbrl.tasks.trails.constants import TrailsConstants
+from hbrl.tasks.trails.driving import CM, Twist
+
 MOST_SIGNALS = 4
 """How many of its observation's fields a task with no view has drawn."""
+PLACE = ("x", "y")
+"""An observation that has these fields gets traces."""
+
+Backdrop = tuple[Any, tuple[float, float, float, float]]
+"""An image, and where its left, right, bottom and top are."""
 
 
 class Signal(NamedTuple):
@@ -24,8 +31,12 @@ class View(NamedTuple):
 
     signals: tuple[Signal, ...] | None = None
     """None takes the observation's first fields."""
-    controller: str = "controller {}"
-    """Words a controller's number, from 1, where the decisions name no behaviors."""
+    commands: tuple[str, ...] | None = None
+    """None takes the columns of a decision that follow `controller`, up to one with a dot."""
+    summed: bool = True
+    """Whether an episode's reward is the sum over its ticks, and not the mean."""
+    backdrop: Callable[[Mapping[str, Any]], Backdrop] | None = None
+    """Gives from the constants what lies under the traces of a simulation."""
 
     def signals_in(self, fields: Sequence[str]) -> list[Signal]:
         """Return the signals that an observation of these fields has."""
@@ -33,19 +44,23 @@ class View(NamedTuple):
             return [Signal(field, field) for field in fields[:MOST_SIGNALS]]
         return [signal for signal in self.signals if signal.field in fields]
 
-    def name_of(self, controller: int, behaviors: Sequence[str]) -> str:
-        """Word a decision's `controller`."""
-        if controller < 0:
-            return NOBODY_NAME
-        named = controller < len(behaviors)
-        return behaviors[controller] if named else self.controller.format(controller + 1)
+    def commands_in(self, columns: Sequence[str]) -> list[str]:
+        """Return the command's fields, given the columns of a decision."""
+        ends = (place for place, name in enumerate(columns) if "." in name)
+        return list(self.commands or columns[1 : next(ends, len(columns))])
+
+
+def _floor(constants: Mapping[str, Any]) -> Backdrop:
+    floor = TrailsConstants.read(constants).load_floor()
+    height, width = floor.colours.shape
+    return floor.picture(), (0, width * CM, 0, height * CM)
 
 
 VIEWS = {
     "lifting": View(
         (Signal("height", "height (m)", "goal"), Signal("tilt", "tilt (°)", "tilted", shared=True))
     ),
-    "trails": View((), "macro action {}"),
+    "trails": View((), Twist._fields, summed=False, backdrop=_floor),
 }
 """By a built-in task's name up to its first hyphen."""
 

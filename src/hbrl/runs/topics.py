@@ -11,9 +11,13 @@ PERFORMANCE = "performance"
 POLICY = "policy/"
 """Followed by a learner's name, as is `LEARNED`."""
 LEARNED = "learned/"
-SENSORS = "/sensors"
-"""Follows a robot's name, as does `CMD_VEL`."""
-CMD_VEL = "/cmd_vel"
+LOADED = "loaded"
+"""The name, beside the learners', of policies that the supervisor hands to the arbiter."""
+LATENCY = "/latency"
+"""Follows a robot's name."""
+DIAGNOSTICS = "/diagnostics"
+NODE_MARK = "hbrl: "
+"""Comes before a node's name in the diagnostics, which other programs share."""
 
 
 def label_of(columns: Sequence[str]) -> str:

@@ -1,13 +1,13 @@
 """The decoders agree with ROS's own serializer."""
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from hypothesis import given
 from hypothesis import strategies as st
-from nav_msgs.msg import Odometry
 from rclpy.serialization import serialize_message
-from std_msgs.msg import String
+from std_msgs.msg import Float64MultiArray, String
 
-from hbrl.reports.bags.cdr import position_of, rows_of, text_of
+from hbrl.reports.bags.cdr import numbers_of, rows_of, statuses_of, text_of
 from hbrl.ros.topic import Rows
 
 WORDS = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12)
@@ -23,10 +23,19 @@ def test_rows(columns, robots, leading):
     assert np.array_equal(rows.values, values)
 
 
-@given(WORDS, WORDS)
-def test_text_and_position(frame, child):
-    assert text_of(serialize_message(String(data=frame))) == frame
-    message = Odometry(child_frame_id=child)
-    message.header.frame_id = frame
-    message.pose.pose.position.x, message.pose.pose.position.y = 1.5, -2.25
-    assert position_of(serialize_message(message)) == (1.5, -2.25)
+@given(WORDS, st.lists(st.floats(allow_nan=False), max_size=3))
+def test_text_and_numbers(words, numbers):
+    assert text_of(serialize_message(String(data=words))) == words
+    assert numbers_of(serialize_message(Float64MultiArray(data=numbers))).tolist() == numbers
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), WORDS, WORDS, WORDS), max_size=3))
+def test_diagnostics(statuses):
+    message = DiagnosticArray()
+    for level, name, words, source in statuses:
+        status = DiagnosticStatus(
+            level=bytes([level]), name=name, message=words, hardware_id=source
+        )
+        status.values = [KeyValue(key=name, value=words)] * level
+        message.status.append(status)
+    assert list(statuses_of(serialize_message(message))) == statuses

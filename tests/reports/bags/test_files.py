@@ -61,7 +61,7 @@ def test_our_writer_makes_a_bag_with_a_true_index_and_metadata(flushed):
         ("MCAP", "STORAGE", 1),
         ("MCAP", "FILE", 2),
         ("MCAP", "MESSAGE", 1),
-        ("SQLITE3", "NONE", 12),
+        ("SQLITE3", "NONE", 1),
         ("SQLITE3", "FILE", 2),
         ("SQLITE3", "MESSAGE", 1),
     ],

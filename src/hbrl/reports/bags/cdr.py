@@ -1,7 +1,7 @@
 """Decode the three types of message that explain a run, in ROS 2's little-endian CDR."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from hbrl.runs.topics import columns_of
 
 STRING = "std_msgs/msg/String"
 ROWS = "std_msgs/msg/Float64MultiArray"
-ODOMETRY = "nav_msgs/msg/Odometry"
+KINDS = (STRING, ROWS, "diagnostic_msgs/msg/DiagnosticArray")
 
 _HEADER = 4
 """Bytes that name the encoding. Alignment counts from their end."""
@@ -27,6 +27,15 @@ class Rows(NamedTuple):
     """(messages, robots, columns)."""
 
 
+class Status(NamedTuple):
+    """A `DiagnosticStatus`, without its values."""
+
+    level: int
+    name: str
+    words: str
+    source: str
+
+
 def text_of(data: bytes) -> str:
     """Decode a `String`."""
     return _Cursor(data).text()
@@ -35,9 +44,9 @@ def text_of(data: bytes) -> str:
 def rows_of(messages: Sequence[bytes]) -> Rows:
     """Decode `Float64MultiArray`s of one layout all at once, or raise a `ValueError`."""
     cursor = _Cursor(messages[0])
-    if cursor.count() != 2:
+    if len(dimensions := cursor.dimensions()) != 2:
         raise ValueError("its rows are not labelled")
-    (_, robots, _), (label, _, _) = [(cursor.text(), cursor.count(), cursor.count()) for _ in "01"]
+    (_, robots, _), (label, _, _) = dimensions
     columns, leading, count = columns_of(label), cursor.count(), cursor.count()
     if len(set(map(len, messages))) > 1:
         raise ValueError("its layout changes")
@@ -48,11 +57,21 @@ def rows_of(messages: Sequence[bytes]) -> Rows:
     return Rows(columns, numbers[:, :leading].astype(np.int64), values)
 
 
-def position_of(data: bytes) -> tuple[float, float]:
-    """Decode x and y from an `Odometry`."""
+def numbers_of(data: bytes) -> Floats:
+    """Decode a `Float64MultiArray`, whatever its layout."""
     cursor = _Cursor(data)
-    _stamp, _frames = (cursor.count(), cursor.count()), (cursor.text(), cursor.text())
-    return struct.unpack_from("<2d", data, cursor.align(8))
+    _, _, count = cursor.dimensions(), cursor.count(), cursor.count()
+    return np.frombuffer(data, "<f8", count, cursor.align(8) if count else 0)
+
+
+def statuses_of(data: bytes) -> Iterator[Status]:
+    """Decode a `DiagnosticArray`."""
+    cursor = _Cursor(data)
+    _stamp, _frame = (cursor.count(), cursor.count()), cursor.text()
+    for _ in range(cursor.count()):
+        yield Status(cursor.byte(), cursor.text(), cursor.text(), cursor.text())
+        for _ in range(2 * cursor.count()):
+            cursor.text()
 
 
 class _Cursor:
@@ -65,6 +84,10 @@ class _Cursor:
         self._at += -(self._at - _HEADER) % size
         return self._at
 
+    def byte(self) -> int:
+        self._at += 1
+        return self._data[self._at - 1]
+
     def count(self) -> int:
         value: int = struct.unpack_from("<I", self._data, self.align(4))[0]
         self._at += 4
@@ -74,3 +97,7 @@ class _Cursor:
         length = self.count()
         self._at += length
         return self._data[self._at - length : self._at - 1].decode()
+
+    def dimensions(self) -> list[tuple[str, int, int]]:
+        """Read each one's label, size and stride."""
+        return [(self.text(), self.count(), self.count()) for _ in range(self.count())]

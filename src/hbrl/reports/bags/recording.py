@@ -1,33 +1,40 @@
 """All that a report needs of a bag, in one pass and in a few bytes a tick."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hbrl.core.arrays import Integers
 from hbrl.core.experience import NO_ACTION
-from hbrl.reports.bags.cdr import Rows, position_of, text_of
+from hbrl.reports.bags.cdr import Rows, numbers_of, statuses_of, text_of
 from hbrl.reports.bags.run_bag import TEAM_TOPICS, Batch, RunBag, moments
-from hbrl.reports.views import Signal, view_of
+from hbrl.reports.views import PLACE, Signal, view_of
 from hbrl.runs import topics
 
-STRUCTURE = topics.POLICY + "structure"
-ODOMETRY = "odom"
+STRUCTURE, LOADED = topics.POLICY + "structure", topics.POLICY + topics.LOADED
 CHOICE = ".choice"
 """What follows a behavior's name in the column of its choice."""
+Order = tuple[int, ...]
+"""A structure: behaviors, top layer first."""
 
 _READ = (
     *TEAM_TOPICS,
-    topics.PERFORMANCE,
-    STRUCTURE,
-    ODOMETRY,
+    *(topics.PERFORMANCE, STRUCTURE, LOADED, topics.DIAGNOSTICS),
     rf"{topics.LEARNED}\w+",
-    rf"robot_\d+({topics.SENSORS}|{topics.CMD_VEL})",
+    rf"robot_\d+{topics.LATENCY}",
 )
+
+
+class Event(NamedTuple):
+    """A change in what a node says of itself."""
+
+    time: int
+    node: str
+    words: str
 
 
 class Recording:
@@ -36,9 +43,11 @@ class Recording:
     Attributes:
         behaviors: The names that the decisions' columns give.
         commands: The names of the command's fields.
-        structures: Behaviors, top layer first, by the structure learner's version.
+        structures: By the structure learner's version.
+        loaded: The structures of loaded policies, by the moment from which each decided.
         performance: By episode.
         states: Each learner's last.
+        latencies: In seconds, from a reading to its command, as each robot measured them.
     """
 
     def __init__(self, bag: RunBag) -> None:
@@ -47,49 +56,74 @@ class Recording:
         self.behaviors: list[str] = []
         self.commands: list[str] = []
         self.signals: list[Signal] = []
-        self.structures: dict[int, tuple[int, ...]] = {}
+        self.structures: dict[int, Order] = {}
+        self.loaded: dict[int, Order] = {}
         self.performance: dict[int, float] = {}
         self.states: dict[str, Any] = {}
-        self._columns: dict[str, tuple[list[str], int, int]] = {}
+        self.latencies: list[NDArray[Any]] = []
+        self.events: list[Event] = []
+        self._namespace = "/" + bag.prefix.strip("/")
+        self._layouts: dict[str, tuple[list[str], int, int]] = {}
+        self._gists: dict[str, str] = {}
         self._parts: defaultdict[tuple[str, str], list[NDArray[Any]]] = defaultdict(list)
-        self._distinct: dict[tuple[int, ...], tuple[int, ...]] = {}
         for batch in bag.batches("|".join(_READ)):
             for topic in batch.data:
                 with bag.decoding(topic):
                     self._take(topic, batch)
         self._arrays = {key: np.concatenate(self._parts.pop(key)) for key in list(self._parts)}
 
-    def has(self, topic: str) -> bool:
-        """Tell whether any of a topic's messages were recorded."""
-        return (topic, "times") in self._arrays
+    def has(self, topic: str, name: str = "times") -> bool:
+        """Tell whether there is such an `array`."""
+        return (topic, name) in self._arrays
 
     def array(self, topic: str, name: str = "values") -> NDArray[Any]:
-        """Return a topic's `times` in ns, its `moments`, its `values`, or a part of decisions."""
+        """Return a team topic's `times` in ns, its `moments`, its `values`, or another part."""
         return self._arrays[topic, name]
 
     def _take(self, topic: str, batch: Batch) -> None:
-        data, arrays = batch.data[topic], {"times": batch.times[topic]}
+        data = batch.data[topic]
         if topic in batch.rows:
-            arrays |= self._reduced(topic, batch.rows[topic])
-        elif topic == ODOMETRY:
-            arrays["values"] = np.array([position_of(each) for each in data], np.float32)
-        elif topic == STRUCTURE:
-            for offer in map(json.loads, map(text_of, data)):
-                order = tuple(map(int, offer["part"]["structure"]))
-                self.structures.setdefault(
-                    offer["version"], self._distinct.setdefault(order, order)
-                )
-        elif topic == topics.PERFORMANCE:
-            for record in map(json.loads, map(text_of, data)):
-                self.performance[int(record["episode"])] = float(record["value"])
+            arrays = {"times": batch.times[topic]} | self._reduced(topic, batch.rows[topic])
+            for name, array in arrays.items():
+                self._parts[topic, name].append(array)
+        elif topic == topics.DIAGNOSTICS:
+            for time, message in zip(batch.times[topic].tolist(), data, strict=True):
+                self._note_news(time, message)
+        elif topic.endswith(topics.LATENCY):
+            self.latencies.append(np.concatenate([numbers_of(each) for each in data]))
         elif topic.startswith(topics.LEARNED):
             self.states[topic.removeprefix(topics.LEARNED)] = json.loads(text_of(data[-1]))["state"]
-        for name, array in arrays.items():
-            self._parts[topic, name].append(array)
+        else:
+            for time, message in zip(batch.times[topic].tolist(), data, strict=True):
+                self._note_record(topic, json.loads(text_of(message)), time)
+
+    def _note_record(self, topic: str, record: dict[str, Any], time: int) -> None:
+        if topic == topics.PERFORMANCE:
+            self.performance[int(record["episode"])] = float(record["value"])
+            return
+        order = tuple(map(int, record["part"].get("structure", ())))
+        if topic == STRUCTURE:
+            self.structures.setdefault(int(record["version"]), order)
+        else:
+            episode, tick = int(record["episode"]), int(record["tick"])
+            self.loaded[int(moments(np.array([[episode, tick]]))[0])] = order
+            words = f"took a loaded policy at episode {episode + 1}, tick {tick}"
+            self.events.append(Event(time, "arbiter", words))
+
+    def _note_news(self, time: int, message: bytes) -> None:
+        """Keep each change in a robot's state, and each fault of another node with its end."""
+        for status in statuses_of(message):
+            node = status.name.removeprefix(topics.NODE_MARK)
+            if node != status.name and status.source == self._namespace:
+                telling = status.level or node.startswith("robot_")
+                gist = re.sub(r"\d", "", status.words) if telling else ""
+                if gist != self._gists.get(node, ""):
+                    self._gists[node] = gist
+                    self.events.append(Event(time, node, status.words))
 
     def _reduced(self, topic: str, rows: Rows) -> dict[str, NDArray[Any]]:
         layout = rows.columns, rows.leading.shape[1], rows.values.shape[1]
-        if self._columns.setdefault(topic, layout) != layout:
+        if self._layouts.setdefault(topic, layout) != layout:
             raise ValueError("its layout changes")
         arrays: dict[str, NDArray[Any]] = {"moments": moments(rows.leading)}
         if topic == topics.DECISIONS:
@@ -97,19 +131,18 @@ class Recording:
         if topic == topics.REWARD:
             return arrays | {"values": rows.values[:, :, 0].copy()}
         self.signals = self.view.signals_in(rows.columns)
-        places = [rows.columns.index(signal.field) for signal in self.signals]
-        return arrays | {"values": rows.values[:, :, places].astype(np.float32)}
+        if set(PLACE) <= set(rows.columns):
+            arrays["places"] = _picked(rows, PLACE)
+        return arrays | {"values": _picked(rows, [signal.field for signal in self.signals])}
 
     def _decisions(self, rows: Rows) -> dict[str, NDArray[Any]]:
-        columns, values = rows.columns, rows.values
-        choices = [place for place, name in enumerate(columns) if name.endswith(CHOICE)]
-        self.behaviors, self.commands = behaviors_in(columns), _command_fields(columns)
-        versions: Integers = rows.leading[:, 2:3].copy()  # the structure learner comes first
+        self.behaviors = behaviors_in(rows.columns)
+        self.commands = self.view.commands_in(rows.columns)
         return {
-            "controllers": values[:, :, columns.index("controller")].astype(np.int16),
-            "values": values[:, :, 1 : 1 + len(self.commands)].astype(np.float32),
-            "active": values[:, :, choices] != NO_ACTION,
-            "versions": versions,
+            "controllers": rows.values[:, :, rows.columns.index("controller")].astype(np.int16),
+            "values": _picked(rows, self.commands),
+            "active": _picked(rows, [name + CHOICE for name in self.behaviors]) != NO_ACTION,
+            "versions": rows.leading[:, 2:3].copy(),  # a structure learner comes first
         }
 
 
@@ -118,7 +151,5 @@ def behaviors_in(columns: Sequence[str]) -> list[str]:
     return [name.removesuffix(CHOICE) for name in columns if name.endswith(CHOICE)]
 
 
-def _command_fields(columns: list[str]) -> list[str]:
-    """Return the plain names that follow `controller` in the columns of a decision."""
-    ends = (place for place, name in enumerate(columns) if "." in name)
-    return columns[1 : next(ends, len(columns))]
+def _picked(rows: Rows, names: Sequence[str]) -> NDArray[np.float32]:
+    return rows.values[:, :, [rows.columns.index(name) for name in names]].astype(np.float32)

@@ -12,10 +12,10 @@ import numpy as np
 
 from hbrl.core.arrays import Integers
 from hbrl.core.errors import InputError
-from hbrl.reports.bags.cdr import ROWS, STRING, Rows, rows_of, text_of
+from hbrl.reports.bags.cdr import KINDS, ROWS, STRING, Rows, rows_of, text_of
 from hbrl.reports.bags.files import read_messages
 from hbrl.runs.formats import check_format
-from hbrl.runs.topics import DECISIONS, OBSERVATIONS, REWARD, SETTINGS
+from hbrl.runs.topics import DECISIONS, DIAGNOSTICS, OBSERVATIONS, REWARD, SETTINGS
 from hbrl.runs.yaml_file import MAX_BYTES, parse
 
 BATCH_BYTES = 2**22
@@ -90,7 +90,7 @@ class RunBag:
         try:
             yield
         except (ValueError, LookupError, TypeError, RecursionError, struct.error) as error:
-            name = self.prefix + topic
+            name = topic if topic == DIAGNOSTICS else self.prefix + topic
             raise InputError(f"{self.path}: {name}: is not as hbrl writes it: {error}") from None
 
     def _gathered(self, pattern: re.Pattern[str]) -> Iterator[dict[str, list[tuple[int, bytes]]]]:
@@ -98,12 +98,16 @@ class RunBag:
             if _is_decisions(name, kind) and name != self.prefix + DECISIONS:
                 other = name.removesuffix(DECISIONS).strip("/") or "/"
                 self.note(f"The bag holds another run too; read it with --namespace {other}.")
-            return name.startswith(self.prefix) and bool(pattern.fullmatch(name[start:]))
+            ours = kind in KINDS and (name.startswith(self.prefix) or name == DIAGNOSTICS)
+            return ours and bool(pattern.fullmatch(within(name)))
 
-        start, size = len(self.prefix), 0
+        def within(name: str) -> str:
+            return name if name == DIAGNOSTICS else name.removeprefix(self.prefix)
+
         messages: defaultdict[str, list[tuple[int, bytes]]] = defaultdict(list)
+        size = 0
         for name, time, data in read_messages(self.path, wanted, self.note):
-            messages[name[start:]].append((time, data))
+            messages[within(name)].append((time, data))
             size += len(data)
             if size > BATCH_BYTES:
                 yield messages
