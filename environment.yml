@@ -34,11 +34,14 @@ dependencies:
       - ruamel.yaml==0.19.1
       - scipy==1.17.1
       - typer==0.35.0
+      - ros-diagnostic-msgs==5.5.1
       - ros-geometry-msgs==5.5.1
       - ros-nav-msgs==5.5.1
       - ros-rclpy[fastrtps]==9.1.2
       - ros-sensor-msgs==5.5.1
       - ros-std-msgs==5.5.1
+      - ros-std-srvs==5.5.1
+      - ros-visualization-msgs==5.5.1
       - distributed==2026.11.0
       - hypothesis==6.179.0
       - import-linter==2.18

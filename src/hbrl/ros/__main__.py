@@ -37,6 +37,8 @@ def main() -> None:
         except HbrlError as error:
             print(f"hbrl: {error}", file=sys.stderr)
             sys.exit(error.status)
+        except OSError as error:
+            sys.exit(f"hbrl: {given.node}: {error}")
 
 
 main()

@@ -1,8 +1,8 @@
 """The arguments of a launch. `ros2 launch` reads this, so it needs only the standard library."""
 
 ARGUMENTS = {
-    "backend": "gazebo (default) or twin",
-    "learn": "structure (default), behaviors, both or none",
+    "backend": "gazebo (default), twin or hardware",
+    "learn": "structure (default), behaviors, both or none (default on hardware)",
     "policy": "a policy file to start from",
     "config": "a settings file",
     "task": "a variant of the task, such as lifting-incremental",
@@ -12,8 +12,10 @@ ARGUMENTS = {
     "namespace": "a prefix for every node and topic",
     "record": "true (default) or false: whether to write a bag",
     "gui": "false (default) or true: show Gazebo's window, and keep to real time",
-    "domain": "the ROS domain; by default a simulation takes one that nothing here uses",
-    "discovery": "localhost (default) or subnet: how far a simulation's topics reach",
+    "nodes": "the nodes to start here, such as robot_0,arbiter; by default all",
+    "shadow": "false (default) or true: on hardware, decide and record but command nothing",
+    "domain": "the ROS domain; by default the shell's on hardware, and else an unused one",
+    "discovery": "localhost or subnet; by default the shell's on hardware, and else localhost",
 }
 
 OWN_ARGUMENTS: dict[str, dict[str, str | None]] = {

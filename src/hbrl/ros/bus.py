@@ -4,6 +4,8 @@ Between processes they go by DDS. rclpy has no intra-process delivery, so betwee
 a process the message itself is handed over, and goes out by DDS only if someone else subscribes.
 """
 
+import copy
+import math
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
@@ -20,6 +22,8 @@ Callback = Callable[[Any], None]
 
 HISTORY = 400
 """How many messages a topic keeps for a reader that is late or slow."""
+BACKLOG = 4 * HISTORY
+"""How many messages a node keeps while it waits for their match on another topic."""
 LOSSLESS = QoSProfile(
     depth=HISTORY,
     reliability=ReliabilityPolicy.RELIABLE,
@@ -37,9 +41,16 @@ class _Listener(NamedTuple):
 
 
 class Bus:
-    """The publishers, subscriptions and executor of one process."""
+    """The publishers, subscriptions and executor of one process.
 
-    def __init__(self) -> None:
+    Args:
+        qos: Gives what a topic's publishers offer, and what its subscribers ask for.
+    """
+
+    def __init__(self, qos: Callable[[Topic], tuple[QoSProfile, QoSProfile]]) -> None:
+        self.alarm = math.inf
+        """The monotonic time at which a node wants the turn to end, if that is sooner."""
+        self._qos = qos
         self._executor = EventsExecutor()
         self._listeners: list[_Listener] = []
         self._published: set[str] = set()
@@ -49,7 +60,7 @@ class Bus:
 
     def sender(self, node: Node, topic: Topic) -> Callback:
         """Return the function that publishes on a topic. A sent message must not be changed."""
-        publisher = node.create_publisher(topic.kind, topic.name, LOSSLESS)
+        publisher = node.create_publisher(topic.kind, topic.name, self._qos(topic)[0])
         self._published.add(topic.name)
         local, queue, outside = self._local[topic.name], self._queue, self._outside
         outside[publisher] = False
@@ -70,7 +81,9 @@ class Bus:
         """Wire the process's nodes, once all of them have been made."""
         for node, topic, callback, serialized in self._listeners:
             if topic.name not in self._published:
-                node.create_subscription(topic.kind, topic.name, callback, LOSSLESS, raw=serialized)
+                qos = copy.copy(self._qos(topic)[1])
+                qos.depth = max(qos.depth, HISTORY * serialized)
+                node.create_subscription(topic.kind, topic.name, callback, qos, raw=serialized)
             else:
                 self._local[topic.name].append(_serializing(callback) if serialized else callback)
         for node in nodes:
@@ -88,8 +101,11 @@ class Bus:
                 callbacks, message = queue.popleft()
                 for callback in callbacks:
                     callback(message)
+            elif (until_alarm := self.alarm - time.monotonic()) > 0:
+                self._executor.spin_once(timeout_sec=max(min(left, until_alarm), 1e-6))
             else:
-                self._executor.spin_once(timeout_sec=left)
+                self.alarm = math.inf
+                return
 
     def close(self) -> None:
         """Stop the executor."""

@@ -37,3 +37,9 @@ class CommandMessages:
     def unpack(self, message: Any) -> Sequence[float]:
         """Read a message."""
         return [get(message) for get in self._getters] or message.data
+
+    def time(self, message: Any) -> float:
+        """Return a message's stamp in seconds, or zero if it has none."""
+        if not self._places:
+            return 0.0
+        return float(message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec)

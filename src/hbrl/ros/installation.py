@@ -6,11 +6,14 @@ from hbrl.core.errors import MissingError
 
 MODULES = (
     "rclpy.experimental",
+    "diagnostic_msgs.msg",
     "geometry_msgs.msg",
     "nav_msgs.msg",
     "rosgraph_msgs.msg",
     "sensor_msgs.msg",
     "std_msgs.msg",
+    "std_srvs.srv",
+    "visualization_msgs.msg",
 )
 
 

@@ -40,6 +40,22 @@ def isolated(environment: Mapping[str, str], domain: int | None, discovery: str)
     }
 
 
+def connected(
+    environment: Mapping[str, str], domain: int | None, discovery: str | None
+) -> dict[str, str]:
+    """Return the environment for real robots' nodes: the shell's domain and network, unless told.
+
+    Fast DDS is kept from all that can hold up a command: shared memory, whose locks a frozen
+    process may hold, and sockets that wait for a link that is down.
+    """
+    chosen = {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4?non_blocking=true", **environment}
+    if domain is None:
+        domain = int(environment.get("ROS_DOMAIN_ID") or 0)
+    if discovery is None:
+        return chosen | {"ROS_DOMAIN_ID": str(domain)}
+    return isolated(chosen, domain, discovery)
+
+
 def _claim_domain(shell_domain: str | None) -> int:
     """Take a domain that nothing on this machine uses, for as long as this process lives."""
     for domain in DOMAINS:

@@ -39,6 +39,7 @@ def _start(context: LaunchContext, name: str) -> list[Any]:
         raise HbrlError(f"hbrl: {answer.stderr.strip()}")
     plan = Plan(*json.loads(answer.stdout.splitlines()[-1]))
     environment = plan.environment(context.environment)
+    ended: list[str] = []
     nodes = [
         Node(
             executable=python,
@@ -50,7 +51,7 @@ def _start(context: LaunchContext, name: str) -> list[Any]:
             output="screen",
             output_format="{line}",
             sigterm_timeout="30",
-            on_exit=partial(_on_exit, plan, node),
+            on_exit=partial(_on_exit, plan, ended, node),
         )
         for node in plan.nodes
     ]
@@ -75,9 +76,14 @@ def _python() -> str:
     return os.environ.get("HBRL_PYTHON") or (f"{venv}/bin/python" if venv else sys.executable)
 
 
-def _on_exit(plan: Plan, node: str, event: Any, context: LaunchContext) -> list[Any]:
+def _on_exit(
+    plan: Plan, ended: list[str], node: str, event: Any, context: LaunchContext
+) -> list[Any]:
     if context.is_shutdown:
         return []
+    ended.append(node)
+    if plan.outlives(node, ended):
+        return [LogInfo(msg=f"hbrl: {plan.loss(node, event.returncode)}")]
     if failure := plan.failure(node, event.returncode):
         # Only an exception makes `ros2 launch` stop the other nodes and also fail.
         raise HbrlError(f"hbrl: {failure}")

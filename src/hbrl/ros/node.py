@@ -1,11 +1,12 @@
 """What every node of a run has."""
 
-from typing import TYPE_CHECKING
+import time
+from typing import TYPE_CHECKING, Any
 
 import rclpy.node
 
 from hbrl.ros.bus import Bus, Callback
-from hbrl.ros.topic import Topic
+from hbrl.ros.topic import Topic, pack_record
 
 if TYPE_CHECKING:
     from hbrl.ros.graph import Graph
@@ -19,10 +20,13 @@ class Node(rclpy.node.Node):
 
     finished = False
     """Set by the node that knows that the run is over."""
+    heartbeat = 0.2
+    """Seconds between two messages of its status."""
 
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, namespace=graph.namespace)
         self.graph, self.online, self._bus = graph, graph.online, bus
+        self._send_status, self._announced = self.sender(graph.status[name]), 0.0
 
     def sender(self, topic: Topic) -> Callback:
         """Return the function that publishes on a topic."""
@@ -31,6 +35,24 @@ class Node(rclpy.node.Node):
     def listen(self, topic: Topic, callback: Callback, *, serialized: bool = False) -> None:
         """Subscribe to a topic's messages, or to their bytes."""
         self._bus.listen(self, topic, callback, serialized=serialized)
+
+    def wake_at(self, moment: float) -> None:
+        """Have `tend` called at this monotonic time, if it would otherwise be later."""
+        self._bus.alarm = moment
+
+    def status(self) -> dict[str, Any]:
+        """Return what it has to say of itself, as plain data for the diagnostics."""
+        return {}
+
+    def announce(self) -> None:
+        """Publish its status now."""
+        self._announced = time.monotonic()
+        self._send_status(pack_record(self.status()))
+
+    def beat(self) -> None:
+        """Publish its status if it is time, so that its silence means something."""
+        if time.monotonic() - self._announced >= self.heartbeat:
+            self.announce()
 
     def start(self) -> None:
         """Send the first messages."""

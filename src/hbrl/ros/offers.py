@@ -6,6 +6,7 @@ from functools import partial
 
 from std_msgs.msg import String
 
+from hbrl.ros.bus import BACKLOG
 from hbrl.ros.node import Node
 from hbrl.ros.topic import unpack_record
 from hbrl.runs.online import Offer
@@ -15,7 +16,7 @@ class Offers:
     """Listens to some learners, and calls `on_news` after each offer."""
 
     def __init__(self, node: Node, learners: Iterable[str], on_news: Callable[[], None]) -> None:
-        self._queues: dict[str, deque[Offer]] = {name: deque() for name in learners}
+        self._queues: dict[str, deque[Offer]] = {name: deque(maxlen=BACKLOG) for name in learners}
         self._on_news = on_news
         for name, queue in self._queues.items():
             node.listen(node.graph.policy[name], partial(self._add, queue))
@@ -33,6 +34,25 @@ class Offers:
                 return None
             offers[name] = queue[0]
         return offers
+
+    def latest(self) -> dict[str, Offer]:
+        """Return the last offer of each learner that has made one, and forget the others."""
+        for queue in self._queues.values():
+            while len(queue) > 1:
+                queue.popleft()
+        return {name: queue[0] for name, queue in self._queues.items() if queue}
+
+    def within(self, episode: int) -> dict[str, Offer]:
+        """Return the last offers that were made in the course of an episode, for its later ticks."""
+        offers = self.latest().items()
+        return {name: offer for name, offer in offers if offer.episode == episode and offer.tick}
+
+    def since(self, learner: str, version: int) -> Offer | None:
+        """Return the learner's offer of this version, or the next if it was lost, or None so far."""
+        queue = self._queues[learner]
+        while queue and queue[0].version < version:
+            queue.popleft()
+        return queue[0] if queue else None
 
     def _add(self, queue: deque[Offer], message: String) -> None:
         queue.append(Offer(**unpack_record(message)))

@@ -4,11 +4,11 @@
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from hbrl.ros.isolation import isolated
+from hbrl.ros.isolation import connected, isolated
 
 
 class Plan(NamedTuple):
@@ -18,11 +18,18 @@ class Plan(NamedTuple):
     nodes: list[str]
     namespace: str
     domain: int | None
-    discovery: str
+    discovery: str | None
+    simulated: bool
+    last: str
+    """The node that ends when the run is over."""
+    expendable: list[str]
+    """The nodes whose death does not end the run."""
 
     def environment(self, base: Mapping[str, str]) -> dict[str, str]:
         """Claim the run's ROS domain, and return the environment for its nodes."""
-        return isolated(base, self.domain, self.discovery)
+        if self.simulated:
+            return isolated(base, self.domain, self.discovery or "localhost")
+        return connected(base, self.domain, self.discovery)
 
     def arguments(self, node: str) -> list[str]:
         """Return what follows `python` to start one node as a child of this process."""
@@ -30,17 +37,25 @@ class Plan(NamedTuple):
 
     def greeting(self, environment: Mapping[str, str]) -> str:
         """Tell the user what starts, and how to listen to it."""
+        reach = environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE", "subnet").lower()
         return (
             f"Starting {', '.join(self.nodes)}"
-            f" in ROS_DOMAIN_ID={environment['ROS_DOMAIN_ID']} ({self.discovery})"
+            f" in ROS_DOMAIN_ID={environment['ROS_DOMAIN_ID']} ({reach})"
         )
+
+    def outlives(self, node: str, ended: Collection[str]) -> bool:
+        """Whether the run goes on without a node, now that these have ended."""
+        return node in self.expendable and len(ended) < len(self.nodes)
 
     def failure(self, node: str, status: int) -> str | None:
         """Word the end of the first node to end, unless that is how a run finishes."""
-        if node == self.nodes[-1] and status == 0:
+        if node == self.last and status == 0:
             return None
-        how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-        return f"the node {node} {how}, so the run has stopped"
+        return f"{_end(node, status)}, so the run has stopped"
+
+    def loss(self, node: str, status: int) -> str:
+        """Word the end of a node that the run outlives."""
+        return f"{_end(node, status)}; control goes on without it"
 
     def discard_if_unused(self) -> None:
         """Give the folder back if the run never began, so that its name can be used again."""
@@ -48,3 +63,8 @@ class Plan(NamedTuple):
         if [path.name for path in folder.iterdir()] == ["settings.yaml"]:
             (folder / "settings.yaml").unlink()
             folder.rmdir()
+
+
+def _end(node: str, status: int) -> str:
+    how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+    return f"the node {node} {how}"

@@ -13,6 +13,7 @@ from hbrl.core.errors import HbrlError, InputError, unknown
 from hbrl.ros.installation import require_ros
 from hbrl.ros.plan import Plan
 from hbrl.ros.rigs import rig_for
+from hbrl.runs.deploying import check_trained_for
 from hbrl.runs.families import family_of
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.resolving import Given, from_assignment, from_file, resolve
@@ -27,23 +28,52 @@ TEXTS = ("config", "out", "policy", "namespace", "task")
 
 def prepare(name: str, arguments: Sequence[str]) -> tuple["Graph", Plan]:
     """Make the graph of `hbrl up NAME ARGUMENTS`, and its folder, or raise before writing."""
+    settings, out = settings_from(name, arguments)
+
+    from hbrl.ros.graph import Graph
+
+    graph = Graph(settings)
+    graph.folder = RunFolder.create(settings, out)
+    launch, pace = graph.launch, graph.pace
+    return graph, Plan(
+        str(graph.folder.path),
+        graph.started,
+        graph.namespace,
+        launch.domain,
+        launch.discovery,
+        pace.simulated,
+        pace.last,
+        pace.expendable(graph.learners),
+    )
+
+
+def settings_from(name: str, arguments: Sequence[str]) -> tuple[Settings, Path | None]:
+    """Return the checked settings of a launch, and the folder that it names."""
     family_of(name)
     given = [_argument(text) for text in arguments]
     texts = {each.key: each.value for each in given if each.key in TEXTS}
     config = from_file(Path(texts["config"]).expanduser()) if "config" in texts else []
+    if _is_for_hardware(config + given):
+        # A training's settings say what it learned, which is no wish to explore on real robots.
+        kept = (each for each in config if each.key != "learn" or _is_for_hardware(config))
+        config = [Given("learn", "none"), *kept]
     given = config + [each for each in given if each.key not in ("config", "out")]
     if not any(each.key in ("task", "policy") for each in given):
         given.insert(0, Given("task", name))
     require_ros()
     settings = resolve([Given("launch.backend", rig_for(name).backends[0]), *given])
-    launch = _checked(name, settings)
+    _check(name, settings)
+    return settings, Path(texts["out"]) if "out" in texts else None
 
-    from hbrl.ros.graph import Graph
 
-    graph = Graph(settings)
-    graph.folder = RunFolder.create(settings, Path(texts["out"]) if "out" in texts else None)
-    folder, nodes = str(graph.folder.path), list(graph.nodes)
-    return graph, Plan(folder, nodes, graph.namespace, launch.domain, launch.discovery)
+def _is_for_hardware(given: Sequence[Given]) -> bool:
+    backend = None
+    for key, value, _ in given:
+        if key in ("backend", "launch.backend"):
+            backend = value
+        elif key == "launch" and isinstance(value, dict):
+            backend = value.get("backend", backend)
+    return backend == "hardware"
 
 
 def _argument(text: str) -> Given:
@@ -53,7 +83,7 @@ def _argument(text: str) -> Given:
     return Given(key, value) if key in TEXTS else from_assignment(f"{key}={value}", "")
 
 
-def _checked(name: str, settings: Settings) -> Launch:
+def _check(name: str, settings: Settings) -> None:
     launch, rig = settings.launch or Launch(), rig_for(settings.task)
     if rig is not rig_for(name):
         raise InputError(f"task: {settings.task} does not run on the robots of {name}")
@@ -61,7 +91,14 @@ def _checked(name: str, settings: Settings) -> Launch:
         raise InputError(f"backend: {unknown('backend', launch.backend, rig.backends)}")
     if launch.gui and launch.backend != "gazebo":
         raise InputError("gui: only backend:=gazebo has a window")
-    return launch
+    if launch.shadow and not settings.on_hardware:
+        raise InputError("shadow: is for backend:=hardware")
+    if launch.shadow and settings.learn != "none":
+        raise InputError("learn: in shadow mode no decision has an effect to learn from")
+    if settings.on_hardware:
+        trained = (settings.policy or {}).get("constants", {})
+        check_trained_for(trained, settings.constants, rig.binding, "policy: ")
+        settings.wiring().check(family_of(name).constants(settings.task).read(settings.constants))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Run some of a graph's nodes in this process, until the run ends or is stopped."""
 
+import gc
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -23,7 +24,7 @@ def spin(
     rclpy.init(args=list(ros_arguments), signal_handler_options=SignalHandlerOptions.NO)
     with ExitStack() as stack:
         stack.callback(rclpy.shutdown)
-        bus = Bus()
+        bus = Bus(graph.pace.qos)
         nodes: list[Node] = []
         for name in names:
             if stop():
@@ -35,14 +36,20 @@ def spin(
         try:
             for node in nodes:
                 node.start()
+            gc.freeze()  # or a full collection would walk all of numba between two ticks
             while not stop() and not any(node.finished for node in nodes):
-                bus.turn()
-                for node in nodes:
-                    node.tend()
+                _turn(bus, nodes)
         finally:
             for node in nodes:
                 node.stop()
             end = time.monotonic() + (LINGER if len(nodes) < len(graph.nodes) else 0.0)
             bus.turn()
             while time.monotonic() < end:
-                bus.turn()
+                _turn(bus, nodes)
+
+
+def _turn(bus: Bus, nodes: Sequence[Node]) -> None:
+    bus.turn()
+    for node in nodes:
+        node.tend()
+        node.beat()

@@ -18,6 +18,15 @@ class Topic(NamedTuple):
     kind: type[Any]
     latched: bool = False
     """Whether it holds news that comes now and then. Every other topic has one message a tick."""
+    lossless: bool = False
+    """Whether every message matters on the wall clock too, and not just the newest."""
+    depth: int = 1
+    """How many of the newest messages matter otherwise."""
+
+    @property
+    def type_name(self) -> str:
+        """The type as ROS writes it, such as `std_msgs/msg/String`."""
+        return f"{self.kind.__module__.partition('.')[0]}/msg/{self.kind.__name__}"
 
 
 class Rows:

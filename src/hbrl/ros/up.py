@@ -21,7 +21,7 @@ def up(name: str, arguments: Sequence[str], stop: Callable[[], bool], *, separat
     try:
         environment = plan.environment(os.environ)
         print(plan.greeting(environment), file=sys.stderr)
-        if separate:
+        if separate or not plan.simulated:
             _supervise(plan, environment, stop)
         else:
             from hbrl.ros.spinning import spin
@@ -34,21 +34,32 @@ def up(name: str, arguments: Sequence[str], stop: Callable[[], bool], *, separat
 
 
 def _supervise(plan: Plan, environment: Mapping[str, str], stop: Callable[[], bool]) -> None:
-    """Start a process for each node, and stop them all when any one ends."""
+    """Start a process for each node, and stop them all when one that the run needs ends."""
     processes: dict[str, subprocess.Popen[bytes]] = {}
+    ended: list[str] = []
     try:
         for node in plan.nodes:
             command = [sys.executable, *plan.arguments(node)]
             processes[node] = subprocess.Popen(command, env=environment)
-        while not (ended := [x for x in processes if processes[x].poll() is not None]):
+        while all(plan.outlives(node, ended) for node in ended):
             if stop():
                 return
             time.sleep(0.05)
+            for node, process in processes.items():
+                if node not in ended and (status := process.poll()) is not None:
+                    ended.append(node)
+                    if plan.outlives(node, ended) and not stop():
+                        print(f"hbrl: {plan.loss(node, status)}", file=sys.stderr)
     finally:
         _end(list(processes.values()))
+    if stop():
+        return
     for node in ended:
-        if not stop() and (failure := plan.failure(node, processes[node].returncode)):
+        failure = plan.failure(node, processes[node].returncode)
+        if failure and not plan.outlives(node, ended):
             raise HbrlError(failure)
+    if lost := [node for node in ended if node != plan.last]:
+        raise HbrlError(f"the run has finished, but without {', '.join(lost)}")
 
 
 def _end(processes: Sequence["subprocess.Popen[bytes]"]) -> None:

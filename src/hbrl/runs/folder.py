@@ -36,7 +36,7 @@ class RunFolder:
         """Claim `out`, or a new folder under runs/, and write the settings there."""
         values = settings.model_dump()
         # Every other null is written, since its key's default may change.
-        last = {key: value for key in ("launch", "policy") if (value := values.pop(key))}
+        last = {key: value for key in ("hardware", "launch", "policy") if (value := values.pop(key))}
         text = to_text(values | last)
         return cls(claim_folder(out, settings.task, "settings.yaml", text))
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hbrl.core.arrays import Floats
+from hbrl.core.errors import InputError
 from hbrl.runs.policy_file import PolicyFile
 
 Parts = Mapping[str, Mapping[str, Any]]
@@ -45,8 +46,8 @@ class Episode(NamedTuple):
     number: int
     parts: Parts
     """The parts that it began with."""
-    states: Mapping[str, dict[str, Any]]
-    """Each learner's state at its end."""
+    control: Mapping[str, int]
+    """How many of its decisions each controller made, by name."""
     rewards: Floats
     """(ticks, robots)."""
     performance: float
@@ -97,6 +98,8 @@ class Online(ABC):
     decision_fields: Sequence[str]
     """`controller`, then the command's fields, then whatever else the learners need."""
     learners: Sequence[str]
+    controllers: Sequence[str] = ()
+    """What users call each value of a decision's `controller`."""
 
     @abstractmethod
     def decider(self) -> Decider:
@@ -121,6 +124,14 @@ class Online(ABC):
     def story(self) -> str:
         """Return what is worth telling, at the run's end, of the rows that `metrics` has made."""
         return ""
+
+    def whole(self, policy: PolicyFile | None) -> Mapping[str, Any]:
+        """Return a whole policy, or the run's first, as a part that a `Decider` can adopt."""
+        raise InputError("this kind of policy cannot be swapped while it runs")
+
+    def controller_name(self, controller: int) -> str:
+        """Name a decision's `controller`."""
+        return self.controllers[controller] if 0 <= controller < len(self.controllers) else "none"
 
     def commands(self, decision: Floats) -> Floats:
         """Return the columns of a decision that are the commands."""

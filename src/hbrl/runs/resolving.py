@@ -11,6 +11,7 @@ from hbrl.core.share import share_folder
 from hbrl.runs.families import family_of, parse_policy, read_policy, start_training
 from hbrl.runs.folder import at_home
 from hbrl.runs.formats import FORMAT, check_format
+from hbrl.runs.hardware import hardware_for
 from hbrl.runs.settings import Launch, Settings
 from hbrl.runs.yaml_file import parse, read_mapping
 
@@ -64,10 +65,13 @@ def resolve(given: Iterable[Given]) -> Settings:
     try:
         constants = family.constants(task.value)
         sections: dict[str, type[Schema]] = {"constants": type(constants), "launch": Launch}
+        sections["hardware"] = hardware_for(task.value)
         sections |= schema.sections({key: each.value for key, each in last.items()})
         values = _sorted_into(sections, schema, [*given, learn])
         values["constants"] = constants.model_dump() | values.get("constants", {})
-        for name in sections.keys() - {"launch"}:
+        if values.get("launch", {}).get("backend") == "hardware":
+            values.setdefault("hardware", {})
+        for name in sections.keys() - {"launch"} - ({"hardware"} - values.keys()):
             values[name] = sections[name].read(values.get(name, {}), f"{name}.").model_dump()
         settings = schema.read(values)
         start_training(settings)

@@ -3,28 +3,42 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from hbrl.core.schema import Schema, Whole
 from hbrl.runs.formats import FORMAT
+from hbrl.runs.hardware import hardware_for
+from hbrl.runs.hardware.section import Hardware
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**62)]
 Section = Annotated[dict[str, Any], Field(default_factory=dict)]
 """A group of keys whose schema depends on other settings, such as the task's constants."""
+Names = Annotated[
+    list[str],
+    BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value),
+    Field(min_length=1),
+]
+"""A list, which may be typed as `a,b`."""
 
 
 class Launch(Schema):
     """How a run goes over ROS."""
 
-    backend: Literal["gazebo", "twin"] = "gazebo"
+    backend: Literal["gazebo", "twin", "hardware"] = "gazebo"
     namespace: Annotated[
-        str, Field(pattern=r"^(/?[A-Za-z][A-Za-z0-9_]*)?(/[A-Za-z][A-Za-z0-9_]*)*/?$", max_length=100)
+        str,
+        Field(pattern=r"^(/?[A-Za-z][A-Za-z0-9_]*)?(/[A-Za-z][A-Za-z0-9_]*)*/?$", max_length=100),
     ] = ""
     record: bool = True
     gui: bool = False
     domain: Annotated[Whole, Field(ge=0, le=232)] | None = None
-    """The ROS domain. None takes one that nothing on this machine uses."""
-    discovery: Literal["localhost", "subnet"] = "localhost"
+    """The ROS domain. None takes the shell's on hardware, and otherwise one that nothing uses."""
+    discovery: Literal["localhost", "subnet"] | None = None
+    """None takes the shell's on hardware, and otherwise localhost."""
+    nodes: Names | None = None
+    """The nodes to start here. None starts them all."""
+    shadow: bool = False
+    """Whether to decide and record, and command nothing."""
 
 
 class Settings(Schema):
@@ -35,9 +49,27 @@ class Settings(Schema):
     learn: str
     seed: Seed = 0
     constants: Section
+    hardware: dict[str, Any] | None = None
+    """The wiring and safety of real robots. Only `backend:=hardware` reads it."""
     launch: Launch | None = None
     policy: dict[str, Any] | None = None
     """The policy to start from, whole."""
+
+    @property
+    def on_hardware(self) -> bool:
+        """Whether it runs on real robots."""
+        return self.launch is not None and self.launch.backend == "hardware"
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether each episode begins at a numbered start."""
+        if self.launch is None or not self.on_hardware:
+            return True
+        return self.wiring().returns and not self.launch.shadow
+
+    def wiring(self) -> Hardware:
+        """Return the `hardware` section on hardware, and its defaults in simulation."""
+        return hardware_for(self.task).read((self.on_hardware and self.hardware) or {})
 
     @classmethod
     def sections(cls, values: Mapping[str, Any]) -> dict[str, type[Schema]]:

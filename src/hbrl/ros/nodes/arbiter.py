@@ -1,78 +1,125 @@
 """The arbiter: runs the current policy, and says who controls."""
 
-from functools import partial
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from std_msgs.msg import Float64MultiArray, String
+from builtin_interfaces.msg import Time
+from std_msgs.msg import String
 
 from hbrl.core.arrays import Floats
 from hbrl.core.experience import NOBODY
 from hbrl.ros.bus import Bus
 from hbrl.ros.commands import CommandMessages
+from hbrl.ros.mode import LOADED, UNUSED, Mode
 from hbrl.ros.node import Node
-from hbrl.ros.offers import Offers
-from hbrl.ros.topic import stamp
+from hbrl.ros.topic import pack_record, unpack_record
+from hbrl.runs.online import Offer
 
 if TYPE_CHECKING:
     from hbrl.ros.graph import Graph
 
 
 class Arbiter(Node):
-    """Decides a tick once every robot's sensors, and every learner's policy for it, are in."""
+    """Decides when its pace's conductor says so, with the policies that it is told to adopt."""
 
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)
         online = self.online
+        self.observations = np.zeros((online.robots, len(online.observation_fields)))
+        self.commands = np.zeros((online.robots, len(online.command_fields)))
+        self.mode = self._adopted = Mode()
+        self.supervised = False
+        """Whether the supervisor has spoken, which it does once every node is up."""
         self._decider = online.decider()
         self._messages = CommandMessages(online.command_fields, graph.rig.axes)
-        self._observations = np.zeros((online.robots, len(online.observation_fields)))
-        self._still = np.zeros((online.robots, len(online.decision_fields)))
+        self._decision = self._still = np.zeros((online.robots, len(online.decision_fields)))
         self._still[:, 0] = NOBODY
-        self._versions = dict.fromkeys(online.learners, -1)
-        self._heard: set[int] = set()
-        self._episode = self._tick = 0
+        self._versions = dict.fromkeys(online.learners, UNUSED)
+        self._parts: dict[str, Mapping[str, Any]] = {}
+        self._first_parts = self._parts
+        self._control: Counter[str] = Counter()
 
         self._send_settings = self.sender(graph.run_settings)
         self._send_observations = self.sender(graph.observations)
         self._send_decisions = self.sender(graph.decisions)
+        self._send_loaded, self._send_end = self.sender(graph.loaded), self.sender(graph.episodes)
         self._send_commands = [self.sender(topic) for topic in graph.cmd_vel]
-        self._offers = Offers(self, online.learners, self._decide)
-        for robot, topic in enumerate(graph.sensors):
-            self.listen(topic, partial(self._on_sensors, robot))
+        self.listen(graph.mode, self._on_mode)
+        self._conductor = graph.pace.conductor(self)
 
     def start(self) -> None:
         """Publish the settings, so that any bag of the run explains itself."""
         self._send_settings(String(data=self.graph.folder.settings.read_text(encoding="utf-8")))
 
-    def _on_sensors(self, robot: int, message: Float64MultiArray) -> None:
-        self._observations[robot] = message.data
-        self._heard.add(robot)
-        if len(self._heard) == self.online.robots:
-            # These go out first: a learner may need them to answer for this very tick.
-            now = self._episode, self._tick
-            self._send_observations(self.graph.observation_rows.pack(self._observations, now))
-            self._decide()
+    def tend(self) -> None:
+        """Let the conductor do what is due."""
+        self._conductor.tend()
 
-    def _decide(self) -> None:
-        if len(self._heard) < self.online.robots:
-            return
-        if self._tick == self.online.ticks:
-            self._command(self._still)
-        elif (offers := self._offers.at(self._episode, self._tick)) is not None:
+    def status(self) -> dict[str, Any]:
+        """Say who controls each robot, and what it senses and is told."""
+        conductor = self._conductor
+        running = (activity := conductor.activity()) == "running"
+        controllers = (self._decision if running else self._still)[:, 0]
+        return {
+            "activity": activity,
+            "episode": conductor.episode,
+            "tick": conductor.tick,
+            "versions": self._versions | {LOADED: self._adopted.version},
+            "controllers": [self.online.controller_name(int(each)) for each in controllers],
+            "observations": self.observations.tolist(),
+            "commands": self.commands.tolist(),
+        }
+
+    def is_frozen(self, tick: int) -> bool:
+        """Whether offers are passed over. A freeze starts at once, and ends between episodes."""
+        return self.mode.frozen or (self._adopted.frozen and tick > 0)
+
+    def adopt(self, episode: int, tick: int, offers: Mapping[str, Offer]) -> None:
+        """Take the policy that decides from this tick on."""
+        if self.mode is not self._adopted and (self.mode.frozen or tick == 0):
+            self._load(episode, tick)
+        if not self._adopted.frozen:
             for learner, offer in offers.items():
                 if offer.version != self._versions[learner]:
-                    self._versions[learner] = offer.version
+                    self._versions[learner], self._parts[learner] = offer.version, offer.part
                     self._decider.adopt(learner, offer.part)
-            self._command(self._decider.decide(self._episode, self._tick, self._observations))
+        if tick == 0:
+            self._first_parts, self._control = dict(self._parts), Counter()
 
-    def _command(self, decision: Floats) -> None:
-        now = self._episode, self._tick
-        time = stamp(self.graph.nanoseconds(*now))
-        commands = self.online.commands(decision).tolist()
-        for send, command in zip(self._send_commands, commands, strict=True):
-            send(self._messages.pack(command, time))
-        leading = (*now, *self._versions.values())
+    def report(self, episode: int, tick: int) -> None:
+        """Publish the team's observations."""
+        rows = self.graph.observation_rows
+        self._send_observations(rows.pack(self.observations, (episode, tick)))
+
+    def decide(self, episode: int, tick: int, stamps: Sequence[Time]) -> None:
+        """Command the robots, and publish why. After an episode's last tick, they stand still."""
+        ended = tick == self.online.ticks
+        decision = self._still if ended else self._decider.decide(episode, tick, self.observations)
+        self.command(self.online.commands(decision), stamps)
+        leading = (episode, tick, *self._versions.values())
         self._send_decisions(self.graph.decision_rows.pack(decision, leading))
-        self._heard.clear()
-        self._episode, self._tick = self.online.following(*now)
+        self._decision = decision
+        if ended:
+            end = {"episode": episode, "parts": self._first_parts, "control": self._control}
+            self._send_end(pack_record(end))
+        else:
+            self._control.update(self.online.controller_name(int(x)) for x in decision[:, 0])
+
+    def command(self, commands: Floats, stamps: Sequence[Time]) -> None:
+        """Send each robot its row, stamped with the time of the reading that it answers."""
+        self.commands = commands
+        for send, command, time in zip(self._send_commands, commands.tolist(), stamps, strict=True):
+            send(self._messages.pack(command, time))
+
+    def _load(self, episode: int, tick: int) -> None:
+        mode, before, self._adopted = self.mode, self._adopted, self.mode
+        if mode.version != before.version:
+            self._decider.adopt(LOADED, mode.part)
+            self._versions, self._parts = dict.fromkeys(self._versions, UNUSED), {LOADED: mode.part}
+            offer = Offer(mode.version, episode, tick, 0, None, mode.part)
+            self._send_loaded(pack_record(offer._asdict()))
+
+    def _on_mode(self, message: String) -> None:
+        self.mode, self.supervised = Mode(**unpack_record(message)), True

@@ -18,13 +18,12 @@ class Critic(Node):
 
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)
-        self._judge = self.online.judge()
+        self._judge = graph.pace.judge(self)
         self._send = self.sender(graph.reward)
-        Transitions(self, self._on_start, self._on_transition)
-
-    def _on_start(self, episode: int) -> None:
-        self._send(self.graph.reward_rows.pack(np.zeros(self.online.robots), (episode, 0)))
+        Transitions(self, self._on_transition)
 
     def _on_transition(self, transition: Transition) -> None:
-        leading = transition.episode, transition.tick + 1
-        self._send(self.graph.reward_rows.pack(self._judge(transition), leading))
+        rows, episode, tick = self.graph.reward_rows, transition.episode, transition.tick
+        if tick == 0:
+            self._send(rows.pack(np.zeros(self.online.robots), (episode, 0)))
+        self._send(rows.pack(self._judge(transition), (episode, tick + 1)))

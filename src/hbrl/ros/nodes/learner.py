@@ -2,13 +2,14 @@
 
 from collections import deque
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from std_msgs.msg import Float64MultiArray
 
 from hbrl.core.arrays import Floats
-from hbrl.ros.bus import Bus
+from hbrl.ros.bus import BACKLOG, Bus
 from hbrl.ros.following import Follower
+from hbrl.ros.mode import UNUSED
 from hbrl.ros.node import Node
 from hbrl.ros.offers import Offers
 from hbrl.ros.topic import pack_record
@@ -20,25 +21,37 @@ if TYPE_CHECKING:
 
 
 class Learner(Node):
-    """Any of a run's learners: an offer for each block, and its state after each episode."""
+    """Any of a run's learners: an offer for each block, and its state after each episode.
+
+    It learns only from ticks that have run, with no gap since their episode's start, under its own
+    offers. Otherwise its last offer stands for the next episode.
+    """
 
     def __init__(self, learns: str, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)
-        self._student = self.online.student(learns)
-        self._versions = count()
-        self._transitions: deque[Transition] = deque()
-        self._rewards: dict[tuple[int, int], Floats] = {}
+        self._student, self._versions = self.online.student(learns), count()
+        self._place = self.online.learners.index(learns)
+        self._others = [(i, x) for i, x in enumerate(self.online.learners) if x != learns]
+        self._transitions: deque[Transition] = deque(maxlen=BACKLOG)
+        self._rewards: deque[tuple[tuple[int, int], Floats]] = deque(maxlen=BACKLOG)
+        self._next: tuple[int, int] | None = None
+        """The episode and tick that would go on from the last one that it learned from."""
+        self._ended = self._learned = 0
 
         self._send_offer = self.sender(graph.policy[learns])
         self._send_state = self.sender(graph.learned[learns])
         self._follower = Follower(self)
-        self._others = Offers(self, (x for x in self.online.learners if x != learns), self._learn)
-        Transitions(self, lambda _episode: None, self._on_transition)
+        self._offers = Offers(self, (other for _, other in self._others), self._learn)
+        Transitions(self, self._on_transition)
         self.listen(graph.reward, self._on_reward)
 
     def start(self) -> None:
         """Make the first offer."""
-        self._offer(0, 0)
+        self._opening = self._offer(0, 0)
+
+    def status(self) -> dict[str, Any]:
+        """Count the episodes."""
+        return {"episodes_learned": self._learned, "passed_over": self._ended - self._learned}
 
     def _on_transition(self, transition: Transition) -> None:
         self._transitions.append(transition)
@@ -47,24 +60,57 @@ class Learner(Node):
     def _on_reward(self, message: Float64MultiArray) -> None:
         (episode, tick), rows = self.graph.reward_rows.unpack(message)
         if tick > 0:
-            self._rewards[episode, tick - 1] = rows[:, 0]
+            self._rewards.append(((episode, tick - 1), rows[:, 0]))
             self._learn()
 
     def _learn(self) -> None:
-        while self._transitions and (now := self._transitions[0][:2]) in self._rewards:
-            if (offers := self._others.at(*now)) is None:
+        transitions, rewards = self._transitions, self._rewards
+        while transitions and rewards:
+            now, rewarded = transitions[0][:2], rewards[0][0]
+            if now != rewarded:
+                (transitions if now < rewarded else rewards).popleft()
+            elif self._take(transitions[0], rewards[0][1]):
+                transitions.popleft()
+                rewards.popleft()
+            else:
                 return
-            parts = {name: offer.part for name, offer in offers.items()}
-            self._student.take(self._transitions.popleft(), self._rewards.pop(now), parts)
-            episode, tick = now[0], now[1] + 1
-            self._follower.reach(self.online.step(episode, tick))
-            if tick == self.online.ticks:
-                self._send_state(pack_record({"episode": episode, "state": self._student.state()}))
-                episode, tick = episode + 1, 0
-            if tick % self._student.block == 0 and episode < self.online.episodes:
-                self._offer(episode, tick)
 
-    def _offer(self, episode: int, tick: int) -> None:
+    def _take(self, transition: Transition, rewards: Floats) -> bool:
+        """Deal with a tick, unless another learner's offer for it has yet to come."""
+        episode, tick, versions = transition[:3]
+        usable = tick == 0 or self._next == (episode, tick)
+        usable &= versions[self._place] >= self._opening.version
+        parts = {}
+        for place, other in self._others:
+            if versions[place] != UNUSED:
+                if (offer := self._offers.since(other, versions[place])) is None:
+                    return False
+                usable &= offer.version == versions[place]
+                parts[other] = offer.part
+        if usable:
+            self._student.take(transition, rewards, parts)
+        tick += 1
+        self._next = (episode, tick) if usable else None
+        self._follower.reach(self.online.step(episode, tick))
+        if tick == self.online.ticks:
+            self._end(episode, learned=usable)
+        elif usable and tick % self._student.block == 0:
+            self._offer(episode, tick)
+        return True
+
+    def _end(self, episode: int, *, learned: bool) -> None:
+        self._ended, self._learned = self._ended + 1, self._learned + learned
+        self._send_state(pack_record({"episode": episode, "state": self._student.state()}))
+        if self._ended >= self.online.episodes:
+            return
+        if learned:
+            self._opening = self._offer(episode + 1, 0)
+        else:
+            again = self._last._replace(episode=episode + 1, tick=0, start=self._opening.start)
+            self._send_offer(pack_record(again._asdict()))
+
+    def _offer(self, episode: int, tick: int) -> Offer:
         part, start = self._student.offer(tick)
-        offer = Offer(next(self._versions), episode, tick, self._student.block, start, part)
-        self._send_offer(pack_record(offer._asdict()))
+        self._last = Offer(next(self._versions), episode, tick, self._student.block, start, part)
+        self._send_offer(pack_record(self._last._asdict()))
+        return self._last

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Float64MultiArray, String
 
 from hbrl.ros.bus import Bus
@@ -16,7 +15,6 @@ from hbrl.ros.topic import Topic, unpack_record
 from hbrl.runs.bag import BagWriter
 from hbrl.runs.families import start_training
 from hbrl.runs.journal import Journal
-from hbrl.runs.online import Offer
 from hbrl.runs.progress import Forecast, outcome, progress_bar
 
 if TYPE_CHECKING:
@@ -27,7 +25,7 @@ SAVE_EVERY = 0.5
 
 
 class Recorder(Node):
-    """Stamps each message with the simulated time, so that a bag plays at the robots' speed."""
+    """Stamps each message with its pace's time: the simulated one, or that of receipt."""
 
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)
@@ -39,16 +37,15 @@ class Recorder(Node):
         self._counts = {topic.name: 0 for topic in self._topics if not topic.latched}
         self._connections: dict[str, Any] = {}
         self._bag: BagWriter | None = None
-        self._now, self._saved = 0, time.monotonic()
+        self._now, self._saved = graph.pace.clock(self), time.monotonic()
         self._open = ExitStack()
         self._forecast = Forecast(self.online.step(self.online.episodes, 0))
         self._progress: Callable[[int, int], None] | None = None
 
-        self.listen(graph.clock, self._on_clock)
+        self.listen(graph.episodes, self._on_end)
         self.listen(graph.reward, self._on_reward)
         self.listen(graph.performance, self._on_performance)
         for learner in self.online.learners:
-            self.listen(graph.policy[learner], partial(self._on_offer, learner))
             self.listen(graph.learned[learner], partial(self._on_learned, learner))
         for topic in self._topics:
             self.listen(topic, partial(self._record, topic.name), serialized=True)
@@ -64,7 +61,8 @@ class Recorder(Node):
     def tend(self) -> None:
         """Save now and then, and finish once every message of the last tick is in."""
         online, steps = self.online, min(self._counts.values())
-        self.finished = self._journal.finished and steps >= online.step(online.episodes, 0)
+        whole = self._journal.finished and steps >= online.step(online.episodes, 0)
+        self.finished = whole and self.graph.pace.last == self.get_name()
         self._forecast.note(steps)
         if self._progress and 0 < self._journal.done < online.episodes:
             self._progress(self._journal.done, online.episodes)
@@ -84,19 +82,19 @@ class Recorder(Node):
         print(outcome(policy, summary, self.graph.folder.path, self._journal.story()), flush=True)
 
     def _add(self, bag: BagWriter, topic: Topic) -> Any:
-        kind = f"{topic.kind.__module__.partition('.')[0]}/msg/{topic.kind.__name__}"
-        return bag.add_topic(self.resolve_topic_name(topic.name), kind, latched=topic.latched)
+        name = self.resolve_topic_name(topic.name)
+        return bag.add_topic(name, topic.type_name, latched=topic.latched)
 
     def _record(self, topic: str, data: bytes) -> None:
         if self._bag:
-            self._bag.write(self._connections[topic], self._now, data)
+            self._bag.write(self._connections[topic], self._now(), data)
         if topic in self._counts:
             self._counts[topic] = count = self._counts[topic] + 1
             if count % 10 == 0:
                 self._follower.reach(min(self._counts.values()))
 
-    def _on_clock(self, message: Clock) -> None:
-        self._now = message.clock.sec * 10**9 + message.clock.nanosec
+    def _on_end(self, message: String) -> None:
+        self._journal.note_end(**unpack_record(message))
 
     def _on_reward(self, message: Float64MultiArray) -> None:
         (episode, tick), rows = self.graph.reward_rows.unpack(message)
@@ -104,9 +102,6 @@ class Recorder(Node):
 
     def _on_performance(self, message: String) -> None:
         self._journal.note_performance(**unpack_record(message))
-
-    def _on_offer(self, learner: str, message: String) -> None:
-        self._journal.note_offer(learner, Offer(**unpack_record(message)))
 
     def _on_learned(self, learner: str, message: String) -> None:
         self._journal.note_state(learner, **unpack_record(message))

@@ -1,29 +1,32 @@
 """The camera robot: a camera's driver, and ros2_control's `diff_drive_controller`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import TwistStamped
+from geometry_msgs import msg as geometry
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image
-from std_msgs.msg import Header
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker
 
 from hbrl.gazebo.trails import TrailsWorld
 from hbrl.gazebo.trails_description import camera_corners
 from hbrl.ros.bus import Bus
 from hbrl.ros.images import pack_image
+from hbrl.ros.markers import label, marker, point
 from hbrl.ros.node import Node
 from hbrl.ros.nodes.camera_robot import CameraRobot
 from hbrl.ros.odometry import pack_odometry
 from hbrl.ros.rigs.rig import Drivers, Rig
 from hbrl.ros.topic import Topic
+from hbrl.runs.hardware.camera import CameraHardware
 from hbrl.runs.settings import Launch, Settings
 from hbrl.runs.trails.judge import Targets
 from hbrl.runs.trails.online import TrailsOnline
 from hbrl.runs.trails.schedule import ADULT, Period
-from hbrl.tasks.trails.camera import Camera
-from hbrl.tasks.trails.driving import STILL, Place, Reading, TwinWorld, Twist, World
+from hbrl.tasks.trails.camera import RETINA, Camera
+from hbrl.tasks.trails.driving import CM, STILL, Place, Reading, TwinWorld, Twist, World
 from hbrl.tasks.trails.target import par_rate
 
 if TYPE_CHECKING:
@@ -34,11 +37,15 @@ class CameraRig(Rig):
     """One differential drive with a camera."""
 
     axes = ("linear.x", "angular.z")
+    backends = ("gazebo", "twin", "hardware")
+    binding = ()
+    """A policy's actions are in cm and degrees a cycle, whatever a cycle takes."""
 
     def __init__(self, settings: Settings, online: TrailsOnline) -> None:
         self.life, self.launch = online.life, settings.launch or Launch()
-        self.image = Topic("camera/image_raw", Image)
-        self.odometry = Topic("diff_drive_controller/odom", Odometry)
+        self.hardware = cast(CameraHardware, settings.wiring())
+        self.image = Topic(self.hardware.image, Image)
+        self.odometry = Topic(self.hardware.odometry, Odometry)
 
     def readings(self) -> list[Topic]:
         """Return the camera's images and the odometry."""
@@ -46,12 +53,17 @@ class CameraRig(Rig):
 
     def controllers(self) -> list[Topic]:
         """Return the topic of the `diff_drive_controller`."""
-        return [Topic("diff_drive_controller/cmd_vel", TwistStamped)]
+        return [Topic(self.hardware.commands, getattr(geometry, self.hardware.command_type))]
+
+    def recorded(self) -> list[Topic]:
+        """Leave a real camera's images out, unless they are asked for: they would fill the disk."""
+        wanted = self.launch.backend != "hardware" or self.hardware.record_images
+        return self.readings() if wanted else [self.odometry]
 
     def camera(self) -> Camera:
         """Return what reads the retina from this robot's images."""
-        corners = TwinWorld.corners if self.launch.backend == "twin" else camera_corners()
-        return Camera(corners, self.life.floor.palette)
+        simulated = TwinWorld.corners if self.launch.backend == "twin" else camera_corners()
+        return Camera(self.hardware.corners or simulated, self.hardware.palette(self.life.floor))
 
     def robot(self, index: int, name: str, graph: "Graph", bus: Bus) -> CameraRobot:
         """Make the robot's node."""
@@ -60,6 +72,20 @@ class CameraRig(Rig):
     def drivers(self, world: Node) -> Drivers:
         """Start Gazebo or the twin."""
         return _CameraDrivers(self, world)
+
+    def markers(
+        self, observations: Sequence[Sequence[float]], controllers: Sequence[str]
+    ) -> list[Marker]:
+        """Picture the robot in its macro action's colour, and what its retina sees."""
+        ((x, y, heading, *seen),), (name,) = observations, controllers
+        body = marker("robot", 0, Marker.CYLINDER, (x, y, 0.1), (0.4, 0.4, 0.2), name)
+        retina = marker("retina", 0, Marker.SPHERE_LIST, (0, 0, 0), (0.08, 0.08, 0.08), name)
+        for (ahead, left), colour in zip(RETINA * CM, seen, strict=True):
+            there = Place(x, y, heading).then(Place(ahead, left, 0.0))
+            red, green, blue = (self.life.floor.palette[int(colour)] / 255).tolist()
+            retina.points.append(point((there.x, there.y, 0.0)))
+            retina.colors.append(ColorRGBA(r=red, g=green, b=blue, a=1.0))
+        return [body, retina, label(0, name, (x, y, 0.35))]
 
 
 class _CameraDrivers(Drivers):

@@ -1,12 +1,16 @@
 """What the graph needs to know of a kind of robot."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from builtin_interfaces.msg import Time
+from visualization_msgs.msg import Marker
 
+from hbrl.core.arrays import Floats
 from hbrl.ros.bus import Bus
+from hbrl.ros.markers import label
 from hbrl.ros.node import Node
 from hbrl.ros.nodes.robot import Robot
 from hbrl.ros.topic import Topic
@@ -47,6 +51,8 @@ class Rig(ABC):
     """Where each field of the command goes in a twist. Empty if the command is no velocity."""
     backends: ClassVar[tuple[str, ...]] = ("gazebo", "twin")
     """The default first."""
+    binding: ClassVar[tuple[str, ...]] = ("dt", "robots")
+    """The constants that a policy must have been trained with, to run on hardware."""
 
     @abstractmethod
     def __init__(self, settings: Settings, online: Online) -> None: ...
@@ -66,3 +72,21 @@ class Rig(ABC):
     @abstractmethod
     def drivers(self, world: Node) -> Drivers:
         """Start the simulated world, which publishes through this node."""
+
+    def recorded(self) -> list[Topic]:
+        """Return those of the drivers' topics that go into the bag."""
+        return self.readings()
+
+    def scorer(self) -> Callable[[Floats, int], float]:
+        """Make `score(observations, tick)`, for hardware. NaN says that sensors cannot tell."""
+        return lambda _observations, _tick: math.nan
+
+    def way_to(self, start: int) -> Callable[[Floats], Floats | None]:
+        """Make the function from real robots' observations to commands, or None at the start."""
+        return lambda _observations: None
+
+    def markers(
+        self, observations: Sequence[Sequence[float]], controllers: Sequence[str]
+    ) -> list[Marker]:
+        """Picture the robots, and the behavior that controls each."""
+        return [label(robot, name, (0, 0, 0.2 * robot)) for robot, name in enumerate(controllers)]

@@ -127,6 +127,7 @@ class StructureLearning(Learning):
             episodes=settings.episodes,
             seed=settings.seed,
             initial=initial if settings.policy else None,
+            repeatable=settings.repeatable,
             world=self._world(),
         )
         options = SEARCHES[settings.learner].Options.read(settings.options)

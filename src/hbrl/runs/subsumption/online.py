@@ -1,7 +1,8 @@
 """A subsumption run as the nodes play it: the stages of the twin's loop, a tick at a time."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from hbrl.core.experience import Experience, blank_experience, episode_reward
 from hbrl.core.task import Task
 from hbrl.runs.online import Decider, Episode, Online, Parts, Student, Transition
 from hbrl.runs.policy_file import PolicyFile
+from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.subsumption.episode import choice_key
 from hbrl.subsumption.learner import Learner, Plan
 from hbrl.subsumption.policy import Policy
@@ -30,7 +32,7 @@ class SubsumptionOnline(Online):
         self.ticks, self.episodes = task.constants.ticks, learning.steps
         self.observation_fields = task.observation._fields
         self.command_fields = task.command._fields
-        names = [behavior.name for behavior in task.behaviors]
+        self.controllers = names = [behavior.name for behavior in task.behaviors]
         self.decision_fields = [
             "controller",
             *self.command_fields,
@@ -40,8 +42,19 @@ class SubsumptionOnline(Online):
         self.learners = [learner.name for learner in learning.learners]
 
     def decider(self) -> Decider:
-        """Make the arbiter's part."""
-        return _Decider(self.task, self._learning.start, self._learning.settings.seed)
+        """Make the arbiter's part. With no active behavior, a real robot stands still."""
+        settings = self._learning.settings
+        task = replace(self.task, idle=None) if settings.on_hardware else self.task
+        return _Decider(task, self._learning.start, settings.seed)
+
+    def whole(self, policy: PolicyFile | None) -> Mapping[str, Any]:
+        """Return the structure and the tables. The run's pinned layers stay on top."""
+        arrays, pinned = self._learning.start, self._learning.pinned
+        if policy is not None:
+            below = [x for x in cast(SubsumptionFile, policy).structure if x not in pinned]
+            changed = cast(SubsumptionFile, policy).changed({"structure": pinned + below})
+            arrays = changed.policy(self.task)
+        return {field: array.tolist() for field, array in arrays._asdict().items()}
 
     def judge(self) -> Callable[[Transition], Floats]:
         """Make the critic's part."""

@@ -40,6 +40,7 @@ class MeasuredLifts:
     def __init__(self, task: Task) -> None:
         self.lifts = np.zeros(task.constants.robots, dtype=LIFT)
         self._heights, self._speeds = self.lifts["height"], self.lifts["speed"]
+        self.commanded = self.lifts["commanded"]
         self._read_tilt, self._c = compiled(read_tilt), task.record
 
     def update(self, reading: Reading) -> None:

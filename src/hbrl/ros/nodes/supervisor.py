@@ -1,0 +1,135 @@
+"""The supervisor: the user's services and view. No command waits for it."""
+
+import time
+from collections.abc import Callable, Generator
+from functools import partial
+from types import coroutine
+from typing import TYPE_CHECKING, Any
+
+from std_srvs.srv import Trigger
+from visualization_msgs.msg import MarkerArray
+
+from hbrl.core.errors import HbrlError
+from hbrl.core.guard import State
+from hbrl.ros.bus import Bus
+from hbrl.ros.health import Health
+from hbrl.ros.node import Node
+from hbrl.ros.steering import Steering
+from hbrl.ros.topic import pack_record
+
+if TYPE_CHECKING:
+    from hbrl.ros.graph import Graph
+
+ORDERS = {
+    "enable": State.ENABLED,
+    "jog": State.JOGGING,
+    "disable": "stopped",
+    "reset": "reset",
+}
+"""The services that go to the robots themselves, with what each leaves them."""
+ANSWER_WITHIN = 2.0
+SHOW_EVERY = 0.1
+
+
+class Supervisor(Node):
+    """Serves each of `SERVICES` as a `std_srvs/Trigger`, and publishes diagnostics and markers."""
+
+    def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
+        super().__init__(name, graph, bus)
+        self._health, self._shown, self._ordering = Health(self), 0.0, False
+        self._steering = steering = Steering(self)
+        self._send_order = self.sender(graph.orders)
+        self._send_markers = self.sender(graph.markers)
+        self.declare_parameter("policy_file", "")
+        services: dict[str, Callable[[], str]] = {
+            "pause": partial(steering.pause, True),
+            "resume": partial(steering.pause, False),
+            "freeze": steering.freeze,
+            "unfreeze": steering.unfreeze,
+            "save": steering.save,
+            "load": lambda: steering.load(self.get_parameter("policy_file").value),
+        }
+        for service, action in services.items():
+            self.create_service(Trigger, service, partial(_serve, action))
+        for order in ORDERS:
+            self.create_service(Trigger, order, self._order_service(order))
+
+    def tend(self) -> None:
+        """Show the run, and set it going once every node is up."""
+        if (now := time.monotonic()) - self._shown < SHOW_EVERY:
+            return
+        self._shown, health, steering = now, self._health, self._steering
+        if not health.starting():
+            steering.begin()
+        if health.gone(self.graph.learners) and not self.graph.pace.simulated:
+            # A dead learner's last offer is only a trial, so its best policy takes over.
+            steering.keep_frozen()
+        health.publish(now)
+        if self.count_subscribers(self.graph.markers.name) and (
+            arbiter := health.statuses.get("arbiter")
+        ):
+            markers = self.graph.rig.markers(arbiter["observations"], arbiter["controllers"])
+            self._send_markers(MarkerArray(markers=markers))
+
+    def status(self) -> dict[str, Any]:
+        """Say which policy decides."""
+        return self._steering.status()
+
+    def _order_service(self, order: str) -> Callable[[Any, Any], Any]:
+        async def serve(_request: Any, response: Any) -> Any:
+            await _until(lambda: not self._ordering)
+            self._ordering = True
+            refusal = self._objection(order) or await self._order(order)
+            self._ordering = False
+            response.success = not refusal
+            response.message = refusal or f"the robots are {ORDERS[order]}"
+            return response
+
+        return serve
+
+    def _objection(self, order: str) -> str:
+        graph, health = self.graph, self._health
+        if graph.pace.simulated:
+            return "a simulation needs no enabling; use pause and resume"
+        if order not in ("enable", "jog"):
+            return ""
+        if graph.launch.shadow:
+            return "in shadow mode nothing is commanded"
+        if absent := health.starting() or health.gone(["arbiter", *graph.robots]):
+            return f"not heard from: {', '.join(absent)}"
+        if odd := [x for x in graph.robots if health.statuses[x]["constants"] != graph.digest]:
+            return f"started with other constants than the supervisor: {', '.join(odd)}"
+        return ""
+
+    async def _order(self, order: str) -> str:
+        """Give an order, and return why any robot has not followed it. All start, or none."""
+        statuses, robots = self._health.statuses, self.graph.robots
+        tokens = {name: statuses.get(name, {}).get("token") for name in robots}
+        self._send_order(pack_record({"order": order, "tokens": list(tokens.values())}))
+
+        def answered(name: str) -> bool:
+            return bool(statuses.get(name, {}).get("token") != tokens[name])
+
+        await _until(lambda: all(map(answered, robots)), ANSWER_WITHIN)
+        replies = {x: statuses[x]["refusal"] if answered(x) else "no answer" for x in robots}
+        refusal = "\n".join(f"{name}: {reply}" for name, reply in replies.items() if reply)
+        if refusal and order in ("enable", "jog"):
+            self._send_order(pack_record({"order": "disable"}))
+        return refusal
+
+
+def _serve(action: Callable[[], str], _request: Any, response: Any) -> Any:
+    try:
+        response.success, response.message = True, action()
+    except (HbrlError, OSError) as error:
+        response.success, response.message = False, str(error)
+    return response
+
+
+@coroutine
+def _until(condition: Callable[[], bool], seconds: float = float("inf")) -> Generator[None, None, None]:
+    """Let the executor deliver messages until a condition holds."""
+    end = time.monotonic() + seconds
+    while not condition() and time.monotonic() < end:
+        time.sleep(0.0005)  # the executor would spin, as it comes straight back
+        yield

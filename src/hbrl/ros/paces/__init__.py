@@ -1,0 +1,1 @@
+"""What moves a run on: lock-step in simulation, and the wall clock on hardware."""

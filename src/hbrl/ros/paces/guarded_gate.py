@@ -1,0 +1,158 @@
+"""A real robot's gate: it feeds the robot's `Guard`, and sends only what that returns."""
+
+import statistics
+import time
+from functools import partial
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from std_msgs.msg import Float64MultiArray, String
+
+from hbrl.core.arrays import Floats
+from hbrl.core.guard import Guard, State
+from hbrl.ros.bus import TURN
+from hbrl.ros.emergency_stop import EmergencyStop
+from hbrl.ros.paces.pace import Gate
+from hbrl.ros.topic import unpack_record
+from hbrl.ros.wiring import Wiring
+
+if TYPE_CHECKING:
+    from hbrl.ros.nodes.robot import Robot
+
+HEARTBEAT = 0.04
+"""Seconds between a robot's reports to its team. The shortest timeout is over twice as long."""
+LATENCY_EVERY = 0.5
+
+
+class GuardedGate(Gate):
+    """Commands the controller all the time, with zero unless the guard allows more."""
+
+    def __init__(self, robot: "Robot") -> None:
+        graph, index, hardware = robot.graph, robot.index, robot.graph.hardware
+        peers = [name for name in graph.robots if name != robot.get_name()]
+        timeouts = dict.fromkeys(robot.sensors(), hardware.sensor_timeout)
+        timeouts |= dict.fromkeys(["arbiter", *peers], hardware.timeout)
+        self._robot, self._rows = robot, graph.sensor_rows
+        self._guard = Guard(robot.axes(), timeouts, peers, hardware.timeout)
+        self._stamps: dict[str, Any] = {}
+        self._token, self._refusal = uuid4().hex, ""
+        self._told, self._sent_at, self._stopped = State.DISABLED, 0.0, False
+        self._latencies: list[float] = []
+        self._latency, self._latencies_at = 0.0, 0.0
+
+        controller = None if graph.launch.shadow else graph.rig.controllers()[index]
+        self._send_command = robot.sender(controller) if controller else lambda _message: None
+        self._send_sensors = robot.sender(graph.sensors[index])
+        self._send_latencies = robot.sender(graph.latency[index])
+        self._wiring = Wiring(robot, graph.rig.readings(), graph.cmd_vel[index], controller)
+        self._emergency = EmergencyStop(robot, hardware.emergency_stop, self._on_emergency)
+        robot.heartbeat = HEARTBEAT
+        robot.listen(graph.cmd_vel[index], self._on_cmd_vel)
+        robot.listen(graph.jog[index], self._on_jog)
+        robot.listen(graph.orders, self._on_order)
+        for peer in peers:
+            robot.listen(graph.status[peer], partial(self._on_peer, peer))
+
+    def accepts(self, sensor: str, stamp: Any, fault: str = "") -> bool:
+        """Pass over a message that repeats the last one's stamp. No stamp is read as a time."""
+        mark = stamp.sec, stamp.nanosec
+        if mark == self._stamps.get(sensor) and any(mark):
+            return False
+        self._stamps[sensor] = mark
+        self._guard.hear(sensor, time.monotonic())
+        self._guard.flag(sensor, fault)
+        return not fault
+
+    def report(self, observation: Floats) -> None:
+        """Publish what the robot senses, led by the time that the reading came."""
+        self._send_sensors(self._rows.pack(observation, [self._robot.sensed_at]))
+        if positions := self._robot.positions():
+            self._guard.locate(positions, time.monotonic())
+        self._guard.set_hazard(*self._robot.hazard())
+
+    def tend(self) -> None:
+        """Look for what no message announces, and keep the controller told."""
+        now = time.monotonic()
+        for name, fault in self._wiring.faults(now):
+            self._guard.flag(name, fault)
+        self._emergency.tend()
+        if now - self._sent_at >= 0.9 * TURN or self._guard.state is not self._told:
+            self._drive()
+        if self._latencies and now - self._latencies_at > LATENCY_EVERY:
+            self._send_latencies(Float64MultiArray(data=self._latencies))
+            self._latency = statistics.median(self._latencies)
+            self._latencies, self._latencies_at = [], now
+
+    def status(self) -> dict[str, Any]:
+        """Tell the team and the supervisor the guard's state."""
+        guard = self._guard
+        return {
+            "state": guard.state,
+            "cause": guard.cause,
+            "problems": guard.problems(time.monotonic()),
+            "latency_ms": round(1e3 * self._latency, 3),
+            "constants": self._robot.graph.digest,
+            "token": self._token,
+            "refusal": self._refusal,
+        }
+
+    def stop(self) -> None:
+        """Take no more orders, and send zero from now on."""
+        self._stopped = True
+        self._guard.trip("its node is shutting down")
+        self._drive()
+
+    def _drive(self) -> None:
+        self._sent_at = now = time.monotonic()
+        self._send_command(self._robot.to_controller(self._guard.command(now)))
+        if self._guard.state is not self._told:
+            self._told = self._guard.state
+            self._robot.announce()
+
+    def _on_cmd_vel(self, message: Any) -> None:
+        robot = self._robot
+        command = robot.messages.unpack(message)
+        self._guard.hear("arbiter", time.monotonic())
+        self._guard.want(command)
+        self._drive()
+        sent, sensed = time.time(), robot.messages.time(message)
+        if len(command) == len(robot.online.command_fields):
+            robot.note_command(command)
+        # The arbiter hands back the time of the reading that it used, so one clock measures both.
+        if sensed and sensed != self._stamps.get("arbiter"):
+            self._stamps["arbiter"] = sensed
+            self._latencies.append(sent - sensed)
+
+    def _on_jog(self, message: Any) -> None:
+        self._guard.jog(self._robot.messages.unpack(message), time.monotonic())
+
+    def _on_peer(self, peer: str, message: String) -> None:
+        self._guard.hear_peer(peer, State(unpack_record(message)["state"]), time.monotonic())
+
+    def _on_emergency(self, pressed: bool) -> None:
+        self._guard.set_emergency(pressed)
+        self._drive()
+
+    def _on_order(self, message: String) -> None:
+        """Obey a stop from anyone, and all else only with the token that it last announced.
+
+        So neither a played bag nor an order that was held up can set a robot moving.
+        """
+        order, guard = unpack_record(message), self._guard
+        addressed = self._token in order.get("tokens", ()) and not self._stopped
+        refusal = ""
+        match order["order"]:
+            case "disable":
+                guard.disable()
+            case "trip" if guard.state is State.ENABLED:
+                guard.trip(order["cause"])
+            case "reset" if addressed:
+                refusal = guard.reset()
+            case "enable" if addressed:
+                refusal = guard.start(State.ENABLED, time.monotonic())
+            case "jog" if addressed:
+                refusal = guard.start(State.JOGGING, time.monotonic())
+        if addressed:
+            self._token, self._refusal = uuid4().hex, refusal
+        self._drive()
+        self._robot.announce()

@@ -1,0 +1,104 @@
+"""Pausing, freezing, saving and loading: the supervisor's side of the arbiter's mode."""
+
+from functools import partial
+from itertools import count
+from typing import Any
+
+from std_msgs.msg import String
+
+from hbrl.core.errors import InputError
+from hbrl.ros.mode import Mode
+from hbrl.ros.node import Node
+from hbrl.ros.topic import pack_record, unpack_record
+from hbrl.runs.deploying import check_trained_for
+from hbrl.runs.families import read_policy, start_training
+from hbrl.runs.folder import at_home, replace_text
+from hbrl.runs.online import Online
+from hbrl.runs.policy_file import PolicyFile
+
+
+class Steering:
+    """Each action returns what it did, or raises an `InputError`. It needs no robots."""
+
+    def __init__(self, node: Node) -> None:
+        self._graph, self._mode, self._begun = node.graph, Mode(), False
+        self._states: dict[str, String] = {}
+        self._held: PolicyFile | None = None
+        self._source = "the learners'" if node.online.learners else "as launched"
+        self._send = node.sender(node.graph.mode)
+        for learner, topic in node.graph.learned.items():
+            node.listen(topic, partial(self._states.__setitem__, learner))
+
+    def status(self) -> dict[str, Any]:
+        """Say which policy decides."""
+        return {"policy": self._source}
+
+    def begin(self) -> None:
+        """Let the arbiter know, once, that every node is up."""
+        if not self._begun:
+            self._begun = True
+            self._change()
+
+    def pause(self, paused: bool) -> str:
+        """Have the robots stand, or go on."""
+        self._change(paused=paused)
+        return "paused" if paused else "resumed"
+
+    def freeze(self) -> str:
+        """Run the best policy that the learners know, with no exploring and no learning."""
+        self._require_learners()
+        self._hold(self._best(), "frozen")
+        return "learning is frozen, and the best policy so far decides"
+
+    def keep_frozen(self) -> None:
+        """Freeze, unless some policy is held already."""
+        if not self._mode.frozen:
+            self.freeze()
+
+    def unfreeze(self) -> str:
+        """Go back to the learners' offers, on top of the policy that the run started from."""
+        self._require_learners()
+        if self._mode.frozen:
+            self._held, self._source = None, "the learners'"
+            part = self._graph.online.whole(None)
+            self._change(frozen=False, version=self._mode.version + 1, part=part)
+        return "learning goes on from the next episode"
+
+    def save(self) -> str:
+        """Write the held policy, or else the best so far, to a new file in the run's folder."""
+        paths = (self._graph.folder.path / f"saved-{number}.yaml" for number in count(1))
+        path = next(path for path in paths if not path.exists())
+        replace_text(path, (self._held or self._best()).text())
+        return str(path.absolute())
+
+    def load(self, name: str) -> str:
+        """Run the policy in a file, with learning frozen. The run's constants stay as they are."""
+        if not name:
+            raise InputError("set the supervisor's parameter policy_file first")
+        policy, graph = read_policy(at_home(name)), self._graph
+        if policy.task != graph.settings.task:
+            raise InputError(f"{name}: is for the task {policy.task}, not {graph.settings.task}")
+        if not graph.pace.simulated:
+            constants = graph.settings.constants
+            check_trained_for(policy.constants, constants, graph.rig.binding, f"{name}: ")
+        self._hold(policy, f"loaded from {name}")
+        return f"{name} decides"
+
+    def _require_learners(self) -> None:
+        if not self._graph.online.learners:
+            raise InputError("this run learns nothing")
+
+    def _best(self) -> PolicyFile:
+        # States are restored into learners, so these must not be a learner node's.
+        own: Online = start_training(self._graph.settings).online()
+        return own.policy({x: unpack_record(each)["state"] for x, each in self._states.items()})
+
+    def _hold(self, policy: PolicyFile, source: str) -> None:
+        part = self._graph.online.whole(policy)
+        self._held, self._source = policy, source
+        self._change(frozen=True, version=self._mode.version + 1, part=part)
+
+    def _change(self, **values: Any) -> None:
+        self._mode = self._mode._replace(**values)
+        if self._begun:
+            self._send(pack_record(self._mode._asdict()))

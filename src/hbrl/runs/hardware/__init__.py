@@ -1,0 +1,17 @@
+"""The `hardware` section of the settings. A new kind of robot is one file, and one line here."""
+
+from pkgutil import resolve_name
+
+from hbrl.runs.hardware.section import Hardware
+
+SECTIONS = {
+    "lifting": "hbrl.runs.hardware.lifts:LiftHardware",
+    "trails": "hbrl.runs.hardware.camera:CameraHardware",
+}
+"""By a task's name up to its first hyphen."""
+
+
+def hardware_for(task: str) -> type[Hardware]:
+    """Return the schema of a task's `hardware` section."""
+    name = SECTIONS.get(task.partition("-")[0])
+    return Hardware if name is None else resolve_name(name)
