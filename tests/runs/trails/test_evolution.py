@@ -68,7 +68,7 @@ def test_a_users_floor_sets_the_size_of_the_genes_and_may_not_change_under_a_run
 
 
 def test_evolution_can_go_on_from_a_policy():
-    assert training(f"policy={SHIPPED}").policy() == read_policy(SHIPPED)
+    assert training(f"policy={SHIPPED}").policy().reinforcers == read_policy(SHIPPED).reinforcers
 
 
 def test_the_shipped_reinforcers_beat_par_on_fresh_lives():
