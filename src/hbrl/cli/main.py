@@ -17,6 +17,7 @@ COMMANDS = (
     "report",
     "replay",
     "analyze",
+    "calibrate",
     "doctor",
 )
 """Each is a module of this package, which defines a function or a group of the same name."""

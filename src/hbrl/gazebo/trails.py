@@ -112,7 +112,8 @@ class TrailsWorld:
 
     def _start_camera(self, stack: ExitStack, home: str) -> None:
         """Step until the first frame comes. The renderer starts in a thread of its own."""
-        with variables({**self.server.environment, "HOME": home}):
+        # With no display it renders through EGL, and so the same on a desktop as on a server.
+        with variables({**self.server.environment, "HOME": home, "DISPLAY": ""}):
             node = bindings().transport.Node()
             node.subscribe(bindings().image.Image, "/camera", self._frames.put)
             stack.callback(node.unsubscribe, "/camera")

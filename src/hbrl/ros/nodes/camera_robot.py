@@ -49,7 +49,7 @@ class CameraRobot(Robot):
         return self._speeds
 
     def to_controller(self, command: Sequence[float]) -> Any:
-        """Address a `diff_drive_controller`, by its own clock, since it times commands out by it."""
+        """Address a `diff_drive_controller` by its own clock, which it times commands out by."""
         now = 0
         if self._controller_time is not None:
             stamped, heard = self._controller_time

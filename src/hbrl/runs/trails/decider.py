@@ -15,20 +15,21 @@ class MacroDecider(Decider):
     """Acts with the child's macro actions and the adult's weights, in cycles of `dt` seconds."""
 
     def __init__(self, life: Life, dt: float) -> None:
-        self._schedule, self._dt = life.schedule, dt
+        self._life, self._schedule, self._dt = life, life.schedule, dt
         self._macro_actions, self._adult = life.macro_actions(), life.adult()
         self._children = [life.child(k) for k in range(life.floor.trails)]
         self._adopted: dict[str, str] = {}
 
     def adopt(self, learner: str, part: Mapping[str, Any]) -> None:
-        """Take new weights."""
-        if part["weights"] == self._adopted.get(learner):
-            return
-        self._adopted[learner] = part["weights"]
-        if learner == CHILD:
-            self._macro_actions = unpack_state(self._macro_actions, part["weights"])
-        else:
-            self._adult.weights = unpack_state(self._adult.weights, part["weights"])
+        """Take new macro actions, a new adult, or both. Most offers change nothing."""
+        news = {key: text for key, text in part.items() if text != self._adopted.get(key)}
+        self._adopted |= news
+        if "macro_actions" in news:
+            self._macro_actions = unpack_state(self._macro_actions, news["macro_actions"])
+        if "kind" in news:
+            self._adult = self._life.new_adult(news["kind"])
+        if "weights" in news:
+            self._adult.weights = unpack_state(self._adult.weights, news["weights"])
 
     def decide(self, episode: int, tick: int, observations: Floats) -> Floats:
         """Return the decision, whose controller is the macro action that acts."""

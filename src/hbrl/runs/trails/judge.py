@@ -16,7 +16,7 @@ class Targets:
     """Where the adult's target is. It follows from the seed and the robot's path."""
 
     def __init__(self, life: Life) -> None:
-        self.twin = life.twin(Period(ADULT, 0, 0, first=True))
+        self.twin = life.twin(Period(ADULT, 0, 0))
 
     def aim(self, trail: int, cycle: int) -> None:
         """Move the target to a trail, unless it is there."""

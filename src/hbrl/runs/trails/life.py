@@ -22,7 +22,7 @@ class Life:
     Args:
         start: The policy, with the run's constants.
         stages: `CHILD`, `ADULT`, or both in that order.
-        adult: The kind of adult.
+        adult: The kind of adult. None takes the policy's learned one, or else the fast one.
         cycles: Those of all stages together. None gives each its usual length.
         identity: The seed and the life's number, which are all of its randomness.
     """
@@ -31,11 +31,12 @@ class Life:
         self,
         start: LifeFile,
         stages: tuple[str, ...],
-        adult: str,
+        adult: str | None,
         cycles: int | None,
         identity: tuple[int, int],
     ) -> None:
         self.start, self.stages = start, stages
+        adult = adult or (start.learners.adult.kind if start.learners.adult else "fast")
         self.constants = constants = start.trails_constants().changed({"adult": adult})
         self._lives = Lives(constants, identity[0], [identity[1]])
         self.floor = self._lives.floor
@@ -60,13 +61,25 @@ class Life:
         """Return a blank child."""
         return self._lives.childhood(reinforcer)[0]
 
+    def new_adult(self, kind: str) -> Pupil:
+        """Return an adult that has learned nothing, with blank macro actions."""
+        lives = Lives(
+            self.constants.changed({"adult": kind}), self._lives.seed, self._lives.numbers
+        )
+        return lives.adulthood(zeros(self.floor.trails, 2, self.inputs, 1))[0]
+
     def adult(self) -> Pupil:
-        """Return the policy's adult, if it is of this kind, or a new one; with blank actors."""
-        pupil, _ = self._lives.adulthood(zeros(self.floor.trails, 2, self.inputs, 1))
-        learned = self.start.learners.adult
+        """Return the policy's adult, if it is of the life's kind, or else a new one."""
+        pupil, learned = self.new_adult(self.constants.adult), self.start.learners.adult
         if learned is not None and learned.kind == self.constants.adult:
             pupil.weights = unpack_state(pupil.weights, learned.weights)
         return pupil
+
+    def under(self, policy: LifeFile) -> "Life":
+        """Return an adulthood on the same floor, with another policy."""
+        policy = policy.changed({"constants": self.start.constants})
+        policy.check("")
+        return Life(policy, (ADULT,), None, None, (self._lives.seed, self._lives.numbers[0]))
 
     def twin(self, period: Period) -> Twin:
         """Return the robot's pose and the target as they are when an episode's stage begins."""

@@ -1,7 +1,7 @@
 """One life as a training: a step is an episode. The nodes get their parts from here too."""
 
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, cast
 
 from pydantic import Field, field_validator
 
@@ -9,6 +9,7 @@ from hbrl.core.errors import unknown
 from hbrl.core.schema import Whole
 from hbrl.core.share import share_folder
 from hbrl.macro.adults import ADULTS
+from hbrl.runs.hardware.camera import CameraHardware
 from hbrl.runs.settings import Settings
 from hbrl.runs.trails.life import Life
 from hbrl.runs.trails.life_file import LifeFile
@@ -59,7 +60,7 @@ class Living(Training):
     def advance(self, step: int, spread: Map) -> Metrics:
         """Live one episode in the twin."""
         episode = self._solo.live(step)
-        self._states, self._done = dict(episode.states), step + 1
+        self._states, self._done = self._solo.states(), step + 1
         return self._online.metrics(episode)
 
     def policy(self) -> LifeFile:
@@ -81,10 +82,9 @@ class Living(Training):
         return self._online
 
     def _begin(self, start: LifeFile) -> TrailsOnline:
-        settings, learned = self._settings, start.learners.adult
-        adult = settings.adult or (learned.kind if learned else "fast")
-        life = Life(start, self.learners or (ADULT,), adult, settings.cycles, (settings.seed, 0))
-        return TrailsOnline(life, self.learners)
+        settings, stages = self._settings, self.learners or (ADULT,)
+        life = Life(start, stages, settings.adult, settings.cycles, (settings.seed, 0))
+        return TrailsOnline(life, self.learners, cast(CameraHardware, settings.wiring()).cycle)
 
     @cached_property
     def _solo(self) -> Solo:

@@ -3,17 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from hbrl.runs.online import Episode, Online
+from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.trails.decider import MacroDecider
 from hbrl.runs.trails.judge import Judge
 from hbrl.runs.trails.life import Life
-from hbrl.runs.trails.life_file import LifeFile, macro_names, unpack_state
+from hbrl.runs.trails.life_file import LifeFile, macro_names, pack_state, unpack_state
 from hbrl.runs.trails.rows import DECISION_FIELDS, OBSERVATION_FIELDS
 from hbrl.runs.trails.schedule import ADULT, CHILD
 from hbrl.runs.trails.story import Story
-from hbrl.runs.trails.students import STUDENTS, MacroStudent
+from hbrl.runs.trails.students import STUDENTS, AdultStudent, MacroStudent
 from hbrl.tasks.trails.driving import Twist
 from hbrl.tasks.trails.motion import CYCLE_SECONDS
 from hbrl.tasks.trails.target import par_rate
@@ -23,13 +22,13 @@ class TrailsOnline(Online):
     """The parts of a life in which `learners` learn."""
 
     robots = 1
-    dt = CYCLE_SECONDS
     observation_fields = OBSERVATION_FIELDS
     command_fields = Twist._fields
     decision_fields = DECISION_FIELDS
 
-    def __init__(self, life: Life, learners: tuple[str, ...]) -> None:
-        self.life, self.learners = life, learners
+    def __init__(self, life: Life, learners: tuple[str, ...], dt: float = CYCLE_SECONDS) -> None:
+        self.life, self.learners, self.dt = life, learners, dt
+        self.controllers = macro_names(life.floor.trails)
         self.ticks, self.episodes = life.schedule.ticks, life.schedule.episodes
         self._story = Story(life.floor.trails)
 
@@ -56,11 +55,7 @@ class TrailsOnline(Online):
             "reward": reward,
             "performance": reward / par_rate(floor.lengths[period.trail]) if grown else 0.0,
         }
-        if ADULT in episode.states:
-            picks = (
-                episode.states[ADULT]["picks"] if grown else np.eye(floor.trails + 1)[period.trail]
-            )
-            row |= dict(zip(macro_names(floor.trails), map(float, picks), strict=True))
+        row |= {name: episode.control.get(name, 0) / self.ticks for name in self.controllers}
         self._story.add(row)
         return row
 
@@ -68,12 +63,17 @@ class TrailsOnline(Online):
         """Tell which macro action had control, and how well it did, as the targets moved."""
         return self._story.text()
 
+    def whole(self, policy: PolicyFile | None) -> Mapping[str, Any]:
+        """Return a policy's macro actions and adult, or those that the run starts with."""
+        life = self.life if policy is None else self.life.under(LifeFile.read(policy.values()))
+        return AdultStudent(life).part() | {"macro_actions": pack_state(life.macro_actions())}
+
     def policy(self, states: Mapping[str, dict[str, Any]]) -> LifeFile:
         """Return the starting policy with all that has been learned since."""
         start, actors = self.life.start, self.life.macro_actions()
         learners = start.learners.model_dump()
         if CHILD in states:
-            actors = unpack_state(actors, states[CHILD]["weights"])
+            actors = unpack_state(actors, states[CHILD]["macro_actions"])
             learners[CHILD] = {"evaluators": states[CHILD]["evaluators"]}
         if ADULT in states and any(states[ADULT]["picks"]):
             learners[ADULT] = states[ADULT]

@@ -18,8 +18,6 @@ class Period(NamedTuple):
     """The trail that the targets are on, or the child's reinforcer."""
     cycle: int
     """The count of its first cycle. At 0 the robot starts anew; otherwise it just goes on."""
-    first: bool
-    """Whether it is the first of its stage with this trail."""
 
 
 class Schedule:
@@ -44,10 +42,11 @@ class Schedule:
         self._counts[last] = count - sum(self._counts.values())
 
     def __getitem__(self, number: int) -> Period:
-        for stage, count in self._counts.items():
-            trail, within = divmod(number, count)
-            if trail < self._trails:
-                before = within if stage == CHILD else number
-                return Period(stage, trail, before * self.ticks, within == 0)
-            number -= count * self._trails
-        raise IndexError("the life is over")
+        """Return an episode's period. The last goes on, for robots that have dropped episodes."""
+        stage, *later = self._counts
+        while later and number >= self._counts[stage] * self._trails:
+            number -= self._counts[stage] * self._trails
+            stage = later.pop(0)
+        trail = min(number // self._counts[stage], self._trails - 1)
+        before = number - trail * self._counts[stage] if stage == CHILD else number
+        return Period(stage, trail, before * self.ticks)

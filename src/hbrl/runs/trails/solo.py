@@ -1,5 +1,7 @@
 """A life without ROS: the nodes' parts, called in turn, in the twin or in a simulator."""
 
+import math
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -29,18 +31,23 @@ class Solo:
         if (period := life.schedule[number]).cycle == 0:
             self._reading = self._world.reset(Place.of(life.twin(period).pose))
         rewards, after = np.zeros((online.ticks, 1)), self._observe()
+        control: Counter[str] = Counter()
         for tick in range(online.ticks):
             for name, student in self._students.items():
                 self._decider.adopt(name, student.offer(tick)[0])
             before, decision = after, self._decider.decide(number, tick, after)
+            control[online.controller_name(int(decision[0, 0]))] += 1
             self._reading = self._world.step(Twist(*online.commands(decision)[0].tolist()))
             after = self._observe()
             transition = Transition(number, tick, (), before, decision, after)
             rewards[tick] = self._judge(transition)
             for student in self._students.values():
                 student.take(transition, rewards[tick], {})
-        states = {name: student.state() for name, student in self._students.items()}
-        return Episode(number, {}, states, rewards, 0.0)
+        return Episode(number, {}, control, rewards, math.nan)
+
+    def states(self) -> dict[str, Any]:
+        """Return each learner's state."""
+        return {name: student.state() for name, student in self._students.items()}
 
     def bookmark(self) -> list[list[float]]:
         """Return all that it holds between two episodes, other than what a policy holds."""
@@ -53,7 +60,7 @@ class Solo:
         restored = map(from_numbers, self._fleeting(), bookmark[1:])
         twin.trail, twin.target, judge.last_speed, *memories = restored
         for student, memory in zip(self._students.values(), memories, strict=True):
-            student.upcoming, student.pupil.memory = number, memory
+            student.go_on(number, memory)
 
     def _fleeting(self) -> list[Any]:
         twin = self._judge.targets.twin

@@ -34,7 +34,7 @@ class Story:
 
     def add(self, row: Mapping[str, Any]) -> None:
         """Take an episode's row."""
-        picks = [row.get(name, 0.0) for name in self._names]
+        picks = [row[name] for name in self._names]
         about = row["stage"], row["trail"], int(np.argmax(picks))
         sums = np.array([row["reward"], row["performance"], *picks])
         last = self._spans[-1] if self._spans else None

@@ -14,7 +14,7 @@ from hbrl.runs.online import Parts, Student, Transition
 from hbrl.runs.trails.life import Life
 from hbrl.runs.trails.life_file import pack_state, unpack_state
 from hbrl.runs.trails.rows import decision_in, inputs_in
-from hbrl.runs.trails.schedule import ADULT, CHILD, Period
+from hbrl.runs.trails.schedule import ADULT, CHILD
 
 
 class MacroStudent(Student):
@@ -26,28 +26,42 @@ class MacroStudent(Student):
 
     def __init__(self, life: Life) -> None:
         self._life = life
-        self.upcoming = 0
-        """The number of the episode that its next offer for tick 0 is for."""
+        self._trail, self._entered, self._upcoming = 0, -1, 0
 
     @abstractmethod
-    def begin(self, period: Period) -> None:
-        """Get ready for an episode of its own stage."""
+    def begin(self, trail: int, *, turned: bool) -> None:
+        """Get ready for an episode of its own stage, which may have `turned` to another trail."""
 
     @abstractmethod
-    def weights(self) -> Any:
+    def part(self) -> dict[str, Any]:
         """Return what the arbiter acts with."""
 
     def offer(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
-        """Return its weights."""
-        if tick == 0 and (period := self._life.schedule[self.upcoming]).stage == self.stage:
-            self.begin(period)
-        return {"weights": pack_state(self.weights())}, None
+        """Return its part."""
+        if tick == 0:
+            self._enter(self._upcoming)
+        return self.part(), None
 
     def take(self, transition: Transition, rewards: Floats, others: Parts) -> None:
         """Learn from a cycle of its own stage."""
-        self.upcoming = transition.episode + 1
-        if self._life.schedule[transition.episode].stage == self.stage:
+        self._upcoming = transition.episode + 1
+        if self._enter(transition.episode):
             self._learn(transition, rewards)
+
+    def go_on(self, number: int, memory: Any) -> None:
+        """Get ready for the episode of this number, with the memory that the one before left."""
+        self._upcoming = number
+        if (last := self._life.schedule[number - 1]).stage == self.stage:
+            self._trail = last.trail
+        self.pupil.memory = memory
+
+    def _enter(self, number: int) -> bool:
+        """Begin an episode, unless it has begun, and return whether it is of its own stage."""
+        stage, trail, _ = self._life.schedule[number]
+        if stage == self.stage and number != self._entered:
+            self.begin(trail, turned=trail != self._trail)
+            self._trail, self._entered = trail, number
+        return stage == self.stage
 
     def _learn(self, transition: Transition, rewards: Floats) -> None:
         x = inputs_in(transition.before, self._life.floor.trails)
@@ -67,19 +81,19 @@ class ChildStudent(MacroStudent):
             self._evaluators = unpack_state(self._evaluators, learned.evaluators)
         self.pupil = life.child(0)
 
-    def begin(self, period: Period) -> None:
-        """Turn to the episode's reinforcer, and forget the last cycle if it had another."""
-        if period.first:
-            self.pupil = self._life.child(period.trail)
-        self.pupil.weights = Child(self._actors[period.trail], self._evaluators[period.trail])
+    def begin(self, trail: int, *, turned: bool) -> None:
+        """Teach this trail's macro action, and forget the last cycle if it was another's."""
+        if turned:
+            self.pupil = self._life.child(trail)
+        self.pupil.weights = Child(self._actors[trail], self._evaluators[trail])
 
-    def weights(self) -> Any:
+    def part(self) -> dict[str, Any]:
         """Return all macro actions."""
-        return self._actors
+        return {"macro_actions": pack_state(self._actors)}
 
     def state(self) -> dict[str, Any]:
         """Return the macro actions and their evaluators."""
-        return {"weights": pack_state(self._actors), "evaluators": pack_state(self._evaluators)}
+        return self.part() | {"evaluators": pack_state(self._evaluators)}
 
 
 class AdultStudent(MacroStudent):
@@ -92,20 +106,19 @@ class AdultStudent(MacroStudent):
         self.pupil = life.adult()
         self._picks = np.zeros(life.floor.trails + 1)
 
-    def begin(self, period: Period) -> None:
+    def begin(self, trail: int, *, turned: bool) -> None:
         """Count picks anew. Of the targets' moving, only the paper's adult takes notice."""
         self._picks[:] = 0
-        if period.first and period.cycle > 0:
+        if turned:
             self.pupil.change_task()
 
-    def weights(self) -> Any:
-        """Return the adult's weights."""
-        return self.pupil.weights
+    def part(self) -> dict[str, Any]:
+        """Return the adult."""
+        return {"kind": self._life.constants.adult, "weights": pack_state(self.pupil.weights)}
 
     def state(self) -> dict[str, Any]:
-        """Return its weights, and each macro action's share of the episode."""
-        kind, picks = self._life.constants.adult, self._picks / max(self._picks.sum(), 1)
-        return {"kind": kind, "weights": pack_state(self.weights()), "picks": picks.tolist()}
+        """Return the adult, and each macro action's share of the episode."""
+        return self.part() | {"picks": (self._picks / max(self._picks.sum(), 1)).tolist()}
 
     def _learn(self, transition: Transition, rewards: Floats) -> None:
         super()._learn(transition, rewards)

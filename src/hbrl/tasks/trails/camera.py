@@ -12,12 +12,15 @@ from hbrl.tasks.trails.retina import AHEAD, LEFT
 PATCH = ((60.0, 20.0), (60.0, -20.0), (20.0, -20.0), (20.0, 20.0))
 """The floor that the retina covers, as (ahead, left) in cm from the robot's centre. Its corners
 are far left, far right, near right and near left."""
+RETINA = np.array([(ahead, left) for ahead in AHEAD for left in LEFT])
 SPREAD = (-1.0, 0.0, 1.0)
 """Each point is the median of 3×3 samples at these offsets in cm, which takes out pixel noise."""
 GAINS = 2.0 ** np.linspace(-2.0, 1.0, 25)
 """How bright the light may be, against the light in which the colours were measured."""
 GAIN_COST = 10.0**2
 """What halving or doubling the light counts as, in squared distance between colours."""
+APART = 30.0
+"""How far apart in RGB any two colours must look."""
 
 Corners = Sequence[Sequence[float]]
 """Where an image shows each corner of `PATCH`, in shares of its width and height from top left."""
@@ -38,10 +41,11 @@ class Frame(NamedTuple):
         return cls(image.shape[1], image.shape[0], lambda rows, columns: image[rows, columns])
 
     def at(self, places: Floats) -> Floats:
-        """Return the colours at places of shape (..., 2), given as `Corners` are."""
+        """Return the median colour of each point's places, which `sampled` gives."""
         size = np.array([self.width, self.height])
         pixels = np.clip((places * size).astype(np.int64), 0, size - 1)
-        return self.rgb(pixels[..., 1], pixels[..., 0]).astype(float)
+        median: Floats = np.median(self.rgb(pixels[..., 1], pixels[..., 0]), axis=1)
+        return median
 
 
 class Camera:
@@ -53,14 +57,29 @@ class Camera:
     """
 
     def __init__(self, corners: Corners, palette: ArrayLike) -> None:
-        points = np.array([(ahead, left) for ahead in AHEAD for left in LEFT])
-        offsets = np.array([(ahead, left) for ahead in SPREAD for left in SPREAD])
-        self._places = project(corners, points[:, None] + offsets)
+        self._places = sampled(corners, RETINA)
         self._palette = np.asarray(palette, float)
 
     def retina(self, frame: Frame) -> Integers:
         """Return the floor's colour at each of the retina's points."""
-        return classify(np.median(frame.at(self._places), axis=1), self._palette)
+        return classify(frame.at(self._places), self._palette)
+
+
+def check_corners(corners: Corners) -> None:
+    """Raise a `ValueError` unless they go round a convex patch that is within the image."""
+    points = np.array(corners, float)
+    if not ((points >= 0) & (points <= 1)).all():
+        raise ValueError("should all be within the image")
+    sides = np.roll(points, -1, axis=0) - points
+    bends = np.linalg.det(np.stack([sides, np.roll(sides, -1, axis=0)], axis=1))
+    if not ((bends > 1e-4).all() or (bends < -1e-4).all()):
+        raise ValueError("should go round the patch: far left, far right, near right, near left")
+
+
+def sampled(corners: Corners, points: Floats) -> Floats:
+    """Return the places in an image, shape (points, 9, 2), at which to sample floor points."""
+    offsets = np.array([(ahead, left) for ahead in SPREAD for left in SPREAD])
+    return project(corners, points[:, None] + offsets)
 
 
 def project(corners: Corners, points: Floats) -> Floats:

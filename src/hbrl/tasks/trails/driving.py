@@ -1,5 +1,7 @@
 """The twin in a robot's terms: twists and poses in metres and seconds, and images."""
 
+import cmath
+import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 from hbrl.macro.decision import Action
 from hbrl.tasks.trails.camera import WHOLE_IMAGE, Corners
 from hbrl.tasks.trails.constants import TrailsConstants
+from hbrl.tasks.trails.floor import Floor
 from hbrl.tasks.trails.motion import CYCLE_SECONDS, LONGEST_STEP, SHARPEST_TURN, Pose
 from hbrl.tasks.trails.retina import AHEAD, LEFT
 from hbrl.tasks.trails.twin import Twin
@@ -53,6 +56,20 @@ class Place(NamedTuple):
     def pose(self) -> Pose:
         """Undo `of`."""
         return Pose(*_lanes(self.x / CM, self.y / CM, self.heading))
+
+    def then(self, move: "Place") -> "Place":
+        """Return where a robot gets from here by a move in its own frame."""
+        end = complex(self.x, self.y) + complex(move.x, move.y) * cmath.rect(1, self.heading)
+        return Place(end.real, end.imag, math.remainder(self.heading + move.heading, math.tau))
+
+    def inverse(self) -> "Place":
+        """Return the move that leads from here to the origin."""
+        return Place(0.0, 0.0, -self.heading).then(Place(-self.x, -self.y, 0.0))
+
+    def outside(self, floor: Floor) -> float:
+        """Return how far beyond a floor's edge it is, or 0."""
+        height, width = floor.colours.shape
+        return max(0.0, -self.x, -self.y, self.x - width * CM, self.y - height * CM)
 
 
 class Reading(NamedTuple):
