@@ -4,21 +4,23 @@ import csv
 import io
 import signal
 import time
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Float64MultiArray
+from std_srvs.srv import Trigger
 
 from bags import STRING, text_message, without, write_bag
-from commands import files_in, hbrl, succeeds
+from commands import files_in, succeeds
 from hbrl.reports.learning import learning_curves
 from hbrl.reports.reading import read_subjects
 from hbrl.reports.shares import reward_by_behavior
 from hbrl.reports.subject import History, Subject, read_history
-from launches import read_bag, up
+from hbrl.reports.traces import traces
+from launches import finished, read_bag, up
 
 
 def subject_of(path, namespace=None):
@@ -90,31 +92,70 @@ def test_a_curve_is_the_mean_over_seeds_within_their_percentiles():
     ]
 
 
-def test_a_killed_run_is_reported_up_to_its_last_second_and_left_untouched(tmp_path):
-    out, heard, context = tmp_path / "run", [], rclpy.Context()
-    settings = ("backend:=twin", "learn:=both", "episodes:=100000", "ticks:=50")
-    with up("lifting", out, *settings) as launched:
-        rclpy.init(context=context, domain_id=int(launched.domain))
-        node, executor = (
-            rclpy.create_node("witness", context=context),
-            SingleThreadedExecutor(context=context),
-        )
-        node.create_subscription(
-            Float64MultiArray, "/decisions", heard.append, qos_profile_sensor_data
-        )
-        executor.add_node(node)
-        launched.wait_for(lambda: executor.spin_once(0.1) or (heard and heard[-1].data[0] >= 2))
-        time.sleep(1)
-        launched.signal_all(signal.SIGKILL)
-        assert launched.wait() == -signal.SIGKILL
+def test_a_life_on_the_trails_has_its_metrics_traces_and_decisions(tmp_path):
+    finished(up("trails", tmp_path, "backend:=twin", "learn:=both", "cycles:=600"))
+    subject, metrics = subject_of(tmp_path / "bag"), read_history(tmp_path / "metrics.csv")
+    assert subject.histories[0].curves["reward"] == pytest.approx(metrics.curves["reward"])
+    assert subject.policy + "\n" == succeeds("show", tmp_path)
+    (chart,) = traces(subject)
+    rows, odometry = rows_in(chart), read_bag(tmp_path)["/diff_drive_controller/odom"]
+    expected = [each.pose.pose.position.x for each in odometry[:50]]
+    assert [float(row["x"]) for row in rows[:50]] == pytest.approx(expected)
+    assert rows[0]["controller"] == "macro_1"
+    assert "gives all 600 " in succeeds("replay", tmp_path)
+
+
+@contextmanager
+def witness(launched):
+    """Give a function that waits for some episodes, and one that calls a service."""
+    context, heard = rclpy.Context(), [(0, 0)]
+    rclpy.init(context=context, domain_id=int(launched.domain))
+    node, executor = (
+        rclpy.create_node("witness", context=context),
+        SingleThreadedExecutor(context=context),
+    )
+    executor.add_node(node)
+    node.create_subscription(
+        Float64MultiArray, "/decisions", lambda each: heard.append(tuple(each.data[:2])), 1
+    )
+
+    def watch(episodes):
+        first = heard[-1][0]
+        launched.wait_for(lambda: executor.spin_once(0.1) or heard[-1][0] >= first + episodes)
+        return heard[-1]
+
+    def call(service):
+        client = node.create_client(Trigger, service)
+        launched.wait_for(client.service_is_ready)
+        answer = client.call_async(Trigger.Request())
+        launched.wait_for(lambda: executor.spin_once(0.1) or answer.done())
+        assert answer.result().success
+
+    yield watch, call
     node.destroy_node()
     context.shutdown()
 
+
+def test_a_run_that_is_steered_and_killed_is_read_to_its_last_second_and_left_untouched(tmp_path):
+    out = tmp_path / "run"
+    settings = ("backend:=twin", "learn:=both", "episodes:=100000", "ticks:=50")
+    with up("lifting", out, *settings) as launched, witness(launched) as (watch, call):
+        for service in ("freeze", "unfreeze"):
+            watch(3)
+            call(service)
+        last = watch(3)
+        time.sleep(1)
+        launched.signal_all(signal.SIGKILL)
+        assert launched.wait() == -signal.SIGKILL
+
     before = files_in(out)
     assert "bag/metadata.yaml" not in before
-    ticks = subject_of(out / "bag").bag.ticks
-    assert (ticks.episodes[-1], ticks.ticks[-1]) >= tuple(heard[-1].data[:2])
-    ended = hbrl("report", out, "--out", tmp_path / "page.html")
-    assert (ended.status, "bag.mcap is cut off" in ended.err) == (0, True)
+    subject = subject_of(out)
+    ticks, loaded = subject.bag.ticks, subject.recording.loaded
+    assert (ticks.episodes[-1], ticks.ticks[-1]) >= last
+    assert any("bag.mcap is cut off" in note for note in subject.notes)
+    frozen = np.searchsorted((ticks.episodes << 32) + ticks.ticks, min(loaded))
+    assert (len(loaded), subject.bag.orders[ticks.structures[frozen]]) == (2, loaded[min(loaded)])
+    succeeds("report", out, "--out", tmp_path / "page.html")
     assert "gives all" in succeeds("replay", out)
     assert files_in(out) == before

@@ -40,6 +40,8 @@ class Text(NamedTuple):
 
     lines: str
     title: str = ""
+    wrapped: bool = False
+    """Whether long lines break, and do not scroll."""
 
 
 class Chart(NamedTuple):

@@ -24,6 +24,6 @@ def events(subject: Subject) -> Iterator[Block]:
         f"{(time - start) / 1e9:8.1f} s  {', '.join(names)}: {words}"
         for (time, words), names in nodes.items()
     ]
-    yield Text("\n".join(lines[-SHOWN:]))
+    yield Text("\n".join(lines[-SHOWN:]), wrapped=True)
     if earlier := lines[-SHOWN - MOST : -SHOWN]:
-        yield Text("\n".join(earlier), f"The {len(earlier):,} before these")
+        yield Text("\n".join(earlier), f"The {len(earlier):,} before these", wrapped=True)

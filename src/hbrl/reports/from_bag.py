@@ -84,7 +84,7 @@ def _add_ticks(subject: Subject, recording: Recording, known: _Known) -> None:
     if lost := int((np.diff(ticks.ticks) - 1)[np.diff(ticks.episodes) == 0].clip(0).sum()):
         subject.notes.append(f"{lost:,} decisions are missing between those recorded.")
     if recording.loaded:
-        subject.notes.append("Other policies were loaded during the run: see its events.")
+        subject.notes.append("Learning was frozen, or a policy loaded, during the run: see Events.")
     subject.histories = subject.histories or [*filter(None, [_history(recorded, known.length)])]
     if not subject.policy and (last := _named(names, orders[ticks.structures[-1]])):
         remark = "# The last one that ran, top layer first. Its rules are in the task's code.\n"

@@ -31,7 +31,7 @@ def _curves(unit: str, group: Sequence[Subject], metrics: Sequence[str]) -> Char
     across = min(len(metrics), 3)
     down, legend = -(-len(metrics) // across), -(-len(group) // 2) * (len(group) > 1)
     width = WIDTH * (1.5 if legend else 1)  # it spans the columns of a page
-    figure, rows, handles = new_figure(2.6 * down + 0.2 * legend, width), [], {}
+    figure, rows, handles = new_figure(0.7 + 1.9 * down + 0.2 * legend, width), [], {}
     for place, metric in enumerate(metrics, start=1):
         axes = figure.add_subplot(down, across, place, xlabel=unit, ylabel=short(metric))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

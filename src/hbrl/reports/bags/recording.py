@@ -107,7 +107,7 @@ class Recording:
         else:
             episode, tick = int(record["episode"]), int(record["tick"])
             self.loaded[int(moments(np.array([[episode, tick]]))[0])] = order
-            words = f"took a loaded policy at episode {episode + 1}, tick {tick}"
+            words = f"was handed a whole policy at episode {episode + 1}, tick {tick}"
             self.events.append(Event(time, "arbiter", words))
 
     def _note_news(self, time: int, message: bytes) -> None:
