@@ -43,6 +43,8 @@ dependencies:
       - ros-std-srvs==5.5.1
       - ros-visualization-msgs==5.5.1
       - distributed==2026.11.0
+      - gymnasium==1.4.0
+      - pettingzoo==1.28.0
       - hypothesis==6.179.0
       - import-linter==2.18
       - mypy==2.5.0
@@ -50,4 +52,4 @@ dependencies:
       - pytest-xdist==3.9.0
       - ruff==0.17.8
       - selenium==4.51.0
-      - --editable=.[ros,cluster,dev]
+      - --editable=.[ros,cluster,gym,dev]

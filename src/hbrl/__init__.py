@@ -1,1 +1,51 @@
-"""Behavior-based robot controllers, designed from a reward."""
+"""Behavior-based robot controllers, designed from a reward.
+
+This is the public API. Each name is imported at its first use, so `import hbrl` costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hbrl.api.policy import Policy as Policy
+    from hbrl.api.policy import load_policy as load_policy
+    from hbrl.api.training import train as train
+    from hbrl.core.behavior import Behavior as Behavior
+    from hbrl.core.behavior import Table as Table
+    from hbrl.core.errors import HbrlError as HbrlError
+    from hbrl.core.errors import InputError as InputError
+    from hbrl.core.randomness import Random as Random
+    from hbrl.core.randomness import integer as integer
+    from hbrl.core.randomness import normal as normal
+    from hbrl.core.randomness import uniform as uniform
+    from hbrl.core.task import Constants as Constants
+    from hbrl.core.task import Task as Task
+    from hbrl.gym.parallel import ParallelTaskEnv as ParallelTaskEnv
+    from hbrl.gym.single import TaskEnv as TaskEnv
+    from hbrl.gym.world import gym_task as gym_task
+    from hbrl.tasks import load_task as load_task
+
+_HOMES = {
+    "core.task": ("Task", "Constants"),
+    "core.behavior": ("Behavior", "Table"),
+    "core.randomness": ("Random", "uniform", "normal", "integer"),
+    "core.errors": ("HbrlError", "InputError"),
+    "tasks": ("load_task",),
+    "api.training": ("train",),
+    "api.policy": ("Policy", "load_policy"),
+    "gym.world": ("gym_task",),
+    "gym.single": ("TaskEnv",),
+    "gym.parallel": ("ParallelTaskEnv",),
+}
+_NAMES = {name: f"hbrl.{home}" for home, names in _HOMES.items() for name in names}
+
+if not TYPE_CHECKING:  # or a type checker would pass any misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _NAMES:
+            raise AttributeError(f"module 'hbrl' has no attribute {name!r}")
+        globals()[name] = value = getattr(import_module(_NAMES[name]), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted(_NAMES)

@@ -115,6 +115,6 @@ def _publish(
 ) -> None:
     from hbrl.runs.folder import claim_folder
 
-    folder = claim_folder(out, name, f"{name}.json", json.dumps(results, indent=2) + "\n")
+    folder = claim_folder(out, [name], f"{name}.json", json.dumps(results, indent=2) + "\n")
     draw(results, folder / f"{name}.png")
     print(f"{text(results)}\n\nSaved with its figure in {folder}")

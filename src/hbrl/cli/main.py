@@ -7,9 +7,14 @@ from collections.abc import Callable
 from importlib import import_module
 
 from hbrl.core.errors import HbrlError
+from hbrl.tasks.blame import blaming
 
 COMMANDS = (
     "up",
+    "call",
+    "jog",
+    "watch",
+    "stand_in",
     "train",
     "resume",
     "evaluate",
@@ -18,6 +23,8 @@ COMMANDS = (
     "replay",
     "analyze",
     "calibrate",
+    "new",
+    "check",
     "doctor",
 )
 """Each is a module of this package, which defines a function or a group of the same name."""
@@ -32,7 +39,8 @@ def main() -> None:
     # A result that is not finite gets a message of its own, and NumPy's would bury it.
     warnings.filterwarnings("ignore", "(overflow|invalid value) encountered", RuntimeWarning)
     try:
-        _application()()
+        with blaming():
+            _application()()
     except HbrlError as error:
         print(f"hbrl: {error}", file=sys.stderr)
         sys.exit(error.status)

@@ -10,7 +10,9 @@ from hbrl.cli.resume import carry_out
 
 
 def train(
-    experiment: Annotated[str, typer.Argument(help="A built-in experiment, or a YAML file.")],
+    experiment: Annotated[
+        str, typer.Argument(help="A built-in experiment, a YAML file, or a task's .py file.")
+    ],
     assignments: AssignmentsOption = None,
     seed: Annotated[int | None, typer.Option(help="The seed of all randomness.")] = None,
     runs: Annotated[

@@ -43,3 +43,10 @@ class Behavior:
     def description(self) -> str:
         """The rule in words: the first line of its docstring."""
         return (self.rule.__doc__ or "").strip().partition("\n")[0].removesuffix(".")
+
+
+def as_behavior(given: Behavior | Rule) -> Behavior:
+    """Take a plain function for the behavior of the same name."""
+    if isinstance(given, Behavior):
+        return given
+    return Behavior(getattr(given, "__name__", repr(given)), given)

@@ -1,15 +1,16 @@
 """What a task is: a twin of the world, a reward, and the behaviors to choose from."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 from pydantic import Field
 
 from hbrl.core.arrays import Floats
-from hbrl.core.behavior import Behavior, Rule
+from hbrl.core.behavior import Behavior, Rule, as_behavior
+from hbrl.core.compiling import compiled
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.randomness import Random
 from hbrl.core.schema import Positive, Schema, Whole
@@ -17,6 +18,8 @@ from hbrl.core.schema import Positive, Schema, Whole
 Robots = Annotated[Whole, Field(ge=1, le=64)]
 Ticks = Annotated[Whole, Field(ge=1, le=100_000)]
 Seconds = Annotated[Positive, Field(ge=1e-6, le=60)]
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Constants(Schema):
@@ -29,12 +32,27 @@ class Constants(Schema):
     """A tick's length."""
 
 
+class _Behaviors:
+    """A field that takes a plain function for the behavior of the same name."""
+
+    def __get__(self, task: object, _owner: object = None) -> tuple[Behavior, ...]:
+        behaviors: tuple[Behavior, ...] = vars(task)["behaviors"] if task else ()
+        return behaviors
+
+    def __set__(self, task: object, given: Sequence[Behavior | Rule]) -> None:
+        vars(task)["behaviors"] = tuple(map(as_behavior, given))
+
+
+def _no_score(_state: Any, _tick: int, _c: Any) -> float:
+    return 0.0
+
+
 @dataclass(frozen=True, kw_only=True)
 class Task:
     """A team of robots with something to do. Its functions are plain Python that numba compiles.
 
     Attributes:
-        name: What users call it.
+        name: What users call it. A task in a file is named after the file.
         constants: Its settings.
         observation: A NamedTuple class of floats: what one robot senses.
         command: A NamedTuple class of floats: what one robot is told.
@@ -45,25 +63,39 @@ class Task:
         reward: `reward(before, command, after, tick, c)` judges one robot's tick by its
             observations. Ticks count from 1.
         score: `score(state, tick, c)` is a tick's part of the performance, which no learner sees.
-        behaviors: What a structure is made of.
-        hand_design: The structure to beat, top layer first.
+        behaviors: What a structure is made of. A plain function stands for a `Behavior`.
+        hand_design: The structure to beat, top layer first. By default, `behaviors` as listed.
         pinned: Behaviors that stay on top, unless a policy or a run names its own.
         idle: The rule that gives the command when no behavior is active. None stands still.
+        command_range: The (low, high) of each field of a command, for learners that bring no
+            behaviors; or each field's `range`, if they are whole numbers. By default it is ±1.
+        compiles: False runs the functions as ordinary Python, and lets the state be any object.
     """
 
-    name: str
-    constants: Constants
+    name: str = "task"
+    constants: Constants = field(default_factory=Constants)
     observation: type[Any]
     command: type[Any]
     reset: Callable[[Random, Any], Any]
     observe: Callable[[Any, int, Any], Any]
     step: Callable[[Any, Floats, Random, Any], None]
     reward: Callable[[Any, Any, Any, int, Any], float]
-    score: Callable[[Any, int, Any], float]
-    behaviors: Sequence[Behavior]
-    hand_design: Sequence[str]
+    score: Callable[[Any, int, Any], float] = _no_score
+    behaviors: _Behaviors = _Behaviors()
+    hand_design: Sequence[str] = ()
     pinned: Sequence[str] = ()
     idle: Rule | None = None
+    command_range: Sequence[tuple[float, float]] | Sequence[range] = ()
+    compiles: bool = True
+
+    def __post_init__(self) -> None:
+        if not self.hand_design:
+            below = (each.name for each in self.behaviors if each.name not in self.pinned)
+            object.__setattr__(self, "hand_design", (*self.pinned, *below))
+
+    def runnable(self, function: F) -> F:
+        """Compile a function that calls this task's, if they can be compiled."""
+        return compiled(function) if self.compiles else function
 
     def configured(self, constants: Mapping[str, Any], where: str = "") -> Self:
         """Return the same task with some constants changed."""
@@ -71,7 +103,7 @@ class Task:
 
     @cached_property
     def record(self) -> Any:
-        """The constants as compiled code takes them: a NumPy record, so a change compiles nothing."""
+        """The constants as compiled code takes them: a record, so a change compiles nothing."""
         values = {name: np.asarray(value) for name, value in self.constants}
         fields = [(name, value.dtype, value.shape) for name, value in values.items()]
         return np.rec.array([tuple(values.values())], dtype=np.dtype(fields, align=True))[0]

@@ -6,6 +6,8 @@ from typing import Any
 
 from hbrl.core.errors import InputError
 from hbrl.core.schema import Schema
+from hbrl.tasks import robots_of
+from hbrl.tasks.files import is_file
 
 _LIFTING = "hbrl.gazebo.lifting_task:LiftingSimulator"
 SIMULATORS = {
@@ -17,6 +19,7 @@ SIMULATORS = {
 
 def open_simulator(task: str, constants: Schema) -> AbstractContextManager[Any]:
     """Start a task's world, as the simulator that its kind of policy is scored in."""
-    if task not in SIMULATORS:
+    world = robots_of(task) if is_file(task) else task
+    if world not in SIMULATORS:
         raise InputError(f"backend: {task} has no Gazebo world; {', '.join(SIMULATORS)} do")
-    return closing(resolve_name(SIMULATORS[task])(task, constants))
+    return closing(resolve_name(SIMULATORS[world])(task, constants))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hbrl.core.errors import HbrlError, InputError, unknown
 from hbrl.runs.interruption import Interruption
+from hbrl.tasks.blame import blaming
 
 
 def main() -> None:
@@ -33,7 +34,8 @@ def main() -> None:
             graph.folder = folder
             if given.node not in graph.nodes:
                 raise InputError(unknown("node", given.node, graph.nodes))
-            spin(graph, [given.node], stop, ros_arguments)
+            with blaming():
+                spin(graph, [given.node], stop, ros_arguments)
         except HbrlError as error:
             print(f"hbrl: {error}", file=sys.stderr)
             sys.exit(error.status)

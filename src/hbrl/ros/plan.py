@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hbrl.ros.isolation import connected, isolated
+from hbrl.tasks.files import is_copy
 
 
 class Plan(NamedTuple):
@@ -60,8 +61,10 @@ class Plan(NamedTuple):
     def discard_if_unused(self) -> None:
         """Give the folder back if the run never began, so that its name can be used again."""
         folder = Path(self.folder)
-        if [path.name for path in folder.iterdir()] == ["settings.yaml"]:
-            (folder / "settings.yaml").unlink()
+        found = list(folder.iterdir())
+        if [path.name for path in found if not is_copy(path.name)] == ["settings.yaml"]:
+            for path in found:
+                path.unlink()
             folder.rmdir()
 
 

@@ -18,6 +18,7 @@ from hbrl.runs.families import family_of
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.resolving import Given, from_assignment, from_file, resolve
 from hbrl.runs.settings import Launch, Settings
+from hbrl.tasks.files import is_file
 
 if TYPE_CHECKING:
     from hbrl.ros.graph import Graph
@@ -29,6 +30,8 @@ TEXTS = ("config", "out", "policy", "namespace", "task")
 def prepare(name: str, arguments: Sequence[str]) -> tuple["Graph", Plan]:
     """Make the graph of `hbrl up NAME ARGUMENTS`, and its folder, or raise before writing."""
     settings, out = settings_from(name, arguments)
+    if settings.launch and settings.launch.gui and settings.launch.backend != "gazebo":
+        raise InputError("gui: only backend:=gazebo has a window")
 
     from hbrl.ros.graph import Graph
 
@@ -58,7 +61,9 @@ def settings_from(name: str, arguments: Sequence[str]) -> tuple[Settings, Path |
         kept = (each for each in config if each.key != "learn" or _is_for_hardware(config))
         config = [Given("learn", "none"), *kept]
     given = config + [each for each in given if each.key not in ("config", "out")]
-    if not any(each.key in ("task", "policy") for each in given):
+    if is_file(name):  # as it is now, and not as a policy or a config remembers it
+        given.insert(len(config), Given("task", name))
+    elif not any(each.key in ("task", "policy") for each in given):
         given.insert(0, Given("task", name))
     require_ros()
     settings = resolve([Given("launch.backend", rig_for(name).backends[0]), *given])
@@ -89,8 +94,6 @@ def _check(name: str, settings: Settings) -> None:
         raise InputError(f"task: {settings.task} does not run on the robots of {name}")
     if launch.backend not in rig.backends:
         raise InputError(f"backend: {unknown('backend', launch.backend, rig.backends)}")
-    if launch.gui and launch.backend != "gazebo":
-        raise InputError("gui: only backend:=gazebo has a window")
     if launch.shadow and not settings.on_hardware:
         raise InputError("shadow: is for backend:=hardware")
     if launch.shadow and settings.learn != "none":

@@ -15,6 +15,7 @@ from hbrl.runs.families import read_policy, start_training
 from hbrl.runs.folder import at_home, replace_text
 from hbrl.runs.online import Online
 from hbrl.runs.policy_file import PolicyFile
+from hbrl.tasks.files import same_task
 
 
 class Steering:
@@ -76,7 +77,7 @@ class Steering:
         if not name:
             raise InputError("set the supervisor's parameter policy_file first")
         policy, graph = read_policy(at_home(name)), self._graph
-        if policy.task != graph.settings.task:
+        if not same_task(policy.task, graph.settings.task):
             raise InputError(f"{name}: is for the task {policy.task}, not {graph.settings.task}")
         if not graph.pace.simulated:
             constants = graph.settings.constants

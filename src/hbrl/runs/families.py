@@ -13,6 +13,7 @@ from hbrl.runs.settings import Settings
 from hbrl.runs.training import Training
 from hbrl.runs.yaml_file import read_mapping
 from hbrl.tasks import TASKS
+from hbrl.tasks.files import identify, is_file
 
 
 class Family(NamedTuple):
@@ -25,7 +26,8 @@ class Family(NamedTuple):
     """A task's default constants, from its name."""
 
 
-FAMILIES = dict.fromkeys(TASKS, "hbrl.runs.subsumption.family:FAMILY")
+SUBSUMPTION = "hbrl.runs.subsumption.family:FAMILY"
+FAMILIES = dict.fromkeys(TASKS, SUBSUMPTION)
 FAMILIES["trails"] = "hbrl.runs.trails.family:FAMILY"
 
 
@@ -33,9 +35,9 @@ def family_of(task: object, where: str = "") -> Family:
     """Return the family of a task that a user has named."""
     if task is None:
         raise InputError(f"{where}task: is missing; choose from {', '.join(FAMILIES)}")
-    if not isinstance(task, str) or task not in FAMILIES:
-        raise InputError(f"{where}task: {unknown('task', task, FAMILIES)}")
-    family: Family = resolve_name(FAMILIES[task])
+    if not isinstance(task, str) or not (task in FAMILIES or is_file(task)):
+        raise InputError(f"{where}task: {unknown('task', task, FAMILIES)}, or give a .py file")
+    family: Family = resolve_name(FAMILIES.get(task, SUBSUMPTION))
     return family
 
 
@@ -44,9 +46,12 @@ def start_training(settings: Settings) -> Training:
     return family_of(settings.task).trainings[settings.learn](settings)
 
 
-def parse_policy(values: Mapping[str, Any], where: str = "") -> PolicyFile:
-    """Check a policy's keys against its task."""
+def parse_policy(
+    values: Mapping[str, Any], where: str = "", file: Path | None = None
+) -> PolicyFile:
+    """Check a policy's keys against its task. A task's file is found beside `file`, and is run."""
     check_format(values, where)
+    values = {**values, "task": identify(values.get("task"), where, file)}
     policy = family_of(values.get("task"), where).policy.read(values, where)
     policy.check(where)
     return policy
@@ -55,4 +60,4 @@ def parse_policy(values: Mapping[str, Any], where: str = "") -> PolicyFile:
 def read_policy(path: Path) -> PolicyFile:
     """Read a policy file, or the policy of a run's folder."""
     file = path / "policy.yaml" if path.is_dir() else path
-    return parse_policy(read_mapping(file), f"{file}: ")
+    return parse_policy(read_mapping(file), f"{file}: ", file)

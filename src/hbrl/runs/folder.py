@@ -17,6 +17,7 @@ from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Settings
 from hbrl.runs.training import Metrics
 from hbrl.runs.yaml_file import to_text
+from hbrl.tasks.files import copies, stem
 
 
 class RunFolder:
@@ -36,9 +37,11 @@ class RunFolder:
         """Claim `out`, or a new folder under runs/, and write the settings there."""
         values = settings.model_dump()
         # Every other null is written, since its key's default may change.
-        last = {key: value for key in ("hardware", "launch", "policy") if (value := values.pop(key))}
+        last = {
+            key: value for key in ("hardware", "launch", "policy") if (value := values.pop(key))
+        }
         text = to_text(values | last)
-        return cls(claim_folder(out, settings.task, "settings.yaml", text))
+        return cls(claim_folder(out, [settings.task], "settings.yaml", text))
 
     def add_metrics(self, rows: Sequence[Metrics]) -> int:
         """Append rows to metrics.csv, and return the file's size."""
@@ -64,16 +67,23 @@ class RunFolder:
         return summary
 
 
-def claim_folder(out: Path | None, task: str, marker: str, text: str) -> Path:
-    """Take an empty or new folder by writing the file `marker` in it, which only one run can."""
+def claim_folder(out: Path | None, tasks: Sequence[str], marker: str, text: str) -> Path:
+    """Take an empty or new folder by writing the file `marker` in it, which only one run can.
+
+    The tasks' files are copied there first.
+    """
+    sources = copies(*tasks)
     try:
-        path = _new_folder(task) if out is None else at_home(out)
+        path = _new_folder(stem(tasks[0])) if out is None else at_home(out)
         path.mkdir(parents=True, exist_ok=True)
         with locked(path):
-            # A draft of the marker is all that a claim leaves if it is killed.
-            if set(path.iterdir()) - {_draft(path / marker)}:
-                raise FileExistsError
-            replace_text(path / marker, text)
+            # Drafts and copies are all that a claim leaves if it is killed.
+            drafts = {_draft(path / name) for name in (*sources, marker)}
+            for found in set(path.iterdir()) - drafts:
+                if found.name not in sources or found.read_bytes() != sources[found.name].encode():
+                    raise FileExistsError
+            for name, content in (sources | {marker: text}).items():
+                replace_text(path / name, content)
     except FileExistsError:
         raise InputError(
             f"out: {out} is taken, and is never overwritten; name a new folder"
@@ -139,9 +149,9 @@ def _draft(path: Path) -> Path:
 
 
 def _new_folder(task: str) -> Path:
-    stem = f"{Path(task).stem}-{datetime.now():%Y%m%d-%H%M%S}"
+    name = f"{task}-{datetime.now():%Y%m%d-%H%M%S}"
     for attempt in count(1):
-        path = Path("runs", stem if attempt == 1 else f"{stem}-{attempt}")
+        path = Path("runs", name if attempt == 1 else f"{name}-{attempt}")
         try:
             path.mkdir(parents=True)
         except FileExistsError:

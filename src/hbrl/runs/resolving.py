@@ -12,8 +12,10 @@ from hbrl.runs.families import family_of, parse_policy, read_policy, start_train
 from hbrl.runs.folder import at_home
 from hbrl.runs.formats import FORMAT, check_format
 from hbrl.runs.hardware import hardware_for
+from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Launch, Settings
 from hbrl.runs.yaml_file import parse, read_mapping
+from hbrl.tasks.files import identify, is_file, same_task
 
 
 class Given(NamedTuple):
@@ -26,16 +28,21 @@ class Given(NamedTuple):
 
 
 def from_file(path: Path) -> list[Given]:
-    """Read a settings file. A policy that it names is found beside it."""
+    """Read a settings file. A policy or a task's file that it names is found beside it."""
     values = read_mapping(path)
     check_format({"format": FORMAT} | values, f"{path}: ")
     if isinstance(values.get("policy"), str):
         values["policy"] = path.parent / at_home(values["policy"])
+    for holder in (values, values.get("policy")):
+        if isinstance(holder, dict) and "task" in holder:
+            holder["task"] = identify(holder["task"], f"{path}: ", path)
     return [Given(key, value, f"{path}: ") for key, value in values.items()]
 
 
 def from_experiment(name: str) -> list[Given]:
-    """Read a built-in experiment, or a user's file."""
+    """Read a built-in experiment, or a user's file. A task's file stands for `structure` on it."""
+    if is_file(name):
+        return [*from_experiment("structure"), Given("task", name)]
     built_in = {path.stem: path for path in (share_folder() / "config/experiments").glob("*.yaml")}
     if name in built_in:
         return from_file(built_in[name])
@@ -54,7 +61,7 @@ def from_assignment(text: str, where: str = "--set ") -> Given:
 
 def resolve(given: Iterable[Given]) -> Settings:
     """Check what was given, a later value overriding an earlier one, and fill in the rest."""
-    given = _with_policy(list(given))
+    given = _with_policy([_identified(each) for each in given])
     last = {each.key: each for each in given}
     task = last.get("task", Given("task", None, given[0].where if given else ""))
     family = family_of(task.value, task.where)
@@ -85,6 +92,11 @@ def read_settings(path: Path) -> Settings:
     return resolve(from_file(path))
 
 
+def _identified(given: Given) -> Given:
+    key, value, where = given
+    return Given(key, identify(value, where), where) if key == "task" else given
+
+
 def _with_policy(given: list[Given]) -> list[Given]:
     """Read the policy to start from. Its task and constants count as given first."""
     named = next((each for each in reversed(given) if each.key == "policy"), None)
@@ -99,9 +111,21 @@ def _with_policy(given: list[Given]) -> list[Given]:
             raise InputError(f"{named.where}policy: {error}") from None
     first = [Given("task", policy.task), Given("constants", policy.constants)]
     task = next(each for each in reversed(first + given) if each.key == "task")
-    if task.value != policy.task:
+    if not same_task(task.value, policy.task):
         raise InputError(f"{named.where}policy: is for the task {policy.task}, not {task.value}")
+    if task.value != policy.task:
+        policy, chosen = _for_version(policy, task.value, f"{named.where}policy: ")
+        first = [Given("constants", chosen)]
     return [*first, *given, named._replace(value=policy.values())]
+
+
+def _for_version(policy: PolicyFile, task: str, where: str) -> tuple[PolicyFile, dict[str, Any]]:
+    """Move a policy to an edited task. Also return those of its constants that were no defaults."""
+    old, new = (family_of(each).constants(each) for each in (policy.task, task))
+    kept = {key: value for key, value in policy.constants.items() if hasattr(new, key)}
+    learned = old.changed(policy.constants)
+    chosen = {key: kept[key] for key in kept if getattr(learned, key) != getattr(old, key)}
+    return parse_policy(policy.values() | {"task": task, "constants": kept}, where), chosen
 
 
 def _sorted_into(

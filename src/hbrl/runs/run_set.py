@@ -20,6 +20,7 @@ from hbrl.runs.resolving import Given, resolve
 from hbrl.runs.stint import Progress, Stint, Stop, work_from
 from hbrl.runs.sweep import Variant
 from hbrl.runs.workers import Workers
+from hbrl.tasks.files import identify
 
 PLAN = "runs.json"
 """The file that says what a set is to hold. Nothing else is needed to resume it."""
@@ -50,7 +51,7 @@ def create_set(variants: Sequence[Variant], runs: int, out: Path | None) -> Path
     first.changed({"seed": first.seed + runs - 1}, "--runs: the last ")
     stored = [{"values": values, "settings": each.model_dump()} for values, each in variants]
     text = json.dumps({"format": FORMAT, "runs": runs, "variants": stored}, indent=2)
-    return claim_folder(out, first.task, PLAN, text + "\n")
+    return claim_folder(out, [each.settings.task for each in variants], PLAN, text + "\n")
 
 
 class RunSet:
@@ -60,6 +61,8 @@ class RunSet:
         where = f"{path / PLAN}: "
         plan = _Plan.read(read_json(path / PLAN), where)
         self.path, self.runs = path, plan.runs
+        for each in plan.variants:
+            each.settings["task"] = identify(each.settings.get("task"), where, path / PLAN)
         self.variants = [
             Variant(each.values, resolve(Given(*pair, where) for pair in each.settings.items()))
             for each in plan.variants

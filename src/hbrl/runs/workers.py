@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from hbrl.core.errors import HbrlError
+from hbrl.tasks.loading import with_files
 
 T = TypeVar("T")
 
@@ -28,11 +29,11 @@ class Workers:
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         """Start one job. The function, its arguments and its result must pickle."""
-        return self._executor.submit(function, *arguments)
+        return self._executor.submit(with_files(function), *arguments)
 
     def __call__(self, function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
         """Apply a function to each item, and return the results in order."""
-        return list(self._executor.map(function, items))
+        return list(self._executor.map(with_files(function), items))
 
 
 @contextmanager

@@ -42,7 +42,7 @@ def evaluate(task: Task, policy: Policy, episodes: int, seed: int = 0) -> Scores
     """
     scores = Scores(np.empty(episodes), np.empty(episodes))
     explores = ((policy.tables != 0.0) & (policy.tables != 1.0)).any()
-    run = _one_by_one if explores or episodes < LANES else _side_by_side
+    run = _one_by_one if explores or episodes < LANES or not task.compiles else _side_by_side
     run(scores, task, policy, mix(seed, TESTS))
     return scores
 
@@ -75,7 +75,7 @@ def _one_by_one(scores: Scores, task: Task, policy: Policy, seed: int) -> None:
             scores.performance[i] = episode(experience, policy, None, seed, i, i, c)
             scores.reward[i] = episode_reward(experience.rewards)
 
-    compiled(run)(scores, blank_experience(task), policy, seed, task.record)
+    task.runnable(run)(scores, blank_experience(task), policy, seed, task.record)
 
 
 def evaluate_in(

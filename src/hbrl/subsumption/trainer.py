@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from hbrl.core.compiling import compiled
 from hbrl.core.errors import check_finite
 from hbrl.core.experience import blank_experience, episode_reward
 from hbrl.core.task import Task
@@ -20,7 +19,7 @@ class Trainer:
         self._experience = blank_experience(task)
         self._ticking = next((each for each in learners if each.after_tick), None)
         after_tick = (self._ticking and self._ticking.after_tick) or learn_nothing
-        self._episode = compiled(twin_episode(task, episode_loop(stages(task), after_tick)))
+        self._episode = task.runnable(twin_episode(task, episode_loop(stages(task), after_tick)))
 
     def run(self, episode: int) -> tuple[Policy, float, float]:
         """Run one episode, counted from 0. Return its policy, its reward and its performance."""

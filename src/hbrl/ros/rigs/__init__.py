@@ -3,18 +3,17 @@
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from hbrl.tasks import TASKS
+from hbrl.tasks import robots_of
 
 if TYPE_CHECKING:
     from hbrl.ros.rigs.rig import Rig
 
 RIGS = {"lifting": "hbrl.ros.rigs.lifts:LiftRig", "trails": "hbrl.ros.rigs.camera:CameraRig"}
-"""By a task's name up to its first hyphen."""
+"""By `robots_of` a task."""
 ANY_TASK = "hbrl.ros.rigs.plain:PlainRig"
 
 
 def rig_for(task: str) -> "type[Rig]":
     """Return the kind of robot that a task runs on."""
-    name = task.partition("-")[0] if task in TASKS or task in RIGS else ""
-    rig: type[Rig] = resolve_name(RIGS.get(name, ANY_TASK))
+    rig: type[Rig] = resolve_name(RIGS.get(robots_of(task), ANY_TASK))
     return rig

@@ -7,7 +7,6 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from std_msgs.msg import Float64MultiArray
 
-from hbrl.core.compiling import compiled
 from hbrl.ros.bus import Bus
 from hbrl.ros.node import Node
 from hbrl.ros.nodes.robot import Robot
@@ -66,8 +65,8 @@ class _PlainDrivers(Drivers):
         task, parts = rig.task, stages(rig.task)
         self._rows, self._send = rig.rows, node.sender(rig.topic)
         self._seed, self._c = node.graph.settings.seed, task.record
-        self._draw, self._observe = compiled(task.reset), compiled(parts.observe)
-        self._step, self._score = compiled(parts.step), compiled(parts.score)
+        self._draw, self._observe = task.runnable(task.reset), task.runnable(parts.observe)
+        self._step, self._score = task.runnable(parts.step), task.runnable(parts.score)
         self._observations = np.zeros((task.constants.robots, len(task.blank_observation)))
 
     def reset(self, start: int) -> None:

@@ -3,15 +3,16 @@
 from pkgutil import resolve_name
 
 from hbrl.runs.hardware.section import Hardware
+from hbrl.tasks import robots_of
 
 SECTIONS = {
     "lifting": "hbrl.runs.hardware.lifts:LiftHardware",
     "trails": "hbrl.runs.hardware.camera:CameraHardware",
 }
-"""By a task's name up to its first hyphen."""
+"""By `robots_of` a task."""
 
 
 def hardware_for(task: str) -> type[Hardware]:
     """Return the schema of a task's `hardware` section."""
-    name = SECTIONS.get(task.partition("-")[0])
+    name = SECTIONS.get(robots_of(task))
     return Hardware if name is None else resolve_name(name)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from hbrl.core.compiling import compiled
 from hbrl.core.errors import check_finite
 from hbrl.core.experience import blank_experience
 from hbrl.core.schema import Schema
@@ -88,4 +87,5 @@ def _live(
 
 @cache
 def _compiled_life(name: str) -> Live:
-    return compiled(living(load_task(name)))
+    task = load_task(name)
+    return task.runnable(living(task))

@@ -137,4 +137,4 @@ class StructureLearning(Learning):
         """Digest all but the structure that an episode's reward depends on."""
         backend = self.settings.launch.backend if self.settings.launch else "twin"
         parts = [backend, self.task.constants.model_dump(), self.pinned, self.start.tables.tolist()]
-        return zlib.crc32(repr(parts).encode())
+        return zlib.crc32(repr([self.task.name, *parts]).encode())

@@ -59,7 +59,7 @@ class SubsumptionOnline(Online):
     def judge(self) -> Callable[[Transition], Floats]:
         """Make the critic's part."""
         experience, c = blank_experience(self.task), self.task.record
-        judge = compiled(stages(self.task).judge)
+        judge = self.task.runnable(stages(self.task).judge)
 
         def rewards(transition: Transition) -> Floats:
             tick = transition.tick
@@ -93,7 +93,7 @@ class _Decider(Decider):
         self._policy, self._seed, self._c = policy, seed, task.record
         self._experience = blank_experience(task)
         self._episode, self._key = -1, 0
-        self._decide = compiled(stages(task).decide)
+        self._decide = task.runnable(stages(task).decide)
 
     def adopt(self, learner: str, part: Mapping[str, Any]) -> None:
         self._policy = _with(self._policy, part)

@@ -15,7 +15,7 @@ from hbrl.subsumption.evaluation import evaluate, evaluate_in
 from hbrl.subsumption.policy import Policy, make_policy, table_rows
 from hbrl.tasks import load_task
 
-TWIN_EPISODES, SIMULATOR_EPISODES = 1000, 20
+TWIN_EPISODES, PYTHON_EPISODES, SIMULATOR_EPISODES = 1000, 100, 20
 """How many episodes a score is the mean of, unless the user says."""
 LISTED_STATES = 12
 """How many of a table's states a refusal lists."""
@@ -110,7 +110,7 @@ class SubsumptionFile(PolicyFile):
         """Return the mean reward and performance, each with its standard deviation."""
         task = self.configured_task()
         if simulator is None:
-            episodes = episodes or TWIN_EPISODES
+            episodes = episodes or (TWIN_EPISODES if task.compiles else PYTHON_EPISODES)
             reward, performance = evaluate(task, self.policy(task), episodes, seed)
         else:
             episodes, rows = episodes or SIMULATOR_EPISODES, []

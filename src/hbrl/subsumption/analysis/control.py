@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from hbrl.core.arrays import Floats
-from hbrl.core.compiling import compiled
 from hbrl.core.experience import NO_ACTION, NO_STATE, blank_experience
 from hbrl.core.randomness import TESTS, mix
 from hbrl.core.task import Task
@@ -53,7 +52,7 @@ def measure(task: Task, policy: Policy, episodes: int, seed: int) -> Layers:
 
     A behavior that follows its rule counts as excited exactly where it is active.
     """
-    episode = compiled(twin_episode(task, episode_loop(stages(task))))
+    episode = task.runnable(twin_episode(task, episode_loop(stages(task))))
     experience, layers = blank_experience(task), policy.structure
     counts = np.zeros((3, len(layers)))
     for number in range(episodes):

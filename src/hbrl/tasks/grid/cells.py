@@ -77,6 +77,7 @@ def cell_task(
         reward=reward,
         score=_score,
         idle=lambda _o, _c: NOTHING,
+        command_range=[range(len(behaviors))],
         behaviors=behaviors,
         hand_design=[behavior.name for behavior in reversed(behaviors)],
     )

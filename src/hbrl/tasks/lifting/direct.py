@@ -4,8 +4,8 @@ import math
 
 from hbrl.core.behavior import Behavior, Table
 from hbrl.core.schema import NotNegative, Positive, Real
-from hbrl.core.task import Task
 from hbrl.tasks.lifting import twin
+from hbrl.tasks.lifting.imperfect import LiftingTask
 from hbrl.tasks.lifting.twin import HIGHEST, LOWEST, Command, Observation
 
 
@@ -89,7 +89,7 @@ _POSTURES = tuple(
     f"{tilt} and {rank}" for rank in ("lowest", "middle", "highest") for tilt in ("level", "tilted")
 )
 
-TASK = Task(
+TASK = LiftingTask(
     name="lifting",
     constants=Constants(),
     observation=Observation,
@@ -100,6 +100,7 @@ TASK = Task(
     reward=reward,
     score=twin.score,
     idle=twin.keep_speed,
+    command_range=[(-5.0, 5.0)],
     behaviors=(
         Behavior(
             "push_more", push_more, Table(lambda o, c: 0, ["always"], {"v = push": push_more})

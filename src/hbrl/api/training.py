@@ -1,0 +1,33 @@
+"""`hbrl.train`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from hbrl.api.policy import Policy, load_policy
+from hbrl.runs.folder import RunFolder
+from hbrl.runs.resolving import Given, from_experiment
+from hbrl.runs.run import Run
+from hbrl.runs.sweep import variants
+from hbrl.runs.workers import local_workers
+from hbrl.tasks.blame import blaming
+
+
+def train(
+    experiment: str | Path, *, out: str | Path | None = None, workers: int = 1, **settings: Any
+) -> Policy:
+    """Learn a policy in the twin, as `hbrl train` does, and print nothing.
+
+    Args:
+        experiment: A task's file, a built-in experiment, or a YAML file.
+        out: The folder to fill; by default a new one under runs/.
+        workers: How many processes an evolution may use.
+        **settings: Whatever `--set` takes, such as `seed`, `episodes` or a task's constant.
+    """
+    given = from_experiment(os.fspath(experiment))
+    given += [Given(key, str(x) if isinstance(x, Path) else x) for key, x in settings.items()]
+    with blaming(), local_workers(workers) as pool:
+        (only,) = variants(given, ())
+        folder = RunFolder.create(only.settings, None if out is None else Path(out))
+        Run(folder).complete(pool)
+    return load_policy(folder.path)

@@ -1,0 +1,115 @@
+"""What `hbrl check` does. A fault raises an `InputError`; what is only odd is a warning."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from hbrl.core.errors import InputError, check_finite
+from hbrl.core.experience import NO_ACTION, Experience, blank_experience
+from hbrl.core.task import Task
+from hbrl.subsumption.episode import episode_loop, twin_episode
+from hbrl.subsumption.policy import make_policy
+from hbrl.subsumption.tables import check_tables
+from hbrl.subsumption.tick import stages
+from hbrl.tasks.blame import place_of
+from hbrl.tasks.rehearsal import Rehearsal
+
+COMPILED_EPISODES = 200
+COMPARED_TICKS = 5
+"""Later on, a difference in the last bit may have grown into another path."""
+
+
+class Finding(NamedTuple):
+    """One line of the answer."""
+
+    fine: bool
+    text: str
+
+    def __str__(self) -> str:
+        return f"{'ok' if self.fine else 'warning':<9}{self.text}"
+
+
+def findings(task: Task, episodes: int) -> Iterator[Finding]:
+    """Run the hand design and random structures in Python, and then many more compiled."""
+    check_tables(task)
+    rehearsal, tabled = Rehearsal(task), any(each.table for each in task.behaviors)
+    _check_repeats(rehearsal)
+    seen = [rehearsal.run(_structure(task, number), number) for number in range(episodes)]
+    for number in range(episodes // 2 if tabled else 0):
+        rehearsal.run(_structure(task, number), number, tabled=True)
+    yield Finding(True, f"shapes, indices and finite values, in {episodes} episodes of Python")
+    yield Finding(True, "the same seed gives the same episode")
+    tally = _Tally(task)
+    for experience in _compiled(task, seen[0]) if task.compiles else seen:
+        tally.add(experience)
+    if task.compiles:
+        yield Finding(True, f"it compiles, agrees with Python, and ran {tally.episodes} episodes")
+    yield from tally.findings()
+
+
+class _Tally:
+    def __init__(self, task: Task) -> None:
+        self._task, self.episodes = task, 0
+        self._active = np.zeros(len(task.behaviors))
+        self._rewards: set[float] = set()
+
+    def add(self, experience: Experience) -> None:
+        self.episodes += 1
+        self._active += (experience.choices != NO_ACTION).mean(axis=(0, 1))
+        self._rewards.add(float(experience.rewards.sum()))
+
+    def findings(self) -> Iterator[Finding]:
+        for behavior, share in zip(self._task.behaviors, self._active / self.episodes, strict=True):
+            if share == 0.0:
+                yield Finding(False, f"{place_of(behavior.rule)}was never active")
+            elif share == 1.0 and behavior.name in self._task.pinned:
+                yield Finding(False, f"{behavior.name} is pinned and always active: it hides all")
+            else:
+                yield Finding(True, f"{behavior.name} is active in {share:.1%} of ticks")
+        if len(self._rewards) == 1:
+            yield Finding(False, "every episode had the same reward, so there is nothing to learn")
+
+
+def _structure(task: Task, number: int) -> list[int]:
+    """Return the hand design for episode 0, and after it the pinned over some random layers."""
+    if number == 0:
+        return list(task.indices(task.hand_design))
+    random, pinned = np.random.default_rng(number), task.indices(task.pinned)
+    order = random.permutation(len(task.behaviors)).tolist()
+    return [*pinned, *(each for each in order if each not in pinned and random.random() < 0.8)]
+
+
+def _check_repeats(rehearsal: Rehearsal) -> None:
+    structure = _structure(rehearsal.task, 0)
+    rehearsal.run(structure, 0)
+    first = rehearsal.calls
+    rehearsal.run(structure, 0)
+    for one, other in zip(first, rehearsal.calls, strict=False):
+        if one != other:
+            raise InputError(
+                f"{place_of(one.function)}gave two results for one seed; draw only from `random`,"
+                " and keep all memory in the state"
+            )
+
+
+def _compiled(task: Task, plain: Experience) -> Iterator[Experience]:
+    episode = task.runnable(twin_episode(task, episode_loop(stages(task))))
+    experience = blank_experience(task)
+    for number in range(COMPILED_EPISODES):
+        policy = make_policy(task, _structure(task, number))
+        performance = episode(experience, policy, None, 0, number, number, task.record)
+        sums = {name: float(array.sum()) for name, array in experience._asdict().items()}
+        check_finite(sums | {"performance": performance}, f"episode {number + 1}: the sum of ")
+        if number == 0:
+            _check_agrees(plain, experience)
+        yield experience
+
+
+def _check_agrees(plain: Experience, fast: Experience) -> None:
+    for name, one, other in zip(Experience._fields, plain, fast, strict=True):
+        if not np.allclose(one[:COMPARED_TICKS], other[:COMPARED_TICKS]):
+            raise InputError(
+                f"the task's {name} differ once it is compiled; look for a global that changes, or"
+                " an integer that overflows"
+            )

@@ -1,0 +1,74 @@
+"""What can be told of a user's task without running it."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from hbrl.core.errors import InputError
+from hbrl.core.experience import check_size
+from hbrl.core.task import Constants, Task
+from hbrl.tasks.blame import place_of
+
+_ARGUMENTS = {
+    "reset": "random, c",
+    "observe": "state, robot, c",
+    "step": "state, commands, random, c",
+    "reward": "before, command, after, tick, c",
+    "score": "state, tick, c",
+}
+
+
+def check_parts(task: Task, where: str) -> None:
+    """Raise an `InputError` unless every part of a task is of the right kind."""
+    for key in ("observation", "command"):
+        if not getattr(getattr(task, key), "_fields", ()):
+            raise InputError(f"{where}{key}: should be a NamedTuple class with at least one field")
+    _check_constants(task.constants, f"{where}constants: ")
+    _check_names(task, where)
+    if len(task.command_range) not in (0, len(task.command._fields)):
+        raise InputError(f"{where}command_range: should have a (low, high) for each field")
+    for key, function, arguments in _functions(task):
+        if not callable(function):
+            raise InputError(f"{where}{key}: should be a function, not {function!r:.60}")
+        try:
+            inspect.signature(function).bind(*arguments.split())
+        except TypeError:
+            raise InputError(f"{place_of(function)}should take ({arguments})") from None
+    check_size(task)
+
+
+def _check_constants(constants: object, where: str) -> None:
+    if not isinstance(constants, Constants):
+        raise InputError(f"{where}should be an instance of hbrl.Constants, not {constants!r:.60}")
+    for name, value in constants.changed({}, where):
+        if np.asarray(value).dtype.kind not in "biuf":
+            raise InputError(f"{where}{name}: should be a number or numbers, not {value!r:.60}")
+
+
+def _check_names(task: Task, where: str) -> None:
+    names = [behavior.name for behavior in task.behaviors]
+    if not names:
+        raise InputError(f"{where}behaviors: should list at least one")
+    for name in names:
+        if not re.fullmatch(r"[^\W\d][\w-]*", name):
+            raise InputError(
+                f"{where}behaviors: {name!r:.60} is no name; define the function with def, or"
+                " write hbrl.Behavior('name', function)"
+            )
+    task.indices(names, f"{where}behaviors")
+    pinned = task.indices(task.pinned, f"{where}pinned")
+    if task.indices(task.hand_design, f"{where}hand_design")[: len(pinned)] != pinned:
+        raise InputError(f"{where}hand_design: should start with the pinned behaviors")
+
+
+def _functions(task: Task) -> Iterator[tuple[str, Callable[..., Any], str]]:
+    for key, arguments in _ARGUMENTS.items():
+        yield key, getattr(task, key), arguments
+    if task.idle is not None:
+        yield "idle", task.idle, "o, c"
+    for each in task.behaviors:
+        tabled = (each.table.state, *each.table.actions.values()) if each.table else ()
+        yield from ((each.name, rule, "o, c") for rule in (each.rule, *tabled))

@@ -1,0 +1,37 @@
+"""The files that `hbrl new` writes."""
+
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
+from hbrl.core.errors import InputError, unknown
+from hbrl.core.share import share_folder
+from hbrl.tasks import TASKS
+
+ORIGINS = {name: at.removesuffix(":TASK") for name, at in TASKS.items() if at.endswith(":TASK")}
+"""The built-in tasks whose module is also a whole task file."""
+
+
+def write_starter(name: str, origin: str | None) -> Path:
+    """Write `NAME.py`, from the template or from a built-in task. Nothing is overwritten."""
+    path = Path(f"{name.removesuffix('.py')}.py")
+    if not re.fullmatch(r"\w[\w -]*\.py", path.name):
+        raise InputError(f"NAME: should be letters, digits, _ and -, not {name!r:.60}")
+    source = _source(origin)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(source)
+    except FileExistsError:
+        raise InputError(f"{path}: exists, and is never overwritten; choose a new name") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    return path
+
+
+def _source(origin: str | None) -> str:
+    if origin is None:
+        return (share_folder() / "config/tasks/rover.py").read_text(encoding="utf-8")
+    if origin not in ORIGINS or not (module := find_spec(ORIGINS[origin])):
+        raise InputError(f"--from: {unknown('task', origin, ORIGINS)}")
+    source = Path(str(module.origin)).read_text(encoding="utf-8")
+    return source.replace(f'    name="{origin}",\n', "")
