@@ -1,5 +1,6 @@
 """What the robots sensed and did against time, over who controlled and whom it suppressed."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -72,7 +73,7 @@ def _timeline(
     name: str, title: str, subject: Subject, bag: Recorded, ticks: Ticks, teams: dict[str, slice]
 ) -> Chart:
     bins, panels, lanes = _Bins(ticks.seconds), _panels(subject, bag, ticks), _lanes(bag, ticks)
-    heights = [1.0] * len(panels) + [0.12 + 0.15 * len(lanes)] * len(teams)
+    heights = [1.0] * len(panels) + [max(0.55, 0.12 + 0.15 * len(lanes))] * len(teams)
     figure = new_figure(0.8 + sum(heights))
     column = figure.subplots(len(heights), squeeze=False, sharex=True, height_ratios=heights)[:, 0]
     data: dict[str, Any] = {"seconds": ticks.seconds[bins.starts]}
@@ -82,6 +83,7 @@ def _timeline(
     for axes, (team, robots) in zip(column[len(panels) :], teams.items(), strict=True):
         data |= _draw_lanes(axes, team, bag.names, lanes, ticks, robots, bins)
     column[-1].set(xlabel="seconds into the bag", xlim=(bins.edges[0], bins.edges[-1]))
+    figure.align_ylabels()
     column[0].set_title(title, loc="left")
     if (count := min(ticks.controllers.shape[1], MOST_ROBOTS)) > 1:
         keys = [Line2D([], [], color=ROBOT_COLOURS[k], label=f"robot {k}") for k in range(count)]
@@ -146,7 +148,7 @@ def _draw_panel(axes: Any, panel: _Panel, bins: _Bins) -> dict[str, Floats]:
         axes.axhline(level, color="grey", linestyle=":", linewidth=1)
         where = {"xycoords": axes.get_yaxis_transform(), "va": "center"}
         axes.annotate(f" {name}", (1, level), color="grey", **where)
-    axes.set_ylabel(short(panel.label, 18))
+    axes.set_ylabel(textwrap.fill(short(panel.label, 24), 12))
     return data
 
 

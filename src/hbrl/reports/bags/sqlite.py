@@ -31,14 +31,23 @@ def read_sqlite(path: Path, wanted: Wanted, note: Note) -> Iterator[Message]:
 def _connect(path: Path, copy: Path, note: Note) -> sqlite3.Connection:
     """Open the file, or a copy if it must be decompressed or have its log played into it."""
     log = Path(f"{path}-wal")
-    if path.suffix != ".zstd" and not log.exists():
-        return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)
-    with open_file(path) as source, copy.open("wb") as target, suppress(EOFError, ZstdError):
-        shutil.copyfileobj(source, target)
     if log.exists():
         note(cut_off(path))
+        shutil.copyfile(path, copy)
         shutil.copyfile(log, f"{copy}-wal")
-    return sqlite3.connect(copy)
+        return sqlite3.connect(copy)
+    if path.suffix != ".zstd":
+        return _untouched(path)
+    with open_file(path) as source, copy.open("wb") as target, suppress(EOFError, ZstdError):
+        database = _untouched(copy)
+        # It may be gigabytes, and with no name it goes however this process ends.
+        shutil.rmtree(copy.parent)
+        shutil.copyfileobj(source, target)
+    return database
+
+
+def _untouched(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)
 
 
 def _messages(
