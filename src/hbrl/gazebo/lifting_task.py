@@ -9,7 +9,8 @@ from hbrl.gazebo.lifting import LIFTS, LiftingWorld
 from hbrl.tasks import load_task
 from hbrl.tasks.lifting import twin
 from hbrl.tasks.lifting.sensing import MeasuredLifts
-from hbrl.tasks.lifting.twin import LiftingConstants, Lifts
+from hbrl.tasks.lifting.twin import LIFT, LiftingConstants, Lifts
+from hbrl.tasks.lifting.worlds import as_met
 
 
 def open_world(c: Any, *, gui: bool = False) -> LiftingWorld:
@@ -27,19 +28,20 @@ class LiftingSimulator:
         self._measured, self._c = MeasuredLifts(task), task.record
         self._drive = compiled(twin.drive)
         self._world = open_world(constants)
+        self._met, self._fields = as_met(self._world, task), list(LIFT.names or ())
 
     def reset(self, state: Lifts) -> None:
         """Go to a start state, and then overwrite it with what is measured there."""
-        self._measured.lifts[:] = state
-        self._measured.update(self._world.reset(state["height"].tolist()))
-        state[:] = self._measured.lifts
+        self._measured.lifts[:] = state[self._fields]
+        self._measured.update(self._met.begin(state))
+        state[self._fields] = self._measured.lifts
 
     def step(self, state: Lifts, commands: Floats) -> None:
         """Follow the commands for one tick, and overwrite the state with what is measured."""
         lifts = self._measured.lifts
         speeds = [self._drive(lifts, i, wanted, self._c) for i, wanted in enumerate(commands[:, 0])]
-        self._measured.update(self._world.step(speeds))
-        state[:] = lifts
+        self._measured.update(self._met.step(speeds))
+        state[self._fields] = lifts
 
     def close(self) -> None:
         """Free the world."""

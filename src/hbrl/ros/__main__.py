@@ -20,7 +20,7 @@ def main() -> None:
 
     # The slow imports come after this, so that an early Ctrl-C is as quiet as a late one.
     with Interruption() as interruption:
-        from hbrl.ros.graph import Graph
+        from hbrl.ros.graph import graph_for
         from hbrl.ros.spinning import spin
         from hbrl.runs.folder import RunFolder
         from hbrl.runs.resolving import read_settings
@@ -30,7 +30,7 @@ def main() -> None:
 
         try:
             folder = RunFolder(given.folder)
-            graph = Graph(read_settings(folder.settings))
+            graph = graph_for(read_settings(folder.settings))
             graph.folder = folder
             if given.node not in graph.nodes:
                 raise InputError(unknown("node", given.node, graph.nodes))

@@ -27,6 +27,27 @@ OWN_ARGUMENTS: dict[str, dict[str, str | None]] = {
         "adult": "fast (default) or paper",
         "floor": "paper (default), three-trails, or the path of your own image",
     },
+    "mux": {
+        **dict.fromkeys(("backend", "task", "gui")),
+        "config": "twist_mux files and settings files, as a.yaml,b.yaml",
+        "cmd_vel_out": "the topic of the base's controller; by default cmd_vel_out",
+        "use_stamped": "true (default) for TwistStamped, or false for Twist",
+        "use_sim_time": "false (default) or true: follow /clock",
+        "shadow": "false (default) or true: publish on mux/shadow, and command nothing",
+        "reorder": "the inputs whose order is learned, as a,b,c",
+        "pinned": "the robot's own inputs that keep their rank, such as collision avoidance",
+        "learn": "structure (default with reorder) or none",
+        "window": "the seconds for which one order is tried; by default 10",
+        "windows": "how many windows to learn from; by default 100",
+        "episodes": "in place of windows: how many to run before the launch ends",
+        "reward_topic": "a std_msgs/Float64; by default the reward node's",
+        "odometry": "the reward node's nav_msgs/Odometry; by default odom",
+        "scan": "a sensor_msgs/LaserScan, so that near obstacles cost",
+        "bumper": "a std_msgs/Bool, so that bumps cost",
+        "nodes": "the nodes to start here, such as mux,supervisor; by default all",
+        "domain": "the ROS domain; by default the shell's",
+        "discovery": "localhost or subnet; by default the shell's",
+    },
 }
 """Where a launch differs. None marks an argument that it does not take."""
 

@@ -17,7 +17,7 @@ EVERY_QOS = (
 
 
 class EmergencyStop:
-    """Calls back with True when it is pressed, and False when released or its publishers are gone."""
+    """Calls back with True when pressed, and False when released or its publishers are gone."""
 
     def __init__(self, node: Node, topic: str, on_change: Callable[[bool], None]) -> None:
         self._on_change, self._pressed = on_change, False

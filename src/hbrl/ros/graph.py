@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable
 from functools import partial
+from pkgutil import resolve_name
 
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TwistStamped
@@ -12,7 +13,6 @@ from visualization_msgs.msg import MarkerArray
 
 from hbrl.core.errors import InputError, unknown
 from hbrl.ros.bus import Bus
-from hbrl.ros.mode import LOADED
 from hbrl.ros.node import Node
 from hbrl.ros.nodes.arbiter import Arbiter
 from hbrl.ros.nodes.critic import Critic
@@ -25,9 +25,13 @@ from hbrl.ros.paces.pace import Pace
 from hbrl.ros.paces.wall_clock import WallClock
 from hbrl.ros.rigs import rig_for
 from hbrl.ros.topic import Rows, Topic
+from hbrl.runs import topics
 from hbrl.runs.families import start_training
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.settings import Launch, Settings
+
+GRAPHS = {"mux": "hbrl.ros.mux_graph:MuxGraph"}
+"""The tasks whose nodes differ from the usual ones."""
 
 
 class Graph:
@@ -55,10 +59,7 @@ class Graph:
         self.learners = list(learners)
 
         self.nodes: dict[str, Callable[[str, Graph, Bus], Node]] = {
-            **({"world": World} if self.pace.simulated else {}),
-            **{name: partial(self.rig.robot, index) for index, name in enumerate(robots)},
-            "arbiter": Arbiter,
-            "critic": Critic,
+            **self.control_nodes(),
             **{name: partial(Learner, learns) for name, learns in learners.items()},
             "supervisor": Supervisor,
             "recorder": Recorder,
@@ -72,14 +73,14 @@ class Graph:
         self.clock = Topic("clock", Clock)
         self.sensors = [Topic(f"{robot}/sensors", Float64MultiArray) for robot in robots]
         self.cmd_vel = [Topic(f"{robot}/cmd_vel", command) for robot in robots]
-        self.observations = Topic("observations", Float64MultiArray, lossless=True)
-        self.decisions = Topic("decisions", Float64MultiArray, lossless=True)
-        self.reward = Topic("reward", Float64MultiArray, lossless=True)
-        self.run_settings = Topic("settings", String, latched=True)
-        self.performance = Topic("performance", String, latched=True)
-        self.policy = {name: Topic(f"policy/{name}", String, True) for name in online.learners}
-        self.learned = {name: Topic(f"learned/{name}", String, True) for name in online.learners}
-        self.loaded = Topic(f"policy/{LOADED}", String, latched=True)
+        self.observations = Topic(topics.OBSERVATIONS, Float64MultiArray, lossless=True)
+        self.decisions = Topic(topics.DECISIONS, Float64MultiArray, lossless=True)
+        self.reward = Topic(topics.REWARD, Float64MultiArray, lossless=True)
+        self.run_settings = Topic(topics.SETTINGS, String, latched=True)
+        self.performance = Topic(topics.PERFORMANCE, String, latched=True)
+        self.policy = {x: Topic(topics.POLICY + x, String, True) for x in online.learners}
+        self.learned = {x: Topic(topics.LEARNED + x, String, True) for x in online.learners}
+        self.loaded = Topic(topics.POLICY + topics.LOADED, String, latched=True)
         self.episodes = Topic("episodes", String, latched=True)
         self.followers = {
             name: Topic(f"{name}/progress", UInt64, latched=True)
@@ -90,9 +91,9 @@ class Graph:
         self.mode = Topic("mode", String, latched=True)
         self.orders = Topic("orders", String, latched=True)
         self.jog = [Topic(f"{robot}/jog", command) for robot in robots]
-        self.latency = [Topic(f"{robot}/latency", Float64MultiArray) for robot in robots]
+        self.latency = [Topic(robot + topics.LATENCY, Float64MultiArray) for robot in robots]
         self.emergency_stop = Topic(self.hardware.emergency_stop, Bool)
-        self.diagnostics = Topic("/diagnostics", DiagnosticArray)
+        self.diagnostics = Topic(topics.DIAGNOSTICS, DiagnosticArray)
         self.markers = Topic("markers", MarkerArray)
 
         # The team's rows are led by the episode and the tick, and decisions also by the versions.
@@ -101,6 +102,15 @@ class Graph:
         self.observation_rows = Rows(online.robots, online.observation_fields, 2)
         self.decision_rows = Rows(online.robots, online.decision_fields, 2 + len(learners))
         self.reward_rows = Rows(online.robots, ["reward"], 2)
+
+    def control_nodes(self) -> dict[str, Callable[[str, "Graph", Bus], Node]]:
+        """Return the nodes that act, and that judge the acts."""
+        return {
+            **({"world": World} if self.pace.simulated else {}),
+            **{name: partial(self.rig.robot, index) for index, name in enumerate(self.robots)},
+            "arbiter": Arbiter,
+            "critic": Critic,
+        }
 
     def recorded(self) -> list[Topic]:
         """Return the topics that go into the bag."""
@@ -125,3 +135,9 @@ class Graph:
     def nanoseconds(self, episode: int, tick: int) -> int:
         """Return the simulated time, which runs on across episodes."""
         return self.online.step(episode, tick) * round(self.online.dt * 1e9)
+
+
+def graph_for(settings: Settings) -> Graph:
+    """Make a run's graph."""
+    kind: type[Graph] = resolve_name(GRAPHS[settings.task]) if settings.task in GRAPHS else Graph
+    return kind(settings)

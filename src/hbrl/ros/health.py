@@ -13,6 +13,7 @@ from std_msgs.msg import String
 from hbrl.core.guard import State
 from hbrl.ros.node import Node
 from hbrl.ros.topic import stamp, unpack_record
+from hbrl.runs.topics import NODE_MARK
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 SILENCE = 2.0
@@ -61,7 +62,7 @@ class Health:
             message.status.append(
                 DiagnosticStatus(
                     level=level,
-                    name=f"hbrl: {name}",
+                    name=NODE_MARK + name,
                     message=words,
                     hardware_id=self._graph.namespace,
                     values=values,

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-LOADED = "loaded"
-"""The name, beside the learners', of policies that the supervisor hands to the arbiter."""
 UNUSED = -1
 """A learner's version in a decision that none of its offers had a part in."""
 

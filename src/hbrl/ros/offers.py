@@ -43,12 +43,12 @@ class Offers:
         return {name: queue[0] for name, queue in self._queues.items() if queue}
 
     def within(self, episode: int) -> dict[str, Offer]:
-        """Return the last offers that were made in the course of an episode, for its later ticks."""
+        """Return the last offers that were made within an episode, for its later ticks."""
         offers = self.latest().items()
         return {name: offer for name, offer in offers if offer.episode == episode and offer.tick}
 
     def since(self, learner: str, version: int) -> Offer | None:
-        """Return the learner's offer of this version, or the next if it was lost, or None so far."""
+        """Return the offer of this version, the next if that was lost, or None until one comes."""
         queue = self._queues[learner]
         while queue and queue[0].version < version:
             queue.popleft()

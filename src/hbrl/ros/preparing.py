@@ -16,6 +16,7 @@ from hbrl.ros.rigs import rig_for
 from hbrl.runs.deploying import check_trained_for
 from hbrl.runs.families import family_of
 from hbrl.runs.folder import RunFolder
+from hbrl.runs.mux.config import mux_config
 from hbrl.runs.resolving import Given, from_assignment, from_file, resolve
 from hbrl.runs.settings import Launch, Settings
 from hbrl.tasks.files import is_file
@@ -33,9 +34,9 @@ def prepare(name: str, arguments: Sequence[str]) -> tuple["Graph", Plan]:
     if settings.launch and settings.launch.gui and settings.launch.backend != "gazebo":
         raise InputError("gui: only backend:=gazebo has a window")
 
-    from hbrl.ros.graph import Graph
+    from hbrl.ros.graph import graph_for
 
-    graph = Graph(settings)
+    graph = graph_for(settings)
     graph.folder = RunFolder.create(settings, out)
     launch, pace = graph.launch, graph.pace
     return graph, Plan(
@@ -55,11 +56,7 @@ def settings_from(name: str, arguments: Sequence[str]) -> tuple[Settings, Path |
     family_of(name)
     given = [_argument(text) for text in arguments]
     texts = {each.key: each.value for each in given if each.key in TEXTS}
-    config = from_file(Path(texts["config"]).expanduser()) if "config" in texts else []
-    if _is_for_hardware(config + given):
-        # A training's settings say what it learned, which is no wish to explore on real robots.
-        kept = (each for each in config if each.key != "learn" or _is_for_hardware(config))
-        config = [Given("learn", "none"), *kept]
+    config = (mux_config if name == "mux" else _config)(texts.get("config"), given)
     given = config + [each for each in given if each.key not in ("config", "out")]
     if is_file(name):  # as it is now, and not as a policy or a config remembers it
         given.insert(len(config), Given("task", name))
@@ -69,6 +66,15 @@ def settings_from(name: str, arguments: Sequence[str]) -> tuple[Settings, Path |
     settings = resolve([Given("launch.backend", rig_for(name).backends[0]), *given])
     _check(name, settings)
     return settings, Path(texts["out"]) if "out" in texts else None
+
+
+def _config(file: str | None, given: Sequence[Given]) -> list[Given]:
+    config = from_file(Path(file).expanduser()) if file else []
+    if not _is_for_hardware([*config, *given]):
+        return config
+    # A training's settings say what it learned, which is no wish to explore on real robots.
+    kept = (each for each in config if each.key != "learn" or _is_for_hardware(config))
+    return [Given("learn", "none"), *kept]
 
 
 def _is_for_hardware(given: Sequence[Given]) -> bool:

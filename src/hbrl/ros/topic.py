@@ -9,6 +9,7 @@ from builtin_interfaces.msg import Time
 from std_msgs.msg import Float64MultiArray, MultiArrayDimension, MultiArrayLayout, String
 
 from hbrl.core.arrays import Floats
+from hbrl.runs.topics import label_of
 
 
 class Topic(NamedTuple):
@@ -38,7 +39,7 @@ class Rows:
 
     def __init__(self, robots: int, columns: Sequence[str], leading: int = 0) -> None:
         self._shape, self._leading = (robots, len(columns)), leading
-        label = json.dumps(list(columns), separators=(",", ":"), ensure_ascii=False)
+        label = label_of(columns)
         self._layout = MultiArrayLayout(
             dim=[
                 MultiArrayDimension(label="robot", size=robots, stride=robots * len(columns)),

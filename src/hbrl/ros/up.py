@@ -52,10 +52,14 @@ def _supervise(plan: Plan, environment: Mapping[str, str], stop: Callable[[], bo
                         print(f"hbrl: {plan.loss(node, status)}", file=sys.stderr)
     finally:
         _end(list(processes.values()))
-    if stop():
-        return
-    for node in ended:
-        failure = plan.failure(node, processes[node].returncode)
+    if not stop():
+        _judge(plan, {node: processes[node].returncode for node in ended})
+
+
+def _judge(plan: Plan, ended: Mapping[str, int]) -> None:
+    """Raise unless the nodes that ended by themselves did so because the run was over."""
+    for node, status in ended.items():
+        failure = plan.failure(node, status)
         if failure and not plan.outlives(node, ended):
             raise HbrlError(failure)
     if lost := [node for node in ended if node != plan.last]:

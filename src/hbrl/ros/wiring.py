@@ -41,14 +41,15 @@ class Wiring:
         self._surveyed = now
         for topic in self._readings:
             others = node.get_publishers_info_by_topic(topic.name)
-            yield f"the publisher of {topic.name}", _mismatch(topic, others)
+            yield f"the publisher of {topic.name}", mismatch(topic, others)
         if topic_out := self._controller:
             others = node.get_subscriptions_info_by_topic(topic_out.name)
             others = [each for each in others if each.node_name != "recorder"]
-            fault = _mismatch(topic_out, others) if others else "is missing"
+            fault = mismatch(topic_out, others) if others else "is missing"
             yield f"the controller on {topic_out.name}", fault
 
 
-def _mismatch(topic: Topic, endpoints: Iterable[Any]) -> str:
+def mismatch(topic: Topic, endpoints: Iterable[Any]) -> str:
+    """Word a type that the other ends of a topic have and hbrl has not, if there is one."""
     wrong = {each.topic_type for each in endpoints} - {topic.type_name}
     return f"has the type {min(wrong)}, and hbrl has {topic.type_name}" if wrong else ""

@@ -12,10 +12,11 @@ from hbrl.core.arrays import Floats
 from hbrl.core.experience import NOBODY
 from hbrl.ros.bus import Bus
 from hbrl.ros.commands import CommandMessages
-from hbrl.ros.mode import LOADED, UNUSED, Mode
+from hbrl.ros.mode import UNUSED, Mode
 from hbrl.ros.node import Node
 from hbrl.ros.topic import pack_record, unpack_record
 from hbrl.runs.online import Offer
+from hbrl.runs.topics import LOADED
 
 if TYPE_CHECKING:
     from hbrl.ros.graph import Graph
@@ -39,7 +40,8 @@ class Arbiter(Node):
         self._versions = dict.fromkeys(online.learners, UNUSED)
         self._parts: dict[str, Mapping[str, Any]] = {}
         self._first_parts = self._parts
-        self._control: Counter[str] = Counter()
+        self._episode: list[Floats] = []
+        """The episode's decisions so far."""
 
         self._send_settings = self.sender(graph.run_settings)
         self._send_observations = self.sender(graph.observations)
@@ -86,7 +88,7 @@ class Arbiter(Node):
                     self._versions[learner], self._parts[learner] = offer.version, offer.part
                     self._decider.adopt(learner, offer.part)
         if tick == 0:
-            self._first_parts, self._control = dict(self._parts), Counter()
+            self._first_parts, self._episode = dict(self._parts), []
 
     def report(self, episode: int, tick: int) -> None:
         """Publish the team's observations."""
@@ -102,10 +104,12 @@ class Arbiter(Node):
         self._send_decisions(self.graph.decision_rows.pack(decision, leading))
         self._decision = decision
         if ended:
-            end = {"episode": episode, "parts": self._first_parts, "control": self._control}
+            counts = Counter(np.array(self._episode)[:, :, 0].ravel().tolist())
+            control = {self.online.controller_name(int(x)): count for x, count in counts.items()}
+            end = {"episode": episode, "parts": self._first_parts, "control": control}
             self._send_end(pack_record(end))
         else:
-            self._control.update(self.online.controller_name(int(x)) for x in decision[:, 0])
+            self._episode.append(decision)
 
     def command(self, commands: Floats, stamps: Sequence[Time]) -> None:
         """Send each robot its row, stamped with the time of the reading that it answers."""

@@ -45,6 +45,9 @@ class Lift(Robot):
         for topic in rig.joint_states:
             self.listen(topic, partial(self._on_joint_states, robots[topic.name]))
         self.listen(rig.imu, self._on_imu)
+        # Compile now, and not while readings pile up.
+        self._look((0.0, 0.0, 0.0, 1.0))
+        self.hazard()
 
     def limit(self, command: Sequence[float]) -> Sequence[float]:
         """Keep to the limits on speed, acceleration and travel."""
@@ -62,7 +65,7 @@ class Lift(Robot):
         """Return the limits that the twin has."""
         c, hardware = self._rig.constants, self._rig.hardware
         limits = Limits(c.max_speed, c.max_acceleration, *c.travel)
-        return [Axis(limits, c.dt, hardware.jog_speed, max_lag=hardware.max_lag)]
+        return [Axis(limits, c.dt, hardware.jog_speed, c.delay, hardware.max_lag)]
 
     def positions(self) -> Sequence[float]:
         """Return its height."""
@@ -108,9 +111,12 @@ class Lift(Robot):
         """Report once every joint has been heard anew. A real IMU keeps a rate of its own."""
         if len(self._fresh) < len(self._heights) or self._orientation is None:
             return
-        self._measured.update((self._heights, self._speeds, self._orientation))
+        self._look(self._orientation)
         self._fresh.clear()
         if self.graph.pace.simulated:
             self._orientation = None
-        self._observe(self._observations, self._measured.lifts, self._c)
         self.report(self._observations[self.index])
+
+    def _look(self, orientation: Quaternion) -> None:
+        self._measured.update((self._heights, self._speeds, orientation))
+        self._observe(self._observations, self._measured.lifts, self._c)

@@ -59,7 +59,7 @@ class Robot(Node, ABC):
         """Take note, on hardware, of what the arbiter asks for."""
 
     def accepts(self, sensor: str, stamp: Any, fault: str = "") -> bool:
-        """Take note of a sensor's message, with what is wrong with it, and say whether to use it."""
+        """Note a sensor's message, with what is wrong with it, and say whether to use it."""
         self.sensed_at = time.time()
         return self._gate.accepts(sensor, stamp, fault)
 

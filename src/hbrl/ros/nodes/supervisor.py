@@ -51,7 +51,7 @@ class Supervisor(Node):
         }
         for service, action in services.items():
             self.create_service(Trigger, service, partial(_serve, action))
-        for order in ORDERS:
+        for order in ORDERS if graph.robots else ():
             self.create_service(Trigger, order, self._order_service(order))
 
     def tend(self) -> None:
@@ -61,9 +61,9 @@ class Supervisor(Node):
         self._shown, health, steering = now, self._health, self._steering
         if not health.starting():
             steering.begin()
-        if health.gone(self.graph.learners) and not self.graph.pace.simulated:
-            # A dead learner's last offer is only a trial, so its best policy takes over.
-            steering.keep_frozen()
+            if health.gone(self.graph.learners) and not self.graph.pace.simulated:
+                # A dead learner's last offer is only a trial, so its best policy takes over.
+                steering.keep_frozen()
         health.publish(now)
         if self.count_subscribers(self.graph.markers.name) and (
             arbiter := health.statuses.get("arbiter")
@@ -127,7 +127,9 @@ def _serve(action: Callable[[], str], _request: Any, response: Any) -> Any:
 
 
 @coroutine
-def _until(condition: Callable[[], bool], seconds: float = float("inf")) -> Generator[None, None, None]:
+def _until(
+    condition: Callable[[], bool], seconds: float = float("inf")
+) -> Generator[None, None, None]:
     """Let the executor deliver messages until a condition holds."""
     end = time.monotonic() + seconds
     while not condition() and time.monotonic() < end:

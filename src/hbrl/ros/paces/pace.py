@@ -28,7 +28,7 @@ class Gate(ABC):
         """Make zero the last command, since a controller may hold its last one for ever."""
 
     def accepts(self, sensor: str, stamp: Any, fault: str = "") -> bool:
-        """Take note of a sensor's message, with what is wrong with it, and say whether to use it."""
+        """Note a sensor's message, with what is wrong with it, and say whether to use it."""
         return True
 
     def tend(self) -> None:  # noqa: B027 - lock-step has no use for the wall clock

@@ -68,7 +68,7 @@ class _Judge:
         # Compile now, and not while the first episode's messages pile up.
         blank = np.zeros((self._online.robots, len(self._online.observation_fields)))
         decision = np.zeros((self._online.robots, len(self._online.decision_fields)))
-        self._reward(Transition(0, 0, (), blank, decision, blank))
+        self._online.judge()(Transition(0, 0, (), blank, decision, blank))
         self._score(blank, 1)
 
     def __call__(self, transition: Transition) -> Floats:

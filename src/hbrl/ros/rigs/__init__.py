@@ -8,7 +8,11 @@ from hbrl.tasks import robots_of
 if TYPE_CHECKING:
     from hbrl.ros.rigs.rig import Rig
 
-RIGS = {"lifting": "hbrl.ros.rigs.lifts:LiftRig", "trails": "hbrl.ros.rigs.camera:CameraRig"}
+RIGS = {
+    "lifting": "hbrl.ros.rigs.lifts:LiftRig",
+    "trails": "hbrl.ros.rigs.camera:CameraRig",
+    "mux": "hbrl.ros.rigs.mux:MuxRig",
+}
 """By `robots_of` a task."""
 ANY_TASK = "hbrl.ros.rigs.plain:PlainRig"
 

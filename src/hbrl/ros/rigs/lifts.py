@@ -27,7 +27,8 @@ from hbrl.subsumption.episode import world_stream
 from hbrl.tasks import load_task
 from hbrl.tasks.lifting.homing import homeward
 from hbrl.tasks.lifting.sensing import MeasuredLifts, Reading, TwinWorld
-from hbrl.tasks.lifting.twin import LIFT, LiftingConstants
+from hbrl.tasks.lifting.twin import LIFT, LiftingConstants, reset
+from hbrl.tasks.lifting.worlds import as_met
 
 if TYPE_CHECKING:
     from hbrl.ros.graph import Graph
@@ -79,7 +80,7 @@ class LiftRig(Rig):
 
     def way_to(self, start: int) -> Callable[[Floats], Floats | None]:
         """Lead the lifts to the heights that the twin would start from."""
-        lifts = compiled(self.task.reset)(world_stream(self._seed, start), self.task.record)
+        lifts = compiled(reset)(world_stream(self._seed, start), self.task.record)
         goals, tolerance = lifts["height"], self.hardware.start_tolerance
         return lambda observations: homeward(goals - observations[:, 0], tolerance, self.constants)
 
@@ -108,15 +109,16 @@ class _LiftDrivers(Drivers):
         self._send_joints, self._send_imu = map(node.sender, rig.readings())
         in_twin = launch.backend == "twin"
         self._world = TwinWorld(task) if in_twin else open_world(task.constants, gui=launch.gui)
+        self._met = as_met(self._world, task)
         self._unmeasured = array("d", [math.nan] * len(rig.joints))
         self._reading: Reading
 
     def reset(self, start: int) -> None:
         lifts = self._draw(world_stream(self._seed, start), self._c)
-        self._reading = self._world.reset(lifts["height"].tolist())
+        self._reading = self._met.begin(lifts)
 
     def step(self, commands: Sequence[Any]) -> None:
-        self._reading = self._world.step([message.data[0] for message in commands])
+        self._reading = self._met.step([message.data[0] for message in commands])
 
     def publish(self, now: Time) -> None:
         heights, speeds, orientation = self._reading

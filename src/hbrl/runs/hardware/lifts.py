@@ -53,7 +53,7 @@ class LiftHardware(Hardware):
         for key in ("max_speed", "max_acceleration"):
             if math.isinf(getattr(constants, key)):
                 raise InputError(
-                    f"constants.{key}: real lifts need a limit; start from config/hardware/lifts.yaml"
+                    f"constants.{key}: real lifts need a limit; see config/hardware/lifts.yaml"
                 )
         lifts, robots = self.wiring(constants.robots), constants.robots
         joints = {(lift.joint_states, lift.joint) for lift in lifts}

@@ -26,6 +26,9 @@ LIFT = np.dtype(
 )
 """One robot's part of the state: `speed` is what its limits left of the `commanded` one."""
 
+MOST_LATE = 64
+"""The longest delay, in ticks."""
+
 Lifts = NDArray[Any]
 Range = tuple[Real, Real]
 
@@ -47,6 +50,13 @@ class LiftingConstants(Constants):
     """...but for the last robot's."""
     max_speed: Limit = math.inf
     max_acceleration: Limit = math.inf
+    delay: NotNegative = 0.0
+    """The seconds from a command to the reading that shows it, rounded to whole ticks."""
+    height_noise: NotNegative = 0.0
+    """The standard deviation of a height's reading."""
+    tilt_noise: NotNegative = 0.0
+    coast: bool = True
+    """Whether a lift with no active behavior keeps its speed. A real one never does."""
     goal: Real = 3.0
     fast: Positive = 5.0
     """v_max: a commanded speed above this costs reward."""
@@ -56,7 +66,9 @@ class LiftingConstants(Constants):
     score_tilt: Positive = 10.0
 
     @model_validator(mode="after")
-    def _within_travel(self) -> Self:
+    def _consistent(self) -> Self:
+        if self.delay > MOST_LATE * self.dt:
+            raise ValueError(f"delay: should be at most {MOST_LATE} ticks, not {self.delay} s")
         low, high = self.travel
         if low >= high:
             raise ValueError(f"travel: should go from low to high, not {list(self.travel)}")

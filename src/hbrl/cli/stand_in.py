@@ -1,0 +1,39 @@
+"""`hbrl stand-in`."""
+
+from typing import Annotated
+
+import typer
+
+
+def stand_in(
+    name: Annotated[str, typer.Argument(help="Whose robots to stand in for, such as lifting.")],
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME:=VALUE]...", show_default=False)
+    ] = None,
+    delay: Annotated[float, typer.Option(min=0, max=5, help="Seconds, each way.")] = 0.02,
+    loss: Annotated[float, typer.Option(min=0, max=1, help="The share of messages lost.")] = 0.02,
+    rate: Annotated[
+        float | None,
+        typer.Option(min=1, max=2000, help="Readings a second; by default one a tick."),
+    ] = None,
+    split: Annotated[bool, typer.Option("--split", help="Give each joint a message.")] = False,
+    light: Annotated[float, typer.Option(min=0, max=4, help="Scales a camera's pixels.")] = 1.0,
+    pixel_noise: Annotated[
+        float, typer.Option(min=0, max=255, help="A camera's noise, on a scale of 255.")
+    ] = 0.0,
+) -> None:
+    """Run Gazebo behind real drivers' topics, to rehearse backend:=hardware with.
+
+    It takes the arguments of `hbrl up`, such as config:=FILE, and a ROS domain of its own.
+    """
+    from hbrl.ros.installation import require_ros
+    from hbrl.runs.interruption import Interruption
+
+    with Interruption() as interruption:
+        require_ros()
+        from hbrl.ros.stand_in.node import Flaws
+        from hbrl.ros.stand_in.running import run
+
+        flaws = Flaws(delay, loss, rate, split, light, pixel_noise)
+        run(name, arguments or [], flaws, lambda: bool(interruption))
+    raise typer.Exit(interruption.status)
