@@ -24,12 +24,12 @@ def learning_curves(subjects: Sequence[Subject]) -> Iterator[Block]:
         group = [subject for subject in having if subject.histories[0].unit == unit]
         metrics = list(dict.fromkeys(name for each in group for name in each.histories[0].curves))
         if metrics:
-            yield _curves(unit, group, metrics[:MOST_CURVES])
+            yield _curves(unit, group, metrics[:MOST_CURVES], named=len(subjects) > 1)
 
 
-def _curves(unit: str, group: Sequence[Subject], metrics: Sequence[str]) -> Chart:
+def _curves(unit: str, group: Sequence[Subject], metrics: Sequence[str], *, named: bool) -> Chart:
     across = min(len(metrics), 3)
-    down, legend = -(-len(metrics) // across), -(-len(group) // 2) * (len(group) > 1)
+    down, legend = -(-len(metrics) // across), -(-len(group) // 2) * named
     width = WIDTH * (1.5 if legend else 1)  # it spans the columns of a page
     figure, rows, handles = new_figure(0.7 + 1.9 * down + 0.2 * legend, width), [], {}
     for place, metric in enumerate(metrics, start=1):

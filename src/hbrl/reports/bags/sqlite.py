@@ -39,10 +39,9 @@ def _connect(path: Path, copy: Path, note: Note) -> sqlite3.Connection:
     if path.suffix != ".zstd":
         return _untouched(path)
     with open_file(path) as source, copy.open("wb") as target, suppress(EOFError, ZstdError):
-        database = _untouched(copy)
-        # It may be gigabytes, and with no name it goes however this process ends.
-        shutil.rmtree(copy.parent)
         shutil.copyfileobj(source, target)
+    database = _untouched(copy)
+    copy.unlink()  # it may be gigabytes, and now goes however this process ends
     return database
 
 
