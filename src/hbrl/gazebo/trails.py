@@ -4,6 +4,7 @@ import math
 import time
 from contextlib import ExitStack, closing
 from functools import partial
+from itertools import count
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory
@@ -27,8 +28,8 @@ from hbrl.tasks.trails.driving import STILL, Place, Reading, Twist
 from hbrl.tasks.trails.floor import Floor
 from hbrl.tasks.trails.motion import CYCLE_SECONDS
 
-PHYSICS_STEP = 0.03
-"""The longest physics step, in s. A tick is cut into equal steps."""
+PHYSICS_STEP = 30_000_000
+"""The longest physics step, in ns. A tick is cut into equal steps."""
 PATIENCE = 120.0
 """How long the renderer may take to start, or to give a frame, in seconds."""
 BRAKING = 0.9
@@ -42,13 +43,14 @@ class TrailsWorld:
 
     Args:
         floor: The floor, which gives the arena its size.
-        dt: The length of a tick, in s.
+        dt: A tick's length in s, rounded up to the whole ms that Gazebo's cameras count in.
         gui: Whether to open Gazebo's window on the world.
     """
 
     def __init__(self, floor: Floor, *, dt: float = CYCLE_SECONDS, gui: bool = False) -> None:
-        self._steps = math.ceil(dt / PHYSICS_STEP * (1 - 1e-9))
-        self._step_ns = round(dt / self._steps * 1e9)
+        tick = math.ceil(round(dt * 1e3, 6)) * 10**6
+        self._steps = next(n for n in count(math.ceil(tick / PHYSICS_STEP)) if tick % n == 0)
+        self.dt, self._step_ns = tick / 1e9, tick // self._steps
         self._braking = math.ceil(BRAKING / dt)
         self._frames: SimpleQueue[Any] = SimpleQueue()
         with ExitStack() as stack:
@@ -58,7 +60,7 @@ class TrailsWorld:
             self.corners, self._chassis = camera_corners(), chassis(robot)
             # Gazebo cuts both periods down to whole nanoseconds; half of one more makes up for it.
             put(description.world, ".//max_step_size", (self._step_ns + 0.5) / 1e9)
-            put(robot, ".//update_rate", 1e9 / (self._steps * self._step_ns + 0.5))
+            put(robot, ".//update_rate", 1e9 / (tick + 0.5))
             if gui:
                 prepare_for_window(description)
             else:

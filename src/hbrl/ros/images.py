@@ -17,7 +17,8 @@ Decoder = Callable[[Bytes, Integers, Integers], Floats]
 """(the image's rows of bytes, some rows, their columns) → red, green and blue."""
 
 YUV_TO_RGB = np.array([[1.164, 0.0, 1.596], [1.164, -0.392, -0.813], [1.164, 2.017, 0.0]])
-"""ITU-R BT.601, which USB cameras follow: it takes y − 16, u − 128 and v − 128."""
+"""ITU-R BT.601, which USB cameras follow: it takes y, u and v less `YUV_ZERO`."""
+YUV_ZERO = np.array([16.0, 128.0, 128.0])
 
 
 def _interleaved(order: str, data: Bytes, rows: Integers, columns: Integers) -> Floats:
@@ -30,7 +31,7 @@ def _yuv422(order: str, data: Bytes, rows: Integers, columns: Integers) -> Float
     """Decode pairs of pixels that share their u and v, laid out as `order`, such as `yuyv`."""
     pair = 4 * (columns // 2)
     places = 2 * columns + order.index("y"), pair + order.index("u"), pair + order.index("v")
-    yuv = data[rows[..., None], np.stack(places, axis=-1)] - np.array([16.0, 128.0, 128.0])
+    yuv = data[rows[..., None], np.stack(places, axis=-1)] - YUV_ZERO
     rgb: Floats = np.clip(yuv @ YUV_TO_RGB.T, 0.0, 255.0)
     return rgb
 

@@ -48,3 +48,9 @@ def test_a_twist_gives_its_action_back_to_the_last_bit(turn, speed):
 def test_a_place_gives_its_pose_back_to_the_last_bit(x, heading):
     pose = Pose(np.float32([x]), np.float32([x]), np.float32([heading]))
     assert Place.of(pose).pose() == pose
+
+
+def test_a_move_is_made_in_the_robots_own_frame():
+    start = Place(2.0, 1.0, np.pi / 2)
+    assert list(start.then(Place(0.5, 0.2, 0.1))) == pytest.approx([1.8, 1.5, np.pi / 2 + 0.1])
+    assert list(start.then(start.inverse())) == pytest.approx([0, 0, 0])

@@ -1,6 +1,6 @@
 """One robot's life, as all who take part in it must know it before it starts."""
 
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from hbrl.core.lanes import Rows, zeros
 from hbrl.macro.mind import Pupil
 from hbrl.runs.trails.life_file import LifeFile, unpack_state
 from hbrl.runs.trails.schedule import ADULT, CHILD, Period, Schedule
+from hbrl.tasks.trails.constants import TrailsConstants
 from hbrl.tasks.trails.life import live
 from hbrl.tasks.trails.retina import input_count
 from hbrl.tasks.trails.twin import Lives, Twin
@@ -35,7 +36,7 @@ class Life:
         cycles: int | None,
         identity: tuple[int, int],
     ) -> None:
-        self.start, self.stages = start, stages
+        self.start, self.stages, self._identity = start, stages, identity
         adult = adult or (start.learners.adult.kind if start.learners.adult else "fast")
         self.constants = constants = start.trails_constants().changed({"adult": adult})
         self._lives = Lives(constants, identity[0], [identity[1]])
@@ -54,7 +55,8 @@ class Life:
         if self.start.macro_actions is not None:
             actors[..., 0] = self.start.macro_actions
         elif CHILD not in self.stages:
-            actors[..., 0] = self._raised_in_the_twin
+            genes = tuple(map(tuple, self.start.reinforcers))
+            actors[..., 0] = _raised(self.start.trails_constants(), self._identity, genes)
         return actors
 
     def child(self, reinforcer: int) -> Pupil:
@@ -79,7 +81,7 @@ class Life:
         """Return an adulthood on the same floor, with another policy."""
         policy = policy.changed({"constants": self.start.constants})
         policy.check("")
-        return Life(policy, (ADULT,), None, None, (self._lives.seed, self._lives.numbers[0]))
+        return Life(policy, (ADULT,), None, None, self._identity)
 
     def twin(self, period: Period) -> Twin:
         """Return the robot's pose and the target as they are when an episode's stage begins."""
@@ -87,8 +89,13 @@ class Life:
             return self._lives.childhood(period.trail)[1]
         return self._lives.adulthood(zeros(self.floor.trails, 2, self.inputs, 1))[1]
 
-    @cached_property
-    def _raised_in_the_twin(self) -> Rows:
-        lives, brief = self._lives, self.start.trails_constants().changed({"adulthood": 4})
-        outcome = live(brief, lives.seed, lives.numbers, self.start.reinforcers)
-        return np.asarray(outcome.macro_actions[0])
+
+@lru_cache(maxsize=1)
+def _raised(
+    constants: TrailsConstants, identity: tuple[int, int], genes: tuple[tuple[float, ...], ...]
+) -> Rows:
+    """Pass childhood in the twin, once in a process: later, it would hold up a robot's commands."""
+    seed, number = identity
+    return np.asarray(
+        live(constants.changed({"adulthood": 4}), seed, [number], genes).macro_actions[0]
+    )

@@ -104,11 +104,11 @@ class AdultStudent(MacroStudent):
     def __init__(self, life: Life) -> None:
         super().__init__(life)
         self.pupil = life.adult()
-        self._picks = np.zeros(life.floor.trails + 1)
+        self._picks, self._counted = np.zeros(life.floor.trails + 1), False
 
     def begin(self, trail: int, *, turned: bool) -> None:
         """Count picks anew. Of the targets' moving, only the paper's adult takes notice."""
-        self._picks[:] = 0
+        self._counted = False
         if turned:
             self.pupil.change_task()
 
@@ -117,11 +117,13 @@ class AdultStudent(MacroStudent):
         return {"kind": self._life.constants.adult, "weights": pack_state(self.pupil.weights)}
 
     def state(self) -> dict[str, Any]:
-        """Return the adult, and each macro action's share of the episode."""
+        """Return the adult, and each macro action's share of the last episode it learned in."""
         return self.part() | {"picks": (self._picks / max(self._picks.sum(), 1)).tolist()}
 
     def _learn(self, transition: Transition, rewards: Floats) -> None:
         super()._learn(transition, rewards)
+        if not self._counted:
+            self._picks[:], self._counted = 0, True
         self._picks[int(transition.decision[0, 0])] += 1
 
 
