@@ -19,6 +19,7 @@ COMMANDS = (
     "resume",
     "evaluate",
     "show",
+    "export",
     "report",
     "replay",
     "analyze",

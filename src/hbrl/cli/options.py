@@ -8,6 +8,10 @@ import typer
 PolicyArgument = Annotated[
     Path, typer.Argument(metavar="POLICY", help="A policy file, or a run's folder.")
 ]
+ControllerArgument = Annotated[
+    list[Path],
+    typer.Argument(metavar="POLICY", help="A policy file, a run's folder, or twist_mux files."),
+]
 WorkersOption = Annotated[
     int | None,
     typer.Option(min=1, max=1024, help="How many processes may work; by default one a core."),

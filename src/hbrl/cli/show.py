@@ -1,10 +1,10 @@
 """`hbrl show`."""
 
-from hbrl.cli.options import PolicyArgument
+from hbrl.cli.options import ControllerArgument
 
 
-def show(policy: PolicyArgument) -> None:
+def show(files: ControllerArgument) -> None:
     """Print a controller so that a person can read it."""
-    from hbrl.runs.families import read_policy
+    from hbrl.runs.controller_files import read_controller
 
-    print(read_policy(policy).describe())
+    print(read_controller(files).describe())

@@ -29,6 +29,7 @@ class Family(NamedTuple):
 SUBSUMPTION = "hbrl.runs.subsumption.family:FAMILY"
 FAMILIES = dict.fromkeys(TASKS, SUBSUMPTION)
 FAMILIES["trails"] = "hbrl.runs.trails.family:FAMILY"
+FAMILIES["mux"] = "hbrl.runs.mux.family:FAMILY"
 
 
 def family_of(task: object, where: str = "") -> Family:

@@ -53,8 +53,9 @@ def compile_notice() -> Iterator[None]:
 
 def outcome(policy: PolicyFile, summary: Mapping[str, Any], folder: Path, story: str = "") -> str:
     """Word the end of a run: the controller, its scores beside the yardsticks', and its folder."""
-    scores = summary["scores"]
-    lines = [f"{'in the twin':<14}" + "".join(f"{name:>13}" for name in scores["learned"])]
+    scores, lines = summary["scores"], []
+    if scores:
+        lines.append(f"{'in the twin':<14}" + "".join(f"{name:>13}" for name in scores["learned"]))
     for name, row in scores.items():
         lines.append(f"{name.replace('_', ' '):<14}" + "".join(f"{x:13.3f}" for x in row.values()))
     state = "Saved" if summary["finished"] else "Stopped early, and saved"

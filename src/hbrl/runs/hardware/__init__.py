@@ -8,6 +8,7 @@ from hbrl.tasks import robots_of
 SECTIONS = {
     "lifting": "hbrl.runs.hardware.lifts:LiftHardware",
     "trails": "hbrl.runs.hardware.camera:CameraHardware",
+    "mux": "hbrl.runs.hardware.mux:MuxHardware",
 }
 """By `robots_of` a task."""
 

@@ -1,0 +1,28 @@
+"""`hbrl export`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from hbrl.cli.options import ControllerArgument
+from hbrl.core.errors import InputError, unknown
+
+
+def export(
+    files: ControllerArgument,
+    form: Annotated[
+        str, typer.Option("--format", metavar="twist-mux|behavior-tree", help="What to write.")
+    ] = "twist-mux",
+) -> None:
+    """Print a structure as a twist_mux file, or as a BehaviorTree.CPP v4 tree."""
+    from hbrl.runs.controller_files import read_controller
+    from hbrl.runs.exports import FORMATS
+    from hbrl.runs.exports.layers import as_mux
+
+    if form not in FORMATS:
+        raise InputError(f"--format: {unknown('format', form, FORMATS)}")
+    policy = read_controller(files)
+    print(FORMATS[form](as_mux(policy, f"{files[0]}: ")), end="")
+    if policy.values().get("tables"):
+        print("The learned tables are not exported; `hbrl show` words them.", file=sys.stderr)

@@ -1,0 +1,83 @@
+"""The mux's windows, on the topics that the learner and the recorder know from any other run."""
+
+import math
+import time
+from typing import TYPE_CHECKING
+
+import numpy as np
+from std_msgs.msg import Float64, String
+
+from hbrl.ros.health import GONE
+from hbrl.ros.topic import pack_record, unpack_record
+from hbrl.runs.mux.windows import Sample, Windows
+from hbrl.runs.online import Offer
+
+if TYPE_CHECKING:
+    from hbrl.ros.nodes.mux import Mux
+
+
+class WindowTopics:
+    """Takes the reward and the learner's orders, and publishes each tick of each window."""
+
+    def __init__(self, node: "Mux") -> None:
+        self._node, self._graph = node, node.graph
+        graph = node.graph
+        self.windows = Windows(node.multiplexer, graph.online, graph.hardware.timeout)
+        self._learned, self._ended_at = -1, math.inf
+        self._send_observations = node.sender(graph.observations)
+        self._send_decisions = node.sender(graph.decisions)
+        self._send_reward = node.sender(graph.reward)
+        self._send_performance = node.sender(graph.performance)
+        self._send_end = node.sender(graph.episodes)
+        if graph.online.episodes:
+            node.listen(graph.rig.reward, self._on_reward)
+        for learner in graph.online.learners:
+            node.listen(graph.policy[learner], self._on_offer)
+            node.listen(graph.learned[learner], self._on_learned)
+
+    def tend(self, now: float) -> None:
+        """Publish the ticks that are due."""
+        for sample in self.windows.samples(now):
+            self._publish(sample)
+
+    def activity(self) -> str:
+        """Say what the mux does, in words that seldom change."""
+        windows, online = self.windows, self._graph.online
+        if online.learners and windows.done < online.episodes and not windows.held:
+            return "learning"
+        verb = "shadowing" if self._graph.launch.shadow else "forwarding"
+        return f"{verb} in the order {' > '.join(windows.held or windows.best)}"
+
+    def over(self) -> bool:
+        """Whether the `episodes` that the user asked for are done, and have been learned from."""
+        windows, online = self.windows, self._graph.online
+        if not online.ends or windows.done < online.episodes:
+            return False
+        self._ended_at = min(self._ended_at, time.monotonic())
+        awaited = online.learners and self._learned < windows.last_done
+        return not awaited or time.monotonic() - self._ended_at > GONE
+
+    def _publish(self, sample: Sample) -> None:
+        graph, windows, leading = self._graph, self.windows, sample[:2]
+        versions = [windows.offer.version] if windows.offer else []
+        decision = np.array([sample.controller], dtype=float)
+        self._send_observations(
+            graph.observation_rows.pack(np.array(sample.active, float), leading)
+        )
+        self._send_decisions(graph.decision_rows.pack(decision, (*leading, *versions)))
+        self._send_reward(graph.reward_rows.pack(np.array([sample.reward]), leading))
+        if sample.tick == graph.online.ticks:
+            parts = {"structure": {"structure": self._node.multiplexer.mux.order()}}
+            end = {"episode": sample.window, "parts": parts, "control": windows.control}
+            self._send_performance(pack_record({"episode": sample.window, "value": math.nan}))
+            self._send_end(pack_record(end))
+
+    def _on_reward(self, message: Float64) -> None:
+        self.windows.reward(message.data, self._node.now())
+
+    def _on_offer(self, message: String) -> None:
+        self.windows.offer = Offer(**unpack_record(message))
+
+    def _on_learned(self, message: String) -> None:
+        record = unpack_record(message)
+        self._learned, self.windows.best = record["episode"], record["state"]["structure"]

@@ -1,0 +1,1 @@
+"""A mux's files, and its learning in windows of time."""

@@ -1,0 +1,123 @@
+"""twist_mux's rules, and the zeros that it does not send. Times are in seconds, on any one clock.
+
+An input is active unless it has expired, its priority is 0, or a lock of a higher priority holds.
+A lock holds if it is true or has expired. A message is forwarded if its input is then the top
+active one.
+"""
+
+import math
+from collections.abc import Sequence
+
+from hbrl.core.experience import NOBODY
+from hbrl.subsumption.arbitration import arbitration
+from hbrl.subsumption.policy import make_policy
+from hbrl.tasks.mux.constants import MuxConstants
+from hbrl.tasks.mux.task import mux_task
+from hbrl.tasks.mux.twist_mux import TOP_PRIORITY, Source
+
+ENDLESS = 3
+"""For how many windows an input may publish with no break before that is worth a warning."""
+
+
+class Pulse:
+    """When one topic was heard."""
+
+    def __init__(self, timeout: float) -> None:
+        self.timeout, self.heard, self.since = timeout, -math.inf, math.inf
+
+    def beat(self, now: float) -> None:
+        """Note a message. `since` is the time of the first one after it last expired."""
+        self.since = now if self.expired(now) else min(self.since, now)
+        self.heard = now
+
+    def age(self, now: float) -> float:
+        """Return the time since its last message. One from before the clock went back is lost."""
+        if now < self.heard:
+            self.heard = -math.inf
+        return now - self.heard
+
+    def expired(self, now: float) -> bool:
+        """Whether it has been silent for longer than its timeout, unless that is zero."""
+        return self.age(now) > self.timeout > 0
+
+
+class Multiplexer:
+    """Says which messages to forward, and when to send zero. Inputs are numbered as `names`."""
+
+    def __init__(self, mux: MuxConstants) -> None:
+        self._mux, self._task = mux, mux_task(mux)
+        self._arbitrate = arbitration(self._task)
+        self.names = [behavior.name for behavior in self._task.behaviors]
+        self.inputs = [Pulse(mux.topics[name].timeout) for name in self.names]
+        self.locks = {name: Pulse(lock.timeout) for name, lock in mux.locks.items()}
+        self._locked = dict.fromkeys(mux.locks, False)
+        self._standing = NOBODY
+        """The input whose command the robot is following."""
+        self.halted = False
+        """Whether to mask every input, as no lock can."""
+        self.adopt(mux.order())
+
+    def adopt(self, wish: Sequence[str]) -> None:
+        """Reorder the inputs that may be. No wish can move any other, or leave one out."""
+        self.mux = self._mux.reordered(wish)
+        self._priorities = [self.mux.topics[name].priority for name in self.names]
+        self._policy = make_policy(self._task, self._task.indices(self.mux.order()))
+
+    def take(self, index: int, now: float) -> bool:
+        """Note an input's message, and say whether to forward it."""
+        self.inputs[index].beat(now)
+        if forward := self.controller(now) == index:
+            self._standing = index
+        return forward
+
+    def take_lock(self, name: str, locked: bool, now: float) -> None:
+        """Note a lock's message."""
+        self.locks[name].beat(now)
+        self._locked[name] = locked
+
+    def must_stop(self, now: float) -> bool:
+        """Say, once, that the last command has lost its right and no other is on its way."""
+        if (standing := self._standing) == NOBODY or self.active(now)[standing]:
+            return False
+        if self._priorities[standing] >= self.floor(now):
+            heir = self.controller(now)
+            # An input that never expires may have stopped long ago, or never have begun.
+            patience = self.inputs[heir].timeout or self.inputs[standing].timeout
+            if heir != NOBODY and self.inputs[heir].age(now) <= patience:
+                return False
+        self._standing = NOBODY
+        return True
+
+    def holding(self, now: float) -> dict[str, Source]:
+        """Return the locks that hold."""
+        locks = self._mux.locks.items()
+        return {x: lock for x, lock in locks if self.locks[x].expired(now) or self._locked[x]}
+
+    def floor(self, now: float) -> int:
+        """Return the lowest priority that can control."""
+        if self.halted:
+            return TOP_PRIORITY + 1
+        return max([1, *(lock.priority for lock in self.holding(now).values())])
+
+    def active(self, now: float) -> list[bool]:
+        """Say of each input whether it is active."""
+        floor, pairs = self.floor(now), zip(self.inputs, self._priorities, strict=True)
+        return [not pulse.expired(now) and priority >= floor for pulse, priority in pairs]
+
+    def controller(self, now: float) -> int:
+        """Return the top active input, or NOBODY."""
+        return int(self._arbitrate(self.active(now), self._policy, 0, None)[0])
+
+    def warnings(self, order: Sequence[str], now: float) -> list[str]:
+        """Name the locks that have expired, and the top input that leaves none below it a turn."""
+        found = [
+            f"the lock {x} is silent, so it holds" for x, y in self.locks.items() if y.expired(now)
+        ]
+        usable = [name for name in order if self._mux.topics[name].priority]
+        for place, name in enumerate(usable[:-1], start=1):
+            pulse = self.inputs[self.names.index(name)]
+            endless = not pulse.expired(now) and now - pulse.since > ENDLESS * self._mux.window
+            if endless or not pulse.timeout:
+                cause = "never stops publishing" if pulse.timeout else "has a timeout of 0"
+                return [*found, f"{name} {cause}, so {', '.join(usable[place:])} cannot act"]
+        return found

@@ -1,0 +1,53 @@
+"""What a twist_mux file says: velocity inputs and locks, each with a timeout and a priority."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from hbrl.core.experience import MAX_BEHAVIORS
+from hbrl.core.schema import NotNegative, Schema, Whole
+
+TOP_PRIORITY = 255
+
+
+def _printable(text: str) -> str:
+    if not (text.isprintable() and 0 < len(text) <= 150):
+        raise ValueError(f"should be 1 to 150 printable characters, not {text!r:.60}")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_printable)]
+
+
+class Source(Schema):
+    """An input or a lock."""
+
+    topic: Text
+    timeout: NotNegative
+    """Seconds after its last message at which it expires. Zero never expires."""
+    priority: Annotated[Whole, AfterValidator(lambda value: min(max(value, 0), TOP_PRIORITY))]
+
+
+class TwistMux(Schema):
+    """The settings of a twist_mux, under the names that its files use."""
+
+    topics: Annotated[dict[Text, Source], Field(max_length=MAX_BEHAVIORS)] = {}
+    """The inputs."""
+    locks: Annotated[dict[Text, Source], Field(max_length=MAX_BEHAVIORS)] = {}
+    use_stamped: bool | None = None
+    """None is twist_mux's default, which from Jazzy on is true."""
+
+    def order(self) -> list[str]:
+        """Return the inputs, top layer first."""
+        return _ranked(self.topics)
+
+    def layers(self) -> list[tuple[str, Source, bool]]:
+        """List each name, source and whether it is a lock, with a lock just above all it masks."""
+        inputs = [(name, self.topics[name], False) for name in self.order()]
+        locks = [(name, self.locks[name], True) for name in _ranked(self.locks)]
+        return sorted(inputs + locks, key=lambda layer: -layer[1].priority)
+
+
+def _ranked(sources: dict[str, Source]) -> list[str]:
+    """Sort by priority. In ROS 2 a tie goes to the one whose parameters sort first."""
+    return sorted(sources, key=lambda name: (-sources[name].priority, f"{name}."))
