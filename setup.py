@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from setuptools import setup
 
-SHARED_FOLDERS = ("launch", "worlds", "models", "config")
+SHARED_FOLDERS = ("launch", "worlds", "models", "config", "examples")
 
 setup(
     name="hbrl",

@@ -16,7 +16,7 @@ from ruamel.yaml import YAML
 CHECKOUT = Path(__file__).resolve().parents[1]
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
 MANIFEST = ElementTree.parse(CHECKOUT / "package.xml")
-SHARED_FOLDERS = ("launch", "worlds", "models", "config")
+SHARED_FOLDERS = ("launch", "worlds", "models", "config", "examples")
 
 
 def output_of(*command, **options):

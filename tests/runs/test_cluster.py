@@ -66,6 +66,14 @@ def test_results_equal_local_ones_though_a_worker_dies_at_work(cluster, command,
     assert not list(cluster.home.iterdir())
 
 
+@pytest.mark.parametrize("command", [SET, EVOLUTION])
+def test_a_task_file_reaches_workers_that_cannot_read_it(cluster, command):
+    succeeds("new", "mine", "--from", "lifting")
+    succeeds(*command, "--set", "task=mine.py", "--workers", 1, "--out", "here")
+    succeeds(*command, "--set", "task=mine.py", "--scheduler", cluster.address, "--out", "there")
+    assert files_in("there") == files_in("here")
+
+
 def test_a_workers_address_is_not_taken_for_the_schedulers(cluster):
     worker, *_ = cluster.client.nthreads()
     assert "a Worker answers there" in refusal(*SET, "--scheduler", worker)

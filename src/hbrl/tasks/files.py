@@ -25,7 +25,7 @@ class TaskFile(NamedTuple):
 
 
 FILES: dict[str, TaskFile] = {}
-"""Those that this process has read or been sent, by name."""
+"""Those that this process has read or been sent, by name. The latest to be read comes last."""
 
 
 def is_file(task: object) -> TypeGuard[str]:
@@ -61,7 +61,7 @@ def identify(task: T, where: str = "", beside: Path | None = None) -> T | str:
     path = (beside.parent if beside else Path()) / os.path.expanduser(task)  # noqa: PTH111
     source = _read(path, f"{where}task: {path}: ")
     name = f"{stem(task)}.{hashlib.sha256(source.encode()).hexdigest()[:8]}.py"
-    FILES.setdefault(name, TaskFile(str(path.absolute()), source))
+    FILES[name] = FILES.pop(name, TaskFile(str(path.absolute()), source))
     return name
 
 

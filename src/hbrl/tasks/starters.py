@@ -8,12 +8,14 @@ from hbrl.core.errors import InputError, unknown
 from hbrl.core.share import share_folder
 from hbrl.tasks import TASKS
 
-ORIGINS = {name: at.removesuffix(":TASK") for name, at in TASKS.items() if at.endswith(":TASK")}
+TEMPLATE = "config/tasks/rover.py"
+EXAMPLES = {"forager": "examples/forager/forager.py", "mountain-car": "examples/mountain_car.py"}
+MODULES = {name: at.removesuffix(":TASK") for name, at in TASKS.items() if at.endswith(":TASK")}
 """The built-in tasks whose module is also a whole task file."""
 
 
 def write_starter(name: str, origin: str | None) -> Path:
-    """Write `NAME.py`, from the template or from a built-in task. Nothing is overwritten."""
+    """Write `NAME.py`, from the template, an example or a built-in task. Nothing is overwritten."""
     path = Path(f"{name.removesuffix('.py')}.py")
     if not re.fullmatch(r"\w[\w -]*\.py", path.name):
         raise InputError(f"NAME: should be letters, digits, _ and -, not {name!r:.60}")
@@ -29,9 +31,9 @@ def write_starter(name: str, origin: str | None) -> Path:
 
 
 def _source(origin: str | None) -> str:
-    if origin is None:
-        return (share_folder() / "config/tasks/rover.py").read_text(encoding="utf-8")
-    if origin not in ORIGINS or not (module := find_spec(ORIGINS[origin])):
-        raise InputError(f"--from: {unknown('task', origin, ORIGINS)}")
+    if origin is None or origin in EXAMPLES:
+        return (share_folder() / EXAMPLES.get(origin or "", TEMPLATE)).read_text(encoding="utf-8")
+    if origin not in MODULES or not (module := find_spec(MODULES[origin])):
+        raise InputError(f"--from: {unknown('task', origin, [*MODULES, *EXAMPLES])}")
     source = Path(str(module.origin)).read_text(encoding="utf-8")
     return source.replace(f'    name="{origin}",\n', "")

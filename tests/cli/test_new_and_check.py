@@ -1,0 +1,112 @@
+"""`hbrl new` writes tasks that work, and `hbrl check` names the line of those that do not."""
+
+from pathlib import Path
+
+import pytest
+
+from commands import refusal, succeeds
+from hbrl import load_task
+from hbrl.tasks.files import FILES
+from hbrl.tasks.starters import EXAMPLES, MODULES
+from task_files import UNCOMPILED, line_of, rover
+
+DRIVE, LAG = "    return c.cruise\n", "state[1] += 0.1 * (commands[0, 0] - state[1])"
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_a_new_task_is_short_passes_and_is_never_overwritten():
+    succeeds("new", "rover")
+    text = Path("rover.py").read_text()
+    assert len(text.splitlines()) < 60
+    assert {line.split()[0] for line in succeeds("check", "rover.py").splitlines()} == {"ok"}
+    assert "never overwritten" in refusal("new", "rover.py", "--from", "lifting")
+    assert Path("rover.py").read_text() == text
+
+
+@pytest.mark.parametrize("origin", [*MODULES, *EXAMPLES])
+def test_each_starting_point_is_a_task(origin):
+    succeeds("new", "mine", "--from", origin)
+    assert FILES[load_task("mine.py").name].source == Path("mine.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("new", "a;b"), "should be letters"),
+        (("new", "absent/rover"), "No such file"),
+        (("new", "rover", "--from", "trails"), "unknown task 'trails'"),
+        (("check", "absent.py"), "absent.py: No such file"),
+        (("check", "rover"), "or give a .py file"),
+    ],
+)
+def test_bad_arguments_are_refused(arguments, words):
+    assert words in refusal(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "words"),
+    [
+        (DRIVE, "    return c.cruise +\n", "cruise +", "SyntaxError"),
+        ("import hbrl\n", "import hbrl, absent\n", "absent", "No module named 'absent'"),
+        (DRIVE, "    return o.gab\n", "o.gab", "no attribute 'gab'"),
+        ("commands[0, 0]", "commands[0, 1]", "commands[0, 1]", "out of bounds"),
+        ("0.3 * o.gap if", "np.ones(2)[5] if", "np.ones", "out of bounds"),
+        (DRIVE, "    return 1.0, 2.0\n", "def drive", "should return one number"),
+        (DRIVE, "    return 'fast'\n", "def drive", "should return one number"),
+        (DRIVE, "    return np.log(0.0)\n", "def drive", "speed is -inf"),
+        ("def drive(o, c)", "def drive(o)", "def drive", "should take (o, c)"),
+        ("Observation(state[0], state[1])", "state[0]", "def observe", "a tuple (gap, speed)"),
+        ("np.array([hbrl.uniform(random, 2.0, 6.0), 0.0])", "[1, 0]", "def reset", "NumPy array"),
+        ("hbrl.uniform(random, 2.0", "np.random.uniform(2.0", "def reset", "two results"),
+        (LAG, "state[1] += np.random.normal()", "def step", "two results"),
+        (LAG, "return state + 1.0", "def step", "in place"),
+        (LAG, "state[1] = np.nan", "def step", "NaN at [0]"),
+        ("    return Obs", "    state[1] += 1.0\n    return Obs", "def observe", "changes the"),
+        (DRIVE, "    return float(len(dir(o)))\n", "dir(o)", "cannot be compiled"),
+        (DRIVE, "    return sorted({1.0: 2}, key=str)[0]\n", "sorted", "cannot be compiled"),
+    ],
+)
+def test_a_fault_is_one_sentence_with_the_users_line(old, new, line, words):
+    message = refusal("check", rover((old, new)))
+    assert message.startswith(f"hbrl: rover.py:{line_of(line)}: ")
+    assert words in message
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("TASK =", "task =", "should define TASK"),
+        ("[drive, creep, brake]", "[drive, drive]", "'drive' is listed twice"),
+        ("[drive, creep, brake]", "[lambda o, c: 0.0]", "define the function with def"),
+        ("[drive, creep, brake]", "[]", "at least one"),
+        ("    step=step,", "    step=step, pinned=['break'],", "unknown behavior 'break'"),
+        ("near: float = 1.5", "near: str = 'a'", "near: should be a number"),
+        ("command=Command", "command=float", "should be a NamedTuple"),
+    ],
+)
+def test_a_task_of_the_wrong_parts_is_refused(old, new, words):
+    assert words in refusal("check", rover((old, new)))
+
+
+def test_what_can_never_matter_is_a_warning():
+    edits = ("o.gap < c.near", "o.gap > 1e6"), ("return -c.dt *", "return 0.0 *")
+    found = succeeds("check", rover(*edits, UNCOMPILED), "--episodes", 2)
+    assert f"warning  rover.py:{line_of('def creep')}: creep: was never active" in found
+    assert "nothing to learn" in found
+
+
+@pytest.mark.parametrize("more", [(), ("--runs", 2)])
+def test_training_names_the_line_that_does_not_compile(more):
+    path = rover((DRIVE, f"    return len(vars(np)) + {len(more)}.0\n"))
+    assert f"rover.py:{line_of('vars(np)')}: " in refusal("train", path, *more)
+
+
+def test_an_error_in_compiled_code_has_its_line():
+    late = "    if tick > 50:\n        raise ValueError('too late')\n    return -c.dt *"
+    message = refusal("train", rover(("    return -c.dt *", late)))
+    assert f"rover.py:{line_of('too late')}: " in message
+    assert message.endswith("ValueError: too late")
