@@ -3,16 +3,20 @@
 import os
 import shutil
 import signal
+import sys
 
 import pytest
 
+from hbrl.ros.isolation import isolated
+from lab import EXAMPLE
 from launches import Launched, finished, results, up
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="needs `launch`")
 
 
-def launch(out, *arguments):
-    return Launched("ros2", "launch", "hbrl", "lifting.launch.py", f"out:={out}", *arguments)
+def launch(out, *arguments, **variables):
+    command = ("ros2", "launch", "hbrl", "lifting.launch.py", f"out:={out}")
+    return Launched(*command, *arguments, **variables)
 
 
 def test_both_front_doors_give_the_same_run(tmp_path):
@@ -39,6 +43,28 @@ def test_ctrl_c_leaves_a_policy_and_no_process(tmp_path):
         assert not run.processes()
         assert "Traceback" not in run.output
         assert "Stopped early, and saved" in run.output
+
+
+def test_on_hardware_a_silent_input_is_named_and_control_outlives_the_recorder(tmp_path):
+    # Nodes start in the venv's Python, whichever one `ros2` runs in.
+    (python := tmp_path / "venv/bin/python").parent.mkdir(parents=True)
+    python.write_text(f'#!/bin/sh\necho "$4" >> {tmp_path}/started\nexec {sys.executable} "$@"\n')
+    python.chmod(0o755)
+    shell = isolated(os.environ, None, "localhost") | {"VIRTUAL_ENV": str(tmp_path / "venv")}
+    arguments = ["backend:=hardware", f"config:={EXAMPLE}", "nodes:=robot_0,supervisor,recorder"]
+    with launch(tmp_path / "run", *arguments, **shell) as run:
+        run.wait_for(lambda: "imu_sensor_broadcaster/imu: silent" in run.output)
+        assert f"ROS_DOMAIN_ID={shell['ROS_DOMAIN_ID']}" in run.output
+        assert "robot_0" in (tmp_path / "started").read_text()
+        run.wait_for(lambda: "recorder: running" in run.output)
+        os.kill(run.node("recorder"), signal.SIGKILL)
+        run.wait_for(lambda: "recorder: silent" in run.output)
+        assert "control goes on without it" in run.output
+        assert run.node("robot_0")
+        run.signal_all(signal.SIGINT)
+        run.wait()
+        assert not run.processes()
+        assert "Traceback" not in run.output
 
 
 def test_the_death_of_a_node_fails_the_launch(tmp_path):

@@ -1,11 +1,14 @@
 """`hbrl up`, with every node in one process."""
 
 import json
+import re
+import sys
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
-from launches import finished, read_bag, results, train, up
+from launches import Launched, finished, read_bag, results, train, up
 
 EPISODES, TICKS = 3, 300
 
@@ -23,6 +26,10 @@ def in_gazebo(tmp_path_factory):
         ("lifting", ["learn=behaviors", "episodes=4"]),
         ("lifting", ["learn=both", "episodes=7"]),
         ("lifting", ["learn=none", "episodes=2", "robots=5", "max_acceleration=40"]),
+        (
+            "lifting",
+            ["episodes=3", "delay=0.02", "height_noise=0.01", "tilt_noise=1", "max_speed=1"],
+        ),
         ("rings", ["learn=structure", "episodes=6"]),
     ],
 )
@@ -74,6 +81,19 @@ def test_a_gazebo_run_repeats_bit_for_bit_from_its_settings(in_gazebo, tmp_path)
         for out in (first, tmp_path / "again")
     ]
     assert heights[0] == heights[1]
+
+
+def test_the_manuals_own_critic_takes_the_place_of_the_built_in_one(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/ros.md").read_text()
+    nodes, code = re.search(r"(nodes:=world\S+).*```python(.*?)```", manual, re.DOTALL).groups()
+    with up("lifting", tmp_path, "backend:=twin", "episodes:=2", "ticks:=20", nodes) as run:
+        ros = {"ROS_DOMAIN_ID": run.domain, "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+        with Launched(sys.executable, "-c", code, **ros):
+            assert run.wait() == 0
+    bag = read_bag(tmp_path)
+    rewards = [list(message.data[2:]) for message in bag["/reward"]]
+    assert rewards == [list(-abs(each.data[2::4] - 3)) for each in bag["/observations"]]
+    assert len(rewards) == 42
 
 
 def test_a_namespace_prefixes_every_topic(tmp_path):

@@ -48,7 +48,8 @@ class Guard:
         self._hazard, self._emergency = "", False
         self._way_out: Sequence[int] = [0] * len(axes)
         self._still: Sequence[float] = [0.0] * len(axes)
-        self._wanted = self._jog = self._still
+        self._wanted: Sequence[float] = self._still
+        self._jog: Sequence[float] = self._still
         self._jog_deadline = -math.inf
 
     def hear(self, name: str, now: float) -> None:

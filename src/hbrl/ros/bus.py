@@ -57,13 +57,14 @@ class Bus:
         self._local: defaultdict[str, list[Callback]] = defaultdict(list)
         self._queue: deque[tuple[list[Callback], Any]] = deque()
         self._outside: dict[Any, bool] = {}
+        self._publishers: list[tuple[Any, list[Callback]]] = []
 
     def sender(self, node: Node, topic: Topic) -> Callback:
         """Return the function that publishes on a topic. A sent message must not be changed."""
         publisher = node.create_publisher(topic.kind, topic.name, self._qos(topic)[0])
         self._published.add(topic.name)
         local, queue, outside = self._local[topic.name], self._queue, self._outside
-        outside[publisher] = False
+        self._publishers.append((publisher, local))
 
         def send(message: Any) -> None:
             if local:
@@ -86,6 +87,7 @@ class Bus:
                 node.create_subscription(topic.kind, topic.name, callback, qos, raw=serialized)
             else:
                 self._local[topic.name].append(_serializing(callback) if serialized else callback)
+        self._outside.update({publisher: False for publisher, local in self._publishers if local})
         for node in nodes:
             self._executor.add_node(node)
 

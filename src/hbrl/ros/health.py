@@ -46,9 +46,9 @@ class Health:
         return [name for name in self._graph.started if name not in self._heard]
 
     def gone(self, names: Iterable[str]) -> list[str]:
-        """Return those of some nodes that have been silent for long, or have never spoken."""
+        """Return those of some nodes that have spoken, and have now been silent for long."""
         now = time.monotonic()
-        return [name for name in names if now - self._heard.get(name, -GONE) > GONE]
+        return [name for name in names if now - self._heard.get(name, now) > GONE]
 
     def publish(self, now: float) -> None:
         """Publish the diagnostics, if it is time."""

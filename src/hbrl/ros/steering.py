@@ -15,6 +15,8 @@ from hbrl.runs.families import read_policy, start_training
 from hbrl.runs.folder import at_home, replace_text
 from hbrl.runs.online import Online
 from hbrl.runs.policy_file import PolicyFile
+
+STANDING_IN = "frozen while a learner is silent"
 from hbrl.tasks.files import same_task
 
 
@@ -51,10 +53,12 @@ class Steering:
         self._hold(self._best(), "frozen")
         return "learning is frozen, and the best policy so far decides"
 
-    def keep_frozen(self) -> None:
-        """Freeze, unless some policy is held already."""
-        if not self._mode.frozen:
-            self.freeze()
+    def note_learners(self, *, gone: bool) -> None:
+        """Freeze for as long as a learner is gone, since its last offer was only a trial."""
+        if gone and not self._mode.frozen:
+            self._hold(self._best(), STANDING_IN)
+        elif not gone and self._source == STANDING_IN:
+            self.unfreeze()
 
     def unfreeze(self) -> str:
         """Go back to the learners' offers, on top of the policy that the run started from."""

@@ -32,7 +32,7 @@ SHOW_EVERY = 0.1
 
 
 class Supervisor(Node):
-    """Serves each of `SERVICES` as a `std_srvs/Trigger`, and publishes diagnostics and markers."""
+    """Serves each service as a `std_srvs/Trigger`, and publishes diagnostics and markers."""
 
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)
@@ -61,9 +61,8 @@ class Supervisor(Node):
         self._shown, health, steering = now, self._health, self._steering
         if not health.starting():
             steering.begin()
-            if health.gone(self.graph.learners) and not self.graph.pace.simulated:
-                # A dead learner's last offer is only a trial, so its best policy takes over.
-                steering.keep_frozen()
+            if not self.graph.pace.simulated:
+                steering.note_learners(gone=bool(health.gone(self.graph.learners)))
         health.publish(now)
         if self.count_subscribers(self.graph.markers.name) and (
             arbiter := health.statuses.get("arbiter")
@@ -95,8 +94,8 @@ class Supervisor(Node):
             return ""
         if graph.launch.shadow:
             return "in shadow mode nothing is commanded"
-        if absent := health.starting() or health.gone(["arbiter", *graph.robots]):
-            return f"not heard from: {', '.join(absent)}"
+        if absent := health.starting() or [x for x in graph.robots if x not in health.statuses]:
+            return f"not heard from yet: {', '.join(absent)}"
         if odd := [x for x in graph.robots if health.statuses[x]["constants"] != graph.digest]:
             return f"started with other constants than the supervisor: {', '.join(odd)}"
         return ""

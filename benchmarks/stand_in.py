@@ -1,0 +1,62 @@
+"""A policy trained with the example's limits, in the twin and on the stand-in, from equal starts.
+
+The stand-in has 20 ms of delay each way, and loses 2% of messages.
+"""
+
+import csv
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from hbrl.ros.isolation import isolated
+
+EXAMPLE = Path(__file__).parent.parent / "config/hardware/lifts.yaml"
+QUIET = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+
+
+def hbrl(*words):
+    return subprocess.Popen([sys.executable, "-m", "hbrl", *map(str, words)], **QUIET)
+
+
+def performances(out):
+    with Path(out, "metrics.csv").open() as file:
+        return {int(row["episode"]): float(row["performance"]) for row in csv.DictReader(file)}
+
+
+def main(episodes):
+    os.environ.update(isolated(os.environ, None, "localhost"))
+    with tempfile.TemporaryDirectory() as out:
+        hbrl("train", EXAMPLE, "--out", f"{out}/policy").wait()
+        common = ["lifting", f"config:={EXAMPLE}", f"policy:={out}/policy", "learn:=none"]
+        robots = hbrl("stand-in", *common, f"domain:={os.environ['ROS_DOMAIN_ID']}")
+        try:
+            run = hbrl("up", *common, "backend:=hardware", f"episodes:={episodes}", f"out:={out}/a")
+            while run.poll() is None and hbrl("call", "enable").wait():
+                hbrl("call", "reset").wait()
+            # A busy machine trips the robots now and then. The episode is then run anew.
+            while run.poll() is None:
+                time.sleep(10)
+                if run.poll() is None and hbrl("call", "enable").wait() and run.poll() is None:
+                    hbrl("call", "reset").wait()
+        finally:
+            robots.terminate()
+            robots.wait()
+        real = performances(f"{out}/a")
+        hbrl("up", *common, "backend:=twin", f"episodes:={max(real)}", f"out:={out}/b").wait()
+        twin = performances(f"{out}/b")
+    gaps = np.array([real[episode] - twin[episode] for episode in real])
+    print("| Episodes | Twin | Stand-in | Mean gap | Range of gaps |\n|---|---|---|---|---|")
+    print(
+        f"| {len(real)} | {np.mean([twin[episode] for episode in real]):.3f}"
+        f" | {np.mean(list(real.values())):.3f} | {gaps.mean():+.3f}"
+        f" | {gaps.min():+.3f} to {gaps.max():+.3f} |"
+    )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 5)
