@@ -15,9 +15,9 @@ from hbrl.runs.families import read_policy, start_training
 from hbrl.runs.folder import at_home, replace_text
 from hbrl.runs.online import Online
 from hbrl.runs.policy_file import PolicyFile
+from hbrl.tasks.files import same_task
 
 STANDING_IN = "frozen while a learner is silent"
-from hbrl.tasks.files import same_task
 
 
 class Steering:
