@@ -1,6 +1,15 @@
 """Small muxes for tests."""
 
+import numpy as np
+
+from hbrl.runs.mux.family import MuxSettings
+from hbrl.runs.mux.online import MuxOnline
+from hbrl.runs.mux.windows import Windows
+from hbrl.runs.online import Offer, Transition
 from hbrl.tasks.mux.constants import MuxConstants
+from hbrl.tasks.mux.multiplexer import Multiplexer
+
+STEP = 0.125
 
 
 def sources(**pairs):
@@ -12,3 +21,39 @@ def sources(**pairs):
 
 def mux_of(topics, locks=None, **more):
     return MuxConstants.read({"topics": sources(**topics), "locks": sources(**locks or {}), **more})
+
+
+class Run:
+    """A mux, its windows and its learner, with no ROS and on a clock of its own."""
+
+    def __init__(self, mux, **more):
+        settings = MuxSettings(task="mux", learn="structure", **more)
+        self.online = MuxOnline(mux, settings)
+        self.mux, self.now = Multiplexer(mux), 0.0
+        self.windows = Windows(self.mux, self.online, 0.5)
+        self.student, self.samples = self.online.student("structure"), []
+        self._offer(0)
+
+    def _offer(self, window):
+        self.windows.offer = Offer(0, window, 0, 0, None, self.student.offer(0)[0])
+
+    def step(self, *publishing, reward=lambda _forwarded: 1.0):
+        self.now += STEP
+        order = [name for name in self.mux.mux.order() if name in publishing]
+        forwarded = [x for x in order if self.mux.take(self.mux.names.index(x), self.now)]
+        self.windows.reward(reward(forwarded), self.now)
+        for sample in self.windows.samples(self.now):
+            if sample.tick:
+                before = self.samples[-1]
+                rows = np.array([before.active]), np.array([[before.controller]]), None
+                transition = Transition(before.window, before.tick, (), *rows)
+                self.student.take(transition, np.array([sample.reward]), {})
+            if sample.tick == self.online.ticks:
+                self.windows.best = self.student.state()["structure"]
+                self._offer(sample.window + 1)
+            self.samples.append(sample)
+        return forwarded
+
+    def steps(self, count, *publishing, **options):
+        for _ in range(count):
+            self.step(*publishing, **options)

@@ -19,5 +19,5 @@ def read_controller(paths: Sequence[Path]) -> PolicyFile:
         if not is_twist_mux(values):
             if len(contents) > 1:
                 raise InputError(f"{file}: is no twist_mux file, and only those can be joined")
-            return parse_policy(values, f"{file}: ")
+            return parse_policy(values, f"{file}: ", file)
     return MuxFile.of(read_twist_mux(contents)[0])

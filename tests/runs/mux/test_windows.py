@@ -5,52 +5,16 @@ import math
 import numpy as np
 import pytest
 
-from hbrl.runs.mux.family import MuxSettings
-from hbrl.runs.mux.online import MuxOnline
-from hbrl.runs.mux.windows import SILENT, Windows
-from hbrl.runs.online import Offer, Transition
-from hbrl.tasks.mux.multiplexer import Multiplexer
-from muxes import mux_of
+from hbrl.runs.mux.windows import SILENT
+from muxes import Run, mux_of
 
-STEP = 0.125
 WRONG = {"pad": (0.1, 90), "dock": (0.1, 40), "wander": (0.1, 30), "seek": (0.1, 20)}
 WRONG["avoid"] = (0.1, 10)
 LISTED = ["dock", "wander", "seek", "avoid"]
 
 
-class Run:
-    def __init__(self, inputs=WRONG, locks=None, seed=0, learner="race", **more):
-        mux = mux_of(inputs, locks, **{"reorder": LISTED, "window": 2, **more})
-        settings = MuxSettings(task="mux", learn="structure", seed=seed, learner=learner)
-        self.online = MuxOnline(mux, settings)
-        self.mux, self.now = Multiplexer(mux), 0.0
-        self.windows = Windows(self.mux, self.online, 0.5)
-        self.student, self.samples = self.online.student("structure"), []
-        self._offer(0)
-
-    def _offer(self, window):
-        self.windows.offer = Offer(0, window, 0, 0, None, self.student.offer(0)[0])
-
-    def step(self, *publishing, reward=lambda _forwarded: 1.0):
-        self.now += STEP
-        order = [name for name in self.mux.mux.order() if name in publishing]
-        forwarded = [x for x in order if self.mux.take(self.mux.names.index(x), self.now)]
-        self.windows.reward(reward(forwarded), self.now)
-        for sample in self.windows.samples(self.now):
-            if sample.tick:
-                before = self.samples[-1]
-                rows = np.array([before.active]), np.array([[before.controller]]), None
-                transition = Transition(before.window, before.tick, (), *rows)
-                self.student.take(transition, np.array([sample.reward]), {})
-            if sample.tick == self.online.ticks:
-                self.windows.best = self.student.state()["structure"]
-                self._offer(sample.window + 1)
-            self.samples.append(sample)
-        return forwarded
-
-    def steps(self, count, *publishing, **options):
-        for _ in range(count):
-            self.step(*publishing, **options)
+def run_of(inputs=WRONG, locks=None, seed=0, **more):
+    return Run(mux_of(inputs, locks, reorder=LISTED, window=2, **more), seed=seed)
 
 
 def learn(run, seed):
@@ -67,7 +31,7 @@ def learn(run, seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_it_finds_the_order_and_leaves_an_input_that_never_spoke_where_it_was(seed):
-    run = Run(seed=seed)
+    run = run_of(seed=seed)
     assert learn(run, seed) == ["pad", "dock", "avoid", "seek", "wander"]
     assert run.windows.dropped > 0
     assert min(sample.reward for sample in run.samples if sample.tick) > -100
@@ -77,12 +41,12 @@ def test_it_finds_the_order_and_leaves_an_input_that_never_spoke_where_it_was(se
 
 def test_inputs_on_both_sides_of_a_lock_are_learned_apart():
     inputs = {**WRONG, "avoid": (0.1, 35)}
-    run = Run(inputs, {"slow": (0, 33)})
+    run = run_of(inputs, {"slow": (0, 33)})
     assert learn(run, 0) == ["pad", "dock", "avoid", "seek", "wander"]
 
 
 def test_a_lock_drops_the_window_but_one_below_every_listed_input_does_not():
-    run = Run(locks={"halt": (0, 15), "low": (0, 10)})
+    run = run_of(locks={"halt": (0, 15), "low": (0, 10)})
     run.mux.take_lock("low", True, 0.0)
     run.steps(5, "wander")
     assert (run.windows.hindrance, run.windows.dropped) == ("", 0)
@@ -93,13 +57,13 @@ def test_a_lock_drops_the_window_but_one_below_every_listed_input_does_not():
 
 @pytest.mark.parametrize(("pinned", "done"), [([], 0), (["pad"], 1)])
 def test_a_window_counts_though_a_pinned_input_acts(pinned, done):
-    run = Run(pinned=pinned)
+    run = run_of(pinned=pinned)
     run.steps(20, "wander", "pad")
     assert run.windows.done == done
 
 
 def test_a_silent_reward_freezes_learning_on_the_best_order_until_it_is_back():
-    run = Run()
+    run = run_of()
     trial = ["pad", "avoid", "seek", "wander", "dock"]
     run.windows.offer = run.windows.offer._replace(part={"structure": trial})
     run.steps(15, "wander")
@@ -113,6 +77,6 @@ def test_a_silent_reward_freezes_learning_on_the_best_order_until_it_is_back():
 
 
 def test_a_parked_robot_uses_no_windows():
-    run = Run()
+    run = run_of()
     run.steps(40)
     assert not run.samples

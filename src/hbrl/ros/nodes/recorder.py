@@ -63,7 +63,8 @@ class Recorder(Node):
         online, steps = self.online, min(self._counts.values())
         whole = self._journal.finished and steps >= online.step(online.episodes, 0)
         self.finished = whole and self.graph.pace.last == self.get_name()
-        self._forecast.note(steps)
+        if self.graph.pace.simulated:
+            self._forecast.note(steps)
         if self._progress and 0 < self._journal.done < online.episodes:
             self._progress(self._journal.done, online.episodes)
         if time.monotonic() - self._saved > SAVE_EVERY:

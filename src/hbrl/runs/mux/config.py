@@ -19,7 +19,7 @@ def mux_config(names: str | None, typed: Sequence[Given]) -> list[Given]:
         if sim_time is not None:
             given.append(Given("hardware.use_sim_time", sim_time, where))
     given += [each for path in files if path not in muxes for each in from_file(path)]
-    last = {}
+    last: dict[str, object] = {}
     for key, value, _ in (*given, *typed):
         last |= value if isinstance(value, dict) else {key.rpartition(".")[2]: value}
     learns = last.get("reorder") and not last.get("shadow")

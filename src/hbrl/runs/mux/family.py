@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NoReturn
 
 from hbrl.core.errors import InputError
-from hbrl.core.schema import Schema
+from hbrl.core.schema import Positive, Schema
 from hbrl.runs.families import Family
 from hbrl.runs.mux.online import MuxOnline
 from hbrl.runs.mux.policy_file import MuxFile
@@ -12,8 +12,14 @@ from hbrl.runs.settings import Section, Settings
 from hbrl.runs.subsumption.learning import Episodes, StructureSettings
 from hbrl.runs.training import Map, Training
 from hbrl.subsumption.structure import DEFAULT_SEARCH
+from hbrl.subsumption.structure.race import Race
 from hbrl.tasks.mux.constants import MuxConstants
 from hbrl.tasks.mux.task import no_twin
+
+
+class _RaceOptions(Race.Options):
+    evidence: Positive = 0.7
+    """Half the twin's, since windows are few and every challenger must match the leader's count."""
 
 
 class MuxSettings(Settings):
@@ -29,7 +35,8 @@ class MuxSettings(Settings):
     @classmethod
     def sections(cls, values: Mapping[str, Any]) -> dict[str, type[Schema]]:
         """Return the chosen learner's options."""
-        return StructureSettings.sections(values)
+        options = StructureSettings.sections(values)["options"]
+        return {"options": _RaceOptions if options is Race.Options else options}
 
 
 class MuxRun(Training):

@@ -10,7 +10,6 @@ from hbrl.core.experience import NOBODY, blank_experience
 from hbrl.runs.online import Parts, Student, Transition
 from hbrl.subsumption.learner import Plan
 from hbrl.subsumption.policy import make_policy
-from hbrl.subsumption.structure import SEARCHES
 from hbrl.subsumption.structure.learner import StructureLearner
 from hbrl.subsumption.structure.search import Problem
 from hbrl.tasks.mux.constants import MuxConstants
@@ -35,7 +34,7 @@ class MuxStudent(Student):
             self._peers[np.ix_(band, band)] = 1
         free = task.indices(name for band in mux.bands() for name in band)
         problem = Problem(free, (), windows, settings.seed, initial=free, repeatable=False)
-        options = SEARCHES[settings.learner].Options.read(settings.options)
+        options = settings.sections(dict(settings))["options"].read(settings.options)
         self._learner = StructureLearner(settings.learner, problem, options)
         self._trial, self._evidence = make_policy(task, free), Evidence()
         self._experience = blank_experience(task)

@@ -89,15 +89,21 @@ class Windows:
             return "learning is done" if online.learners else "learning is off"
         if self.held:
             return "learning is frozen"
+        if self.tick > 0 and now < self._sampled:
+            return "the clock went back"
         if self._reward.expired(now):
             return SILENT
         if multiplexer.floor(now) > max(self._lowest, 1):
             return "a lock holds"
         active = multiplexer.active(now)
-        if taken := [multiplexer.names[index] for index in self._overrides if active[index]]:
-            return f"{taken[0]} has taken over"
-        if self.tick > 0:
-            return "the clock went back" if now < self._sampled else ""
+        for index in self._overrides:
+            if active[index] or index == multiplexer.standing:
+                return f"{multiplexer.names[index]} has taken over"
+        return "" if self.tick > 0 else self._delay(active)
+
+    def _delay(self, active: Sequence[bool]) -> str:
+        """Return why no new window may begin, if there is a reason."""
+        online = self._online
         if online.learners and (self.offer is None or self.offer.episode <= self.last_done):
             return "waiting for the learner"
         # A parked robot would give every order the same reward, and use the windows up.

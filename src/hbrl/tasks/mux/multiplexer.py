@@ -51,7 +51,7 @@ class Multiplexer:
         self.inputs = [Pulse(mux.topics[name].timeout) for name in self.names]
         self.locks = {name: Pulse(lock.timeout) for name, lock in mux.locks.items()}
         self._locked = dict.fromkeys(mux.locks, False)
-        self._standing = NOBODY
+        self.standing = NOBODY
         """The input whose command the robot is following."""
         self.halted = False
         """Whether to mask every input, as no lock can."""
@@ -67,7 +67,7 @@ class Multiplexer:
         """Note an input's message, and say whether to forward it."""
         self.inputs[index].beat(now)
         if forward := self.controller(now) == index:
-            self._standing = index
+            self.standing = index
         return forward
 
     def take_lock(self, name: str, locked: bool, now: float) -> None:
@@ -77,7 +77,7 @@ class Multiplexer:
 
     def must_stop(self, now: float) -> bool:
         """Say, once, that the last command has lost its right and no other is on its way."""
-        if (standing := self._standing) == NOBODY or self.active(now)[standing]:
+        if (standing := self.standing) == NOBODY or self.active(now)[standing]:
             return False
         if self._priorities[standing] >= self.floor(now):
             heir = self.controller(now)
@@ -85,7 +85,7 @@ class Multiplexer:
             patience = self.inputs[heir].timeout or self.inputs[standing].timeout
             if heir != NOBODY and self.inputs[heir].age(now) <= patience:
                 return False
-        self._standing = NOBODY
+        self.standing = NOBODY
         return True
 
     def holding(self, now: float) -> dict[str, Source]:

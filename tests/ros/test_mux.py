@@ -1,0 +1,197 @@
+"""The mux between a user's own nodes, which run in the test's process."""
+
+import csv
+import os
+import shutil
+import signal
+import time
+from contextlib import contextmanager
+from itertools import count
+
+import pytest
+import rclpy
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Bool
+
+from commands import refusal, succeeds
+from hbrl.core.share import share_folder
+from hbrl.ros.isolation import REACHING_OUT, isolated
+from hbrl.ros.preparing import settings_from
+from hbrl.runs.families import start_training
+from hbrl.runs.yaml_file import to_text
+from launches import HBRL, PATIENCE, Launched, read_bag
+from muxes import sources
+
+EXAMPLE = share_folder() / "config/mux/twist_mux.yaml"
+UP = (*HBRL, "up", "mux")
+
+
+class Robot:
+    """A node for each input, and a base that follows `cmd_vel_out`. All times are `/clock`'s."""
+
+    def __init__(self, context, inputs, kind):
+        self._executor = SingleThreadedExecutor(context=context)
+        self.base, self._kind = rclpy.create_node("base", context=context), kind
+        self._executor.add_node(self.base)
+        self._nodes = {name: rclpy.create_node(name, context=context) for name in inputs}
+        self._inputs = {x: y.create_publisher(kind, f"{x}_in", 100) for x, y in self._nodes.items()}
+        self._odometry = self.base.create_publisher(Odometry, "odom", 10)
+        self._time = self.base.create_publisher(Clock, "/clock", 10)
+        self.speeds, self.x, self.steps = [], 0.0, 1
+        self.listen("cmd_vel_out", self.speeds)
+
+    def listen(self, topic, speeds):
+        def note(message):
+            speeds.append(getattr(message, "twist", message).linear.x)
+
+        self.base.create_subscription(self._kind, topic, note, 1000)
+
+    def send(self, name, speed):
+        message = self._kind()
+        getattr(message, "twist", message).linear.x = float(speed)
+        self._inputs[name].publish(message)
+
+    def step(self):
+        """Drive for a tenth of a second."""
+        self.steps, self.x = self.steps + 1, self.x + 0.1 * sum(self.speeds[-1:])
+        clock, odometry = Clock(), Odometry()
+        clock.clock.sec, clock.clock.nanosec = divmod(self.steps * 10**8, 10**9)
+        odometry.header.stamp, odometry.pose.pose.position.x = clock.clock, self.x
+        self._time.publish(clock)
+        self._odometry.publish(odometry)
+
+    def until(self, condition, doing=lambda: None, pause=0.02):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, "gave up waiting"
+            doing()
+            end = time.monotonic() + pause
+            while (left := end - time.monotonic()) > 0:
+                self._executor.spin_once(left)
+
+
+@pytest.fixture
+def beside(tmp_path, monkeypatch):
+    """Give a function that starts a mux and a robot, in a ROS domain of their own."""
+    for name, value in isolated(os.environ, None, "localhost").items():
+        monkeypatch.setenv(name, value)
+    for name in REACHING_OUT:
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
+
+    @contextmanager
+    def start(command, inputs, *arguments, kind=TwistStamped, **more):
+        file = tmp_path / "twist_mux.yaml"
+        parameters = {"topics": sources(**inputs), **more}
+        file.write_text(to_text({"twist_mux": {"ros__parameters": parameters}}))
+        context = rclpy.Context()
+        context.init()
+        try:
+            with Launched(*command, f"config:={file}", f"out:={tmp_path}/run", *arguments) as run:
+                yield run, Robot(context, inputs, kind)
+                assert "Traceback" not in run.output
+        finally:
+            context.shutdown()
+
+    return start
+
+
+def test_it_sends_zero_on_a_lock_on_silence_and_at_its_end(beside):
+    inputs, locks = {"nav": (5, 10), "pad": (5, 90)}, sources(halt=(0, 50))
+    options = {"kind": Twist, "use_stamped": False, "use_sim_time": True, "locks": locks}
+    with beside(UP, inputs, "nodes:=mux", **options) as (run, robot):
+        speeds = robot.speeds
+        robot.until(lambda: speeds, lambda: robot.send("nav", 1))
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        robot.base.create_publisher(Bool, "halt_in", latched).publish(Bool(data=True))
+        robot.until(lambda: speeds[-1] == 0, lambda: robot.send("nav", 1))
+        locked = len(speeds)
+        robot.until(lambda: speeds[-1] == 2, lambda: (robot.send("nav", 1), robot.send("pad", 2)))
+        robot.until(lambda: speeds[-1] == 0, robot.step)
+        robot.until(lambda: speeds[-1] == 3, lambda: robot.send("pad", 3))
+        assert 1 not in speeds[locked:]
+        run.process.send_signal(signal.SIGINT)
+        robot.until(lambda: run.process.poll() is not None, lambda: robot.send("pad", 3))
+        robot.until(lambda: speeds[-1] == 0)
+
+
+def test_in_shadow_it_commands_nothing_and_says_what_is_wrong(beside, tmp_path):
+    inputs, shadow = {"nav": (60, 10), "wander": (60, 20)}, []
+    options = {"locks": sources(halt=(0, 50))}
+    with beside(UP, inputs, "shadow:=true", "window:=0.1", **options) as (run, robot):
+        robot.listen("mux/shadow", shadow)
+        robot.base.create_publisher(Twist, "halt_in", 1)
+        words = "wander never stops publishing, so nav cannot act", "halt_in has the type geometry"
+        robot.until(
+            lambda: shadow and all(each in run.output for each in words),
+            lambda: robot.send("wander", 1),
+        )
+        assert robot.base.count_publishers("/cmd_vel_out") == 0
+        run.signal_all(signal.SIGINT)
+        run.wait()
+    assert read_bag(tmp_path / "run")["/mux/controller"][-2].data == "wander"
+
+
+def test_it_learns_the_order_of_separate_nodes_below_the_joystick(beside, tmp_path):
+    inputs = {"pad": (0.45, 90), "back": (99, 30), "creep": (99, 20), "cruise": (99, 10)}
+    command = ("ros2", "launch", "hbrl", "mux.launch.py") if shutil.which("ros2") else UP
+    arguments = "reorder:=back,creep,cruise", "window:=0.6", "episodes:=40", "use_sim_time:=true"
+    arguments += "timeout:=10", "sensor_timeout:=10"
+    folder, pressed, rounds = tmp_path / "run", [], count()
+    with beside(command, inputs, *arguments) as (run, robot):
+
+        def drive():
+            robot.step()
+            for name, speed in (("back", -1), ("creep", 0.1), ("cruise", 1)):
+                robot.send(name, speed)
+            if robot.speeds and next(rounds) % 50 == 25:
+                pressed.append(-2 - len(pressed) / 1000)
+                robot.send("pad", pressed[-1])
+
+        robot.until(lambda: robot.base.count_subscribers("/pad_in") == 2)
+        robot.until(lambda: run.process.poll() is not None, drive, pause=0.025)
+        assert run.wait() == 0
+        robot.until(lambda: robot.speeds[-1] == 0)
+    # The presses that came while the launch was ending are the only ones that may be missing.
+    followed = [speed for speed in robot.speeds if speed <= -2]
+    assert len(followed) >= 3
+    assert followed == pressed[: len(followed)]
+    with (folder / "metrics.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert rows[0]["structure"] == "pad > back > creep > cruise"
+    assert all(row["structure"].startswith("pad > ") for row in rows)
+    assert int(rows[-1]["window"]) > 40, "no window was ignored"
+
+    assert "2. cruise" in succeeds("show", folder)
+    assert "cruise_in\n        timeout: 99.0\n        priority: 30" in succeeds("export", folder)
+    for more in ([], [f"config:={tmp_path}/twist_mux.yaml"]):
+        settings, _ = settings_from("mux", [f"policy:={folder}", *more])
+        assert (settings.learn, start_training(settings).policy().structure[1]) == (
+            "none",
+            "cruise",
+        )
+
+
+def test_the_example_learns_unless_it_shadows():
+    config = f"config:={EXAMPLE},{EXAMPLE.with_name('learning.yaml')}"
+    assert settings_from("mux", [config])[0].learn == "structure"
+    assert settings_from("mux", [config, "shadow:=true"])[0].learn == "none"
+
+
+@pytest.mark.parametrize(
+    ("argument", "words"),
+    [
+        ("reorder:=explore,escap", "reorder: unknown input 'escap'"),
+        ("reorder:=explore,escape", "no lock or other input between them"),
+        ("learn:=structure", "reorder: should list two or more"),
+        ("cmd_vel_out:=/joy_vel", "/joy_vel is both an input and cmd_vel_out"),
+        ("backend:=gazebo", "choose from hardware"),
+    ],
+)
+def test_a_bad_launch_is_refused(argument, words, tmp_path):
+    assert words in refusal("up", "mux", f"config:={EXAMPLE}", argument, f"out:={tmp_path}/run")
+    assert not (tmp_path / "run").exists()
