@@ -43,8 +43,8 @@ def carry_out(path: Path, workers: "Workers") -> None:
     if summary is None:
         print(f"Stopped. Go on with: hbrl resume {shlex.quote(str(path))}", file=sys.stderr)
         raise typer.Exit(stop.status)
+    draw_figures(job, workers)
     if isinstance(job, Run):
-        draw_figures(job)
         print(outcome(job.training.policy(), summary, path))
     else:
         print(f"{table(summary)}\n\nSaved in {path}")

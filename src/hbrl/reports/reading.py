@@ -71,8 +71,8 @@ def _add_policy(subject: Subject, folder: RunFolder) -> None:
         subject.structure = [str(name) for name in values["structure"]]
     subject.policy = to_text({key: each for key, each in values.items() if key != "learners"})
     if is_built_in(values.get("task")):
-        with suppress(HbrlError):  # such as a floor that stayed on another computer
-            subject.policy = parse_policy(values).describe()
+        with suppress(HbrlError):  # such as a floor's copy that is gone
+            subject.policy = parse_policy(values, file=folder.policy).describe()
 
 
 def _variants(path: Path) -> Iterator[Subject]:
@@ -86,6 +86,7 @@ def _variants(path: Path) -> Iterator[Subject]:
             RunFolder(each) for each in sorted((path / variant.folder).glob("seed-*"), key=_by_seed)
         ]
         subject.histories = [*filter(None, (read_history(each.metrics) for each in folders))]
+        subject.pictures = sorted((path / variant.folder).glob("*.png"))
         if folders:
             _add_policy(subject, folders[0])
             subject.policy = f"Of {folders[0].path.name}:\n{subject.policy}"

@@ -1,17 +1,24 @@
-"""The paper's figures, from a run that evolved reinforcers."""
+"""The paper's figures, from runs that evolved reinforcers."""
 
-import csv
+from collections.abc import Callable, Mapping, Sequence
+from io import BytesIO
 from pathlib import Path
+from typing import TypeVar
 
 import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from hbrl.core.errors import InputError
 from hbrl.reports.figure import STYLE
-from hbrl.runs.folder import RunFolder
+from hbrl.reports.subject import read_history
+from hbrl.runs.families import read_policy
+from hbrl.runs.folder import RunFolder, replace_bytes
 from hbrl.runs.trails.policy_file import LIVES, TrailsFile
+from hbrl.runs.training import Map
 from hbrl.tasks.trails.floor import Floor
-from hbrl.tasks.trails.life import live
+from hbrl.tasks.trails.life import Table, live
 from hbrl.tasks.trails.retina import as_grids
 
 TRACED = 3000
@@ -19,46 +26,57 @@ TRACED = 3000
 _MACRO_COLOURS = ("k", "C1", "C4", "C9", "C5", "C6", "C8", "C0")
 _BLANK_COLOUR = "w"
 
+T = TypeVar("T")
+Curves = Mapping[str, Table]
+"""The `best` and the `mean` fitness of each generation."""
+
 
 @matplotlib.rc_context(STYLE)
-def draw(folder: RunFolder, policy: TrailsFile, seed: int) -> None:
-    """Write fitness.png, retests.png, traces.png and reinforcers.png into a run's folder."""
-    if (folder.path / "reinforcers.png").exists():  # the last; a finished run is left as it is
+def draw(runs: Mapping[int, RunFolder], together: Path | None, spread: Map) -> None:
+    """Write each run's four figures into its folder, and for a set also runs.png into `together`.
+
+    Finished work is left as it is, so nothing is drawn if the last figure is there.
+    """
+    last = together / "runs.png" if together else [*runs.values()][-1].path / "reinforcers.png"
+    if last.exists():
         return
-    figures = {
-        "fitness": fitness_figure(folder.metrics),
-        "retests": retests_figure(policy, seed),
-        "traces": traces_figure(policy, seed),
-        "reinforcers": reinforcers_figure(policy),
-    }
-    for name, figure in figures.items():
-        draft = folder.path / f".{name}.png.draft"  # so that a kill leaves no half of one
-        figure.savefig(draft, format="png", dpi=90)
-        draft.replace(folder.path / f"{name}.png")
+    curves, retests = [], []
+    for seed, folder in runs.items():
+        policy, history = read_policy(folder.path), read_history(folder.metrics)
+        if history is None or not isinstance(policy, TrailsFile):
+            raise InputError(f"{folder.path}: has lost its metrics or its reinforcers")
+        curves.append(history.curves)
+        retests.append(policy.lives(LIVES, seed, spread).fitness)
+        _save(_alone(plot_fitness, curves[-1]), folder.path / "fitness.png")
+        _save(_alone(plot_retests, retests[-1]), folder.path / "retests.png")
+        _save(traces_figure(policy, seed), folder.path / "traces.png")
+        _save(reinforcers_figure(policy), folder.path / "reinforcers.png")
+    if together:
+        _save(runs_figure(curves, retests), last)
 
 
-def fitness_figure(metrics: Path) -> Figure:
+def plot_fitness(axes: Axes, runs: Sequence[Curves]) -> None:
     """Plot each generation's best and mean fitness, like the paper's figure 3."""
-    with metrics.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    figure = Figure((5, 3.4), layout="constrained")
-    axes = figure.subplots()
-    for name, width in {"best": 0.8, "mean": 2.2}.items():
-        values = [float(row[name]) for row in rows]
-        axes.plot(range(1, len(rows) + 1), values, "k", linewidth=width, label=name)
-    axes.axhline(1, color="grey", linestyle=":", label="par")
-    axes.set(xlabel="generation", ylabel="fitness", ylim=(0, None))
-    axes.legend(loc="lower right")
-    return figure
+    for curves in runs:
+        _plot(axes, curves["best"], "C1")
+        _plot(axes, curves["mean"], "C0")
+    axes.legend(axes.lines[:2], ["best", "mean"], loc="lower right")
+    _frame(axes, "generation")
 
 
-def retests_figure(policy: TrailsFile, seed: int) -> Figure:
+def plot_retests(axes: Axes, runs: Sequence[Table]) -> None:
     """Plot the fitness of fresh lives in ascending order, like the paper's figure 4."""
-    figure = Figure((5, 3.4), layout="constrained")
-    axes = figure.subplots()
-    axes.bar(range(1, LIVES + 1), np.sort(policy.lives(LIVES, seed).fitness), 1, color="C0")
-    axes.axhline(1, color="k", linestyle=":")
-    axes.set(xlabel="fresh lives, in ascending order", ylabel="fitness", xlim=(0.5, LIVES + 0.5))
+    for fitness in runs:
+        _plot(axes, np.sort(fitness), "C0")
+    _frame(axes, "fresh lives of the result, in ascending order")
+
+
+def runs_figure(curves: Sequence[Curves], retests: Sequence[Table]) -> Figure:
+    """Put the fitness and the retests of several runs side by side, one line a run."""
+    figure = Figure((10, 3.5), layout="constrained")
+    left, right = figure.subplots(1, 2)
+    plot_fitness(left, curves)
+    plot_retests(right, retests)
     return figure
 
 
@@ -112,3 +130,27 @@ def reinforcers_figure(policy: TrailsFile) -> Figure:
 def _extent(floor: Floor) -> tuple[int, int, int, int]:
     height, width = floor.colours.shape
     return 0, width, 0, height
+
+
+def _alone(plot: Callable[[Axes, Sequence[T]], None], run: T) -> Figure:
+    figure = Figure((5, 3.4), layout="constrained")
+    plot(figure.subplots(), [run])
+    return figure
+
+
+def _plot(axes: Axes, values: Table, colour: str) -> None:
+    marker = "o" if len(values) == 1 else ""  # one point makes no line
+    axes.plot(range(1, len(values) + 1), values, color=colour, linewidth=0.9, marker=marker)
+
+
+def _frame(axes: Axes, label: str) -> None:
+    """Mark par, and start the scale at 0."""
+    axes.axhline(1, color="grey", linestyle=":")
+    axes.set(xlabel=label, ylabel="fitness", ylim=(0, 1.05 * max(1, axes.dataLim.ymax)))
+    axes.locator_params("x", integer=True)
+
+
+def _save(figure: Figure, path: Path) -> None:
+    picture = BytesIO()
+    figure.savefig(picture, format="png", dpi=90)
+    replace_bytes(path, picture.getvalue())

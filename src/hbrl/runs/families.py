@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.schema import Schema
 from hbrl.runs.formats import check_format
+from hbrl.runs.named_files import identified
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Settings
 from hbrl.runs.training import Training
 from hbrl.runs.yaml_file import read_mapping
 from hbrl.tasks import TASKS
-from hbrl.tasks.files import identify, is_file
+from hbrl.tasks.files import is_file
 
 
 class Family(NamedTuple):
@@ -50,9 +51,9 @@ def start_training(settings: Settings) -> Training:
 def parse_policy(
     values: Mapping[str, Any], where: str = "", file: Path | None = None
 ) -> PolicyFile:
-    """Check a policy's keys against its task. A task's file is found beside `file`, and is run."""
+    """Check a policy against its task. Files are found beside `file`; a task file is run."""
     check_format(values, where)
-    values = {**values, "task": identify(values.get("task"), where, file)}
+    values = identified(values, where, file)
     policy = family_of(values.get("task"), where).policy.read(values, where)
     policy.check(where)
     return policy

@@ -13,6 +13,7 @@ from typing import Any, Self, TextIO
 
 from hbrl.core.errors import InputError, check_finite
 from hbrl.runs.formats import FORMAT, check_format
+from hbrl.runs.named_files import names_in
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Settings
 from hbrl.runs.training import Metrics
@@ -41,7 +42,7 @@ class RunFolder:
             key: value for key in ("hardware", "launch", "policy") if (value := values.pop(key))
         }
         text = to_text(values | last)
-        return cls(claim_folder(out, [settings.task], "settings.yaml", text))
+        return cls(claim_folder(out, [*names_in(values | last)], "settings.yaml", text))
 
     def add_metrics(self, rows: Sequence[Metrics]) -> int:
         """Append rows to metrics.csv, and return the file's size."""
@@ -67,23 +68,23 @@ class RunFolder:
         return summary
 
 
-def claim_folder(out: Path | None, tasks: Sequence[str], marker: str, text: str) -> Path:
+def claim_folder(out: Path | None, names: Sequence[str], marker: str, text: str) -> Path:
     """Take an empty or new folder by writing the file `marker` in it, which only one run can.
 
-    The tasks' files are copied there first.
+    `names` are its task and then all else that it names. The user's files among them are copied.
     """
-    sources = copies(*tasks)
+    sources = copies(*names)
     try:
-        path = _new_folder(stem(tasks[0])) if out is None else at_home(out)
+        path = _new_folder(stem(names[0])) if out is None else at_home(out)
         path.mkdir(parents=True, exist_ok=True)
         with locked(path):
             # Drafts and copies are all that a claim leaves if it is killed.
             drafts = {_draft(path / name) for name in (*sources, marker)}
             for found in set(path.iterdir()) - drafts:
-                if found.name not in sources or found.read_bytes() != sources[found.name].encode():
+                if found.name not in sources or found.read_bytes() != sources[found.name]:
                     raise FileExistsError
-            for name, content in (sources | {marker: text}).items():
-                replace_text(path / name, content)
+            for name, content in (sources | {marker: text.encode()}).items():
+                replace_bytes(path / name, content)
     except FileExistsError:
         raise InputError(
             f"out: {out} is taken, and is never overwritten; name a new folder"
@@ -110,9 +111,14 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def replace_text(path: Path, text: str) -> None:
+    """Replace a file at once with UTF-8 text."""
+    replace_bytes(path, text.encode())
+
+
+def replace_bytes(path: Path, content: bytes) -> None:
     """Replace a file at once, so that a kill or a power cut leaves the old one or the new."""
-    with _draft(path).open("w", encoding="utf-8") as file:
-        file.write(text)
+    with _draft(path).open("wb") as file:
+        file.write(content)
         file.flush()
         os.fsync(file.fileno())
     _draft(path).replace(path)

@@ -12,6 +12,7 @@ from hbrl.runs.families import family_of, parse_policy, read_policy, start_train
 from hbrl.runs.folder import at_home
 from hbrl.runs.formats import FORMAT, check_format
 from hbrl.runs.hardware import hardware_for
+from hbrl.runs.named_files import identified
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Launch, Settings
 from hbrl.runs.yaml_file import parse, read_mapping
@@ -28,14 +29,12 @@ class Given(NamedTuple):
 
 
 def from_file(path: Path) -> list[Given]:
-    """Read a settings file. A policy or a task's file that it names is found beside it."""
+    """Read a settings file. A policy, a task's file or a floor that it names is found beside it."""
     values = read_mapping(path)
     check_format({"format": FORMAT} | values, f"{path}: ")
     if isinstance(values.get("policy"), str):
         values["policy"] = path.parent / at_home(values["policy"])
-    for holder in (values, values.get("policy")):
-        if isinstance(holder, dict) and "task" in holder:
-            holder["task"] = identify(holder["task"], f"{path}: ", path)
+    values = identified(values, f"{path}: ", path)
     return [Given(key, value, f"{path}: ") for key, value in values.items()]
 
 

@@ -16,11 +16,11 @@ from hbrl.runs.comparison import compare, scores_csv
 from hbrl.runs.families import start_training
 from hbrl.runs.folder import RunFolder, claim_folder, locked, read_json, replace_text
 from hbrl.runs.formats import FORMAT
+from hbrl.runs.named_files import identified, names_in
 from hbrl.runs.resolving import Given, resolve
 from hbrl.runs.stint import Progress, Stint, Stop, work_from
 from hbrl.runs.sweep import Variant
 from hbrl.runs.workers import Workers
-from hbrl.tasks.files import identify
 
 PLAN = "runs.json"
 """The file that says what a set is to hold. Nothing else is needed to resume it."""
@@ -51,7 +51,8 @@ def create_set(variants: Sequence[Variant], runs: int, out: Path | None) -> Path
     first.changed({"seed": first.seed + runs - 1}, "--runs: the last ")
     stored = [{"values": values, "settings": each.model_dump()} for values, each in variants]
     text = json.dumps({"format": FORMAT, "runs": runs, "variants": stored}, indent=2)
-    return claim_folder(out, [each.settings.task for each in variants], PLAN, text + "\n")
+    names = [name for each in stored for name in names_in(each["settings"])]
+    return claim_folder(out, names, PLAN, text + "\n")
 
 
 class RunSet:
@@ -62,7 +63,7 @@ class RunSet:
         plan = _Plan.read(read_json(path / PLAN), where)
         self.path, self.runs = path, plan.runs
         for each in plan.variants:
-            each.settings["task"] = identify(each.settings.get("task"), where, path / PLAN)
+            each.settings.update(identified(each.settings, where, path / PLAN))
         self.variants = [
             Variant(each.values, resolve(Given(*pair, where) for pair in each.settings.items()))
             for each in plan.variants
@@ -97,9 +98,13 @@ class RunSet:
             replace_text(file, json.dumps(summary, indent=2) + "\n")
             return summary
 
+    def folders(self, variant: Variant) -> dict[int, RunFolder]:
+        """Return a variant's runs, by seed."""
+        seeds = range(variant.settings.seed, variant.settings.seed + self.runs)
+        return {seed: RunFolder(self.path / variant.folder / f"seed-{seed}") for seed in seeds}
+
     def _checkpoints(self, variant: Variant) -> Iterator[Checkpoint]:
-        for seed in range(variant.settings.seed, variant.settings.seed + self.runs):
-            folder = RunFolder(self.path / variant.folder / f"seed-{seed}")
+        for seed, folder in self.folders(variant).items():
             yield Checkpoint(folder, variant.settings.model_copy(update={"seed": seed}))
 
 

@@ -1,4 +1,4 @@
-"""Users' task files, each known by a name that says which version it is: `rover.1f0c93ab.py`.
+"""Users' task files and floors, each known by a name that gives its version: `rover.1f0c93ab.py`.
 
 A file is read once, and from then on settings and policies hold that name. A run's folder keeps a
 copy under it, so the name is also a path beside them. Nothing here runs a file.
@@ -7,12 +7,14 @@ copy under it, so the name is also a path beside them. Nothing here runs a file.
 import hashlib
 import os
 import re
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import NamedTuple, TypeGuard, TypeVar
 
 from hbrl.core.errors import InputError
 
 MAX_BYTES = 1_000_000
+MAX_IMAGE_BYTES = 40_000_000
 T = TypeVar("T")
 
 
@@ -21,7 +23,12 @@ class TaskFile(NamedTuple):
 
     path: str
     """Where it was first read, which is what messages name."""
-    source: str
+    content: bytes
+
+    @property
+    def source(self) -> str:
+        """A task's code."""
+        return self.content.decode()
 
 
 FILES: dict[str, TaskFile] = {}
@@ -33,14 +40,19 @@ def is_file(task: object) -> TypeGuard[str]:
     return isinstance(task, str) and task.endswith(".py")
 
 
+def is_image(floor: object) -> TypeGuard[str]:
+    """Tell a floor's file from a built-in floor's name."""
+    return isinstance(floor, str) and Path(floor).suffix.lower() in (".png", ".jpg", ".jpeg")
+
+
 def is_copy(name: str) -> bool:
     """Tell the copy that a run has kept from any other file."""
-    return is_file(name) and name != f"{stem(name)}.py"
+    return (is_file(name) or is_image(name)) and Path(name).stem != stem(name)
 
 
 def stem(task: str) -> str:
     """Return what all versions of a task have in common: `rover` for `a/rover.1f0c93ab.py`."""
-    return re.sub(r"(\.[0-9a-f]{8})?\.py$", "", Path(task).name)
+    return re.sub(r"(\.[0-9a-f]{8})?\.\w+$", "", Path(task).name)
 
 
 def same_task(first: object, second: object) -> bool:
@@ -58,26 +70,45 @@ def identify(task: T, where: str = "", beside: Path | None = None) -> T | str:
     """
     if not is_file(task) or (beside is None and task in FILES):
         return task
-    path = (beside.parent if beside else Path()) / os.path.expanduser(task)  # noqa: PTH111
-    source = _read(path, f"{where}task: {path}: ")
-    name = f"{stem(task)}.{hashlib.sha256(source.encode()).hexdigest()[:8]}.py"
-    FILES[name] = FILES.pop(name, TaskFile(str(path.absolute()), source))
-    return name
-
-
-def copies(*tasks: str) -> dict[str, str]:
-    """Return the files that a folder needs beside settings that name these tasks."""
-    return {task: FILES[task].source for task in tasks if task in FILES}
-
-
-def _read(path: Path, where: str) -> str:
+    path = _found(task, beside)
+    where = f"{where}task: {path}: "
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            source = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{where}{error.strerror}") from None
+        source = TextIOWrapper(BytesIO(_read(path, where, MAX_BYTES)), "utf-8-sig").read()
     except ValueError:
         raise InputError(f"{where}is not UTF-8 text") from None
-    if len(source.encode()) > MAX_BYTES:
-        raise InputError(f"{where}is larger than the limit of {MAX_BYTES:,} bytes")
-    return source
+    return _remember(path, source.encode())
+
+
+def identify_floor(floor: T, where: str = "", beside: Path | None = None) -> T | str:
+    """Do for a floor's image what `identify` does for a task's file."""
+    if not is_image(floor) or (beside is None and floor in FILES):
+        return floor
+    path = _found(floor, beside)
+    where = f"{where}{path}: cannot read the floor: "
+    return _remember(path, _read(path, where, MAX_IMAGE_BYTES))
+
+
+def copies(*names: str) -> dict[str, bytes]:
+    """Return the files that a folder needs beside settings that name these tasks and floors."""
+    return {name: FILES[name].content for name in names if name in FILES}
+
+
+def _found(name: str, beside: Path | None) -> Path:
+    return (beside.parent if beside else Path()) / os.path.expanduser(name)  # noqa: PTH111
+
+
+def _read(path: Path, where: str, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except (OSError, ValueError) as error:  # the second for a NUL in the name
+        raise InputError(f"{where}{getattr(error, 'strerror', error)}") from None
+    if len(content) > limit:
+        raise InputError(f"{where}is larger than the limit of {limit:,} bytes")
+    return content
+
+
+def _remember(path: Path, content: bytes) -> str:
+    name = f"{stem(path.name)}.{hashlib.sha256(content).hexdigest()[:8]}{path.suffix}"
+    FILES[name] = FILES.pop(name, TaskFile(str(path.absolute()), content))
+    return name

@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from scipy.spatial import KDTree
 
 from hbrl.core.errors import InputError
-from hbrl.tasks.trails.floor_image import NAMED_COLOURS, load_floor, read_floor
+from hbrl.tasks.trails.floor_image import NAMED_COLOURS, load_floor
 
 
 @pytest.fixture(scope="module", params=["paper", "three-trails"])
@@ -31,6 +31,10 @@ FORMS = {
     "photo.jpg": soft,
     "sharp.jpg": lambda image: image,
 }
+
+
+def read_floor(path):
+    return load_floor(str(path))
 
 
 def stripes(path, colours, size=(400, 200)):

@@ -1,6 +1,5 @@
 """Evolution of reinforcers as a training: a step is a generation, spread over workers by batch."""
 
-import zlib
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -53,9 +52,8 @@ class EvolutionTraining(Training):
     def __init__(self, settings: EvolutionSettings) -> None:
         self._settings, self.steps = settings, settings.generations
         self._constants = TrailsConstants.read(settings.constants, "constants.")
-        floor = self._constants.load_floor()
-        self._trails, self._floor_digest = floor.trails, zlib.crc32(floor.colours.tobytes())
-        genes = TEMPLATE_GENES if settings.template else floor.trails * input_count(floor.trails)
+        self._trails = trails = self._constants.load_floor().trails
+        genes = TEMPLATE_GENES if settings.template else trails * input_count(trails)
         plan = Plan(genes, settings.population, settings.generations, _start(settings))
         self._evolution = Evolution(SEARCHES[settings.learner], plan, settings.seed)
 
@@ -79,12 +77,10 @@ class EvolutionTraining(Training):
 
     def state(self) -> dict[str, Any]:
         """Return how every life so far was judged."""
-        return {"floor": self._floor_digest, "history": self._evolution.history}
+        return {"history": self._evolution.history}
 
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from a `state`."""
-        if state["floor"] != self._floor_digest:
-            raise InputError(f"{self._constants.floor}: has changed since the run began")
         self._evolution.replay(state["history"])
 
     def _reinforcers(self, genomes: Numbers) -> Numbers:

@@ -10,6 +10,7 @@ from pydantic import Field
 from hbrl.core.errors import InputError
 from hbrl.core.schema import Real
 from hbrl.runs.policy_file import PolicyFile, Scores
+from hbrl.runs.training import Map
 from hbrl.tasks.trails.constants import TrailsConstants
 from hbrl.tasks.trails.hand_written import hand_written
 from hbrl.tasks.trails.life import Outcome, live
@@ -64,9 +65,9 @@ class TrailsFile(PolicyFile):
                 lines.append(f"{ahead:5.0f} cm{'  '.join(cells)}")
         return "\n".join(lines)
 
-    def lives(self, count: int, seed: int) -> Outcome:
+    def lives(self, count: int, seed: int, spread: Map = map) -> Outcome:
         """Live lives that evolution has not seen."""
-        return live(self.trails_constants(), seed, range(count), self.reinforcers)
+        return live(self.trails_constants(), seed, range(count), self.reinforcers, spread)
 
     def evaluate(
         self,

@@ -1,7 +1,6 @@
 """What a user can set about a life on the trails. The defaults are the paper's."""
 
 from functools import lru_cache
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -9,8 +8,9 @@ from pydantic import Field, ValidationInfo, field_validator
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.schema import Schema, Whole
 from hbrl.macro.adults import ADULTS
+from hbrl.tasks.files import identify_floor
 from hbrl.tasks.trails.floor import Floor
-from hbrl.tasks.trails.floor_image import BUILT_IN_FLOORS, load_floor
+from hbrl.tasks.trails.floor_image import load_floor
 from hbrl.tasks.trails.motion import MOTIONS
 
 MOST_CYCLES = 10_000_000
@@ -34,10 +34,9 @@ class TrailsConstants(Schema):
     @field_validator("floor")
     @classmethod
     def _readable(cls, name: str) -> str:
-        """Make a path absolute, so that a run resumes from any folder."""
-        if Path(name).suffix and name not in BUILT_IN_FLOORS:
-            name = str(Path(name).expanduser().absolute())
+        """Name an image by its version, so that a later change to the file changes no run."""
         try:
+            name = identify_floor(name)
             _cached_floor(name)
         except InputError as error:
             raise ValueError(str(error)) from None

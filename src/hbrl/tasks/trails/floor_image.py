@@ -1,7 +1,7 @@
 """Reads a floor from an image, one pixel a cm, whatever its format and however soft its edges."""
 
 import warnings
-from pathlib import Path
+from io import BytesIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from scipy.optimize import linear_sum_assignment
 
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.share import share_folder
+from hbrl.tasks.files import FILES, identify_floor, is_image
 from hbrl.tasks.trails.centre_line import centre_line
 from hbrl.tasks.trails.floor import Floor
 
@@ -51,18 +52,18 @@ Pixels = NDArray[np.float32]
 
 def load_floor(name: str) -> Floor:
     """Return a built-in floor, or the one in the image that `name` is the path of."""
+    if is_image(name):
+        return _decode(*FILES[identify_floor(name)])
     if name not in BUILT_IN_FLOORS:
-        if not Path(name).suffix and not Path(name).exists():
-            raise InputError(f"{unknown('floor', name, BUILT_IN_FLOORS)}, or give an image's path")
-        return read_floor(Path(name))
-    floor = read_floor(share_folder() / BUILT_IN_FLOORS[name])
+        raise InputError(f"{unknown('floor', name, BUILT_IN_FLOORS)}, or give a .png or .jpg file")
+    floor = _decode(name, (share_folder() / BUILT_IN_FLOORS[name]).read_bytes())
     # Tracing finds 992 cm, which would flatter every fitness on the paper's floor by 0.8%.
     return floor._replace(lengths=(1000.0, 1000.0)) if name == "paper" else floor
 
 
-def read_floor(path: Path) -> Floor:
+def _decode(path: str, content: bytes) -> Floor:
     """Read a floor. Its commonest colour is the background, and each other one is a trail."""
-    rgb = _flatten(_open(path))[::-1]
+    rgb = _flatten(_open(path, content))[::-1]
     patch = (_PATCH, _PATCH, 1)
     even = (ndimage.maximum_filter(rgb, patch) - ndimage.minimum_filter(rgb, patch)).max(-1) < _EVEN
     found = _find_colours(rgb[even])
@@ -88,13 +89,13 @@ def read_floor(path: Path) -> Floor:
     return Floor(colours, palette.round().astype(np.uint8), names, np.array(lines), lengths)
 
 
-def _open(path: Path) -> Pixels:
+def _open(path: str, content: bytes) -> Pixels:
     """Return the upright image as RGBA, refusing a bad size before decoding it."""
     limits = f"each side must have {SMALLEST} to {LARGEST} pixels, one for each cm"
     try:
         with (
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
-            Image.open(path, formats=["PNG", "JPEG"]) as image,
+            Image.open(BytesIO(content), formats=["PNG", "JPEG"]) as image,
         ):
             if min(image.size) < SMALLEST or max(image.size) > LARGEST:
                 raise InputError(f"{path}: the image is {image.width}×{image.height}; {limits}")
@@ -104,9 +105,8 @@ def _open(path: Path) -> Pixels:
             return np.asarray(upright.convert("RGBA"), np.float32)
     except Image.DecompressionBombError:
         raise InputError(f"{path}: the image is far too large; {limits}") from None
-    except (OSError, SyntaxError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or "it is not a whole PNG or JPEG image"
-        raise InputError(f"{path}: cannot read the floor: {reason}") from None
+    except (OSError, SyntaxError, ValueError):
+        raise InputError(f"{path}: is not a whole PNG or JPEG image") from None
 
 
 def _flatten(rgba: Pixels) -> Pixels:
