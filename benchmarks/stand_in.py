@@ -9,10 +9,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
+from hbrl.core.errors import HbrlError
+from hbrl.ros.console import console
 from hbrl.ros.isolation import isolated
 
 EXAMPLE = Path(__file__).parent.parent / "config/hardware/lifts.yaml"
@@ -28,24 +31,31 @@ def performances(out):
         return {int(row["episode"]): float(row["performance"]) for row in csv.DictReader(file)}
 
 
+def supervise(run, seconds):
+    """Enable the robots, and again if a busy machine trips them. That episode is run anew."""
+    deadline = time.monotonic() + seconds
+    with console("", None) as line:
+        while not line.wait(lambda: run.poll() is not None, 2.0):
+            if time.monotonic() > deadline:
+                raise SystemExit("the robots keep tripping; is the machine busy?")
+            with suppress(HbrlError):
+                line.call("reset")
+                line.call("enable")
+
+
 def main(episodes):
     os.environ.update(isolated(os.environ, None, "localhost"))
     with tempfile.TemporaryDirectory() as out:
         hbrl("train", EXAMPLE, "--out", f"{out}/policy").wait()
         common = ["lifting", f"config:={EXAMPLE}", f"policy:={out}/policy", "learn:=none"]
         robots = hbrl("stand-in", *common, f"domain:={os.environ['ROS_DOMAIN_ID']}")
+        run = hbrl("up", *common, "backend:=hardware", f"episodes:={episodes}", f"out:={out}/a")
         try:
-            run = hbrl("up", *common, "backend:=hardware", f"episodes:={episodes}", f"out:={out}/a")
-            while run.poll() is None and hbrl("call", "enable").wait():
-                hbrl("call", "reset").wait()
-            # A busy machine trips the robots now and then. The episode is then run anew.
-            while run.poll() is None:
-                time.sleep(10)
-                if run.poll() is None and hbrl("call", "enable").wait() and run.poll() is None:
-                    hbrl("call", "reset").wait()
+            supervise(run, 60 + 30 * episodes)
         finally:
-            robots.terminate()
-            robots.wait()
+            for process in (run, robots):
+                process.terminate()
+                process.wait()
         real = performances(f"{out}/a")
         hbrl("up", *common, "backend:=twin", f"episodes:={max(real)}", f"out:={out}/b").wait()
         twin = performances(f"{out}/b")

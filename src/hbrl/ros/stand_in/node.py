@@ -18,8 +18,8 @@ from hbrl.runs.settings import Launch, Settings
 
 FAULTS = Topic("stand_in/faults", String)
 """Words in pairs, such as `silent load/imu`. Each message replaces the faults before it."""
-MOST_BEHIND = 1.0
-"""Seconds of physics that it makes up for after a hold-up."""
+MOST_BEHIND = 0.1
+"""Seconds of physics that it makes up for after a hold-up, in which it has taken no commands."""
 
 
 class Flaws(NamedTuple):
@@ -110,6 +110,9 @@ class StandIn(rclpy.node.Node, ABC):
                     self.step()
                     due += self.period
                 self.publish()
+                # A step that is always late must not leave the commands to pile up.
+                for _ in self.subscriptions:
+                    executor.spin_once(timeout_sec=1e-6)
             executor.spin_once(timeout_sec=max(min(due, self._link.due) - time.monotonic(), 1e-6))
         executor.shutdown()
 
