@@ -17,7 +17,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool
 
-from commands import refusal, succeeds
+from commands import hbrl, refusal, succeeds
 from hbrl.core.share import share_folder
 from hbrl.ros.isolation import REACHING_OUT, isolated
 from hbrl.ros.preparing import settings_from
@@ -168,6 +168,8 @@ def test_it_learns_the_order_of_separate_nodes_below_the_joystick(beside, tmp_pa
 
     assert "2. cruise" in succeeds("show", folder)
     assert "cruise_in\n        timeout: 99.0\n        priority: 30" in succeeds("export", folder)
+    report = hbrl("report", folder, "--out", tmp_path / "report.html")
+    assert (report.status, "left out" in report.err) == (0, False)
     for more in ([], [f"config:={tmp_path}/twist_mux.yaml"]):
         settings, _ = settings_from("mux", [f"policy:={folder}", *more])
         assert (settings.learn, start_training(settings).policy().structure[1]) == (

@@ -34,8 +34,9 @@ class MuxGraph(Graph):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.pace, self.robots = _MuxPace(), []
-        # The user's own reward may well be called `reward`.
-        self.reward = self.reward._replace(name="mux/reward")
+        if self.rig.resolved(self.rig.reward.name) == self.rig.resolved(self.reward.name):
+            # The user's topic has another type, so the windows' rewards need another name.
+            self.reward = self.reward._replace(name="mux/reward")
         self.controller = Topic("mux/controller", String, latched=True)
 
     def control_nodes(self) -> dict[str, Callable[[str, Graph, Bus], Node]]:

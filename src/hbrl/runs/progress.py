@@ -98,12 +98,12 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 
 def _now_and_then(show: Callable[[int, int], None], seconds: float) -> Callable[[int, int], None]:
-    shown = time.monotonic()
+    shown, last = time.monotonic(), -1
 
     def offer(done: int, total: int) -> None:
-        nonlocal shown
-        if done == total or time.monotonic() - shown > seconds:
+        nonlocal shown, last
+        if done == total or (done != last and time.monotonic() - shown > seconds):
             show(done, total)
-            shown = time.monotonic()
+            shown, last = time.monotonic(), done
 
     return offer

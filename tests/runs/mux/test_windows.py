@@ -65,7 +65,9 @@ def test_a_window_counts_though_a_pinned_input_acts(pinned, done):
 def test_a_silent_reward_freezes_learning_on_the_best_order_until_it_is_back():
     run = run_of()
     trial = ["pad", "avoid", "seek", "wander", "dock"]
-    run.windows.offer = run.windows.offer._replace(part={"structure": trial})
+    run.windows.offer = run.windows.offer._replace(
+        part={"structure": [*map(run.mux.names.index, trial)]}
+    )
     run.steps(15, "wander")
     assert run.mux.mux.order() == trial
     # It dies just before the window's end, which comes sooner than the timeout.

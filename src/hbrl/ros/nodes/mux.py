@@ -52,8 +52,9 @@ class Mux(Node):
                 callback = partial(self._on_lock, each)
                 self.create_subscription(Bool, topic.name, callback, qos, event_callbacks=quiet)
         stop, locks = graph.emergency_stop.name, (each.name for each in rig.locks.values())
-        is_lock = rig.resolved(stop) in map(rig.resolved, locks)
-        self._emergency = None if is_lock else EmergencyStop(self, stop, self._on_emergency)
+        if rig.resolved(stop) not in map(rig.resolved, locks):
+            # It is never tended, so a press holds as a lock does, even once its publisher is gone.
+            EmergencyStop(self, stop, self._on_emergency)
 
     def now(self) -> float:
         """Return the time in seconds."""
@@ -65,8 +66,6 @@ class Mux(Node):
 
     def tend(self) -> None:
         """Do what the passing of time calls for."""
-        if self._emergency:
-            self._emergency.tend()
         self._settle(self.now())
         self.finished = self._windows.over()
 

@@ -13,7 +13,7 @@ from hbrl.tasks.mux.task import mux_task, no_twin
 
 
 class MuxOnline(Online):
-    """Its part of the policy is `structure`: the name of every input, top layer first."""
+    """Inputs are numbered in the order of their names, and every structure holds them all."""
 
     robots, unit = 1, "window"
     command_fields, decision_fields = (), ("controller",)

@@ -42,10 +42,10 @@ class MuxStudent(Student):
         self._controllers = np.zeros(self.block, np.int64)
 
     def offer(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
-        """Return the order of every input for the next window."""
+        """Return the number of every input, top first, for the next window."""
         self._trial = self._learner.plan(Plan(self._trial)).policy
         wish = self._task.names(self._trial.structure)
-        return {"structure": self._mux.reordered(wish).order()}, None
+        return {"structure": self._task.indices(self._mux.reordered(wish).order())}, None
 
     def take(self, transition: Transition, rewards: Floats, others: Parts) -> None:
         """Note a tick, and learn after a window's last."""

@@ -67,7 +67,8 @@ class Windows:
             self._adopt(self.held or self.best)
             return
         if self.tick == 0:
-            self._adopt(self.offer.part["structure"] if self.offer else self.best)
+            trial = self.offer.part["structure"] if self.offer else ()
+            self._adopt([multiplexer.names[index] for index in trial] or self.best)
             self._began, self._earned, self.control = now, 0.0, Counter()
         while now >= self._began + self.tick * online.dt:
             ended = self.tick == online.ticks

@@ -30,7 +30,7 @@ class MuxConstants(TwistMux):
         """Refuse lists that name no input, or whose order priorities could not express."""
         if not self.topics:
             raise InputError(
-                f"{where}topics: there is no input; give a twist_mux file that has some"
+                f"{where}topics: there is no input; name a twist_mux file with config:="
             )
         for key, names in (("reorder", self.reorder), ("pinned", self.pinned)):
             for name in names:
