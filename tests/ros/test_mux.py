@@ -15,7 +15,7 @@ from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, Float64
 
 from commands import hbrl, refusal, succeeds
 from hbrl.core.share import share_folder
@@ -143,8 +143,12 @@ def test_it_learns_the_order_of_separate_nodes_below_the_joystick(beside, tmp_pa
     arguments += "timeout:=10", "sensor_timeout:=10"
     folder, pressed, rounds = tmp_path / "run", [], count()
     with beside(command, inputs, *arguments) as (run, robot):
+        earned = []
+        robot.base.create_subscription(Float64, "mux/earned", earned.append, 10)
 
         def drive():
+            """Take a step, and let the nodes answer it, however slow the machine is."""
+            heard, rewarded, patience = len(robot.speeds), len(earned), time.monotonic() + 0.25
             robot.step()
             for name, speed in (("back", -1), ("creep", 0.1), ("cruise", 1)):
                 robot.send(name, speed)
@@ -152,8 +156,14 @@ def test_it_learns_the_order_of_separate_nodes_below_the_joystick(beside, tmp_pa
                 pressed.append(-2 - len(pressed) / 1000)
                 robot.send("pad", pressed[-1])
 
+            def answered():
+                commanded = len(robot.speeds) > heard or sum(robot.speeds[-1:]) <= -2
+                return (commanded and len(earned) > rewarded) or time.monotonic() > patience
+
+            robot.until(answered, pause=0.002)
+
         robot.until(lambda: robot.base.count_subscribers("/pad_in") == 2)
-        robot.until(lambda: run.process.poll() is not None, drive, pause=0.025)
+        robot.until(lambda: run.process.poll() is not None, drive, pause=0.002)
         assert run.wait() == 0
         robot.until(lambda: robot.speeds[-1] == 0)
     # The presses that came while the launch was ending are the only ones that may be missing.

@@ -78,6 +78,15 @@ def test_a_silent_reward_freezes_learning_on_the_best_order_until_it_is_back():
     assert run.windows.done == 1
 
 
+def test_what_a_person_set_going_is_not_charged_to_the_next_window():
+    run = run_of()
+    run.step("wander", "pad")
+    run.step("wander", reward=lambda _: -100.0)
+    assert run.windows.hindrance == "settling"
+    run.steps(2, "wander")
+    assert run.samples
+
+
 def test_a_parked_robot_uses_no_windows():
     run = run_of()
     run.steps(40)

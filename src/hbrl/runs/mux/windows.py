@@ -10,6 +10,8 @@ from hbrl.runs.online import Offer
 from hbrl.tasks.mux.multiplexer import Multiplexer, Pulse
 
 SILENT = "learning is frozen, as the reward is silent"
+SETTLE = 0.1
+"""The share of a window to wait after a person or a lock, whose effects take time to fade."""
 
 
 class Sample(NamedTuple):
@@ -41,7 +43,7 @@ class Windows:
         self._lowest = min(mux.topics[name].priority for name in mux.reorder or mux.topics)
         self._reward, self._earned, self._sampled = Pulse(silence), 0.0, -math.inf
         self._order: Sequence[str] = mux.order()
-        self._began = 0.0
+        self._began, self._intervened = 0.0, Pulse(SETTLE * mux.window)
         self.best: Sequence[str] = self._order
         self.held: Sequence[str] | None = None
         """An order that the user has frozen or loaded."""
@@ -85,7 +87,7 @@ class Windows:
             self.tick += 1
 
     def _hindrance(self, now: float) -> str:
-        multiplexer, online = self._multiplexer, self._online
+        online = self._online
         if self.done == online.episodes:
             return "learning is done" if online.learners else "learning is off"
         if self.held:
@@ -94,17 +96,25 @@ class Windows:
             return "the clock went back"
         if self._reward.expired(now):
             return SILENT
+        if cause := self._intervention(now):
+            self._intervened.beat(now)
+            return cause
+        return "" if self.tick > 0 else self._delay(now)
+
+    def _intervention(self, now: float) -> str:
+        multiplexer, active = self._multiplexer, self._multiplexer.active(now)
         if multiplexer.floor(now) > max(self._lowest, 1):
             return "a lock holds"
-        active = multiplexer.active(now)
         for index in self._overrides:
             if active[index] or index == multiplexer.standing:
                 return f"{multiplexer.names[index]} has taken over"
-        return "" if self.tick > 0 else self._delay(active)
+        return ""
 
-    def _delay(self, active: Sequence[bool]) -> str:
+    def _delay(self, now: float) -> str:
         """Return why no new window may begin, if there is a reason."""
-        online = self._online
+        online, active = self._online, self._multiplexer.active(now)
+        if not self._intervened.expired(now):
+            return "settling"
         if online.learners and (self.offer is None or self.offer.episode <= self.last_done):
             return "waiting for the learner"
         # A parked robot would give every order the same reward, and use the windows up.
