@@ -35,6 +35,14 @@ def test_a_misspelt_argument_fails_the_launch(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+def test_a_world_that_cannot_start_gives_its_folder_back(tmp_path):
+    with launch(tmp_path / "run", "robots:=4", "nodes:=world,recorder") as run:
+        assert run.wait() != 0
+        assert "robots: Gazebo's load takes 3, not 4" in run.output
+        assert "top layer first" not in run.output
+    assert not (tmp_path / "run").exists()
+
+
 def test_ctrl_c_leaves_a_policy_and_no_process(tmp_path):
     with launch(tmp_path, "episodes:=100000") as run:
         run.wait_for((tmp_path / "policy.yaml").exists)

@@ -1,5 +1,6 @@
 """What cannot be launched gets one message, a failing status, and leaves nothing behind."""
 
+import signal
 import sys
 
 import pytest
@@ -22,6 +23,7 @@ from launches import Launched, up
         (["namespace:=a b"], "namespace: "),
         (["policy:=absent.yaml"], "absent.yaml: No such file"),
         (["config:=absent.yaml"], "absent.yaml: No such file"),
+        (["config:=~no-such-user/a.yaml"], "~no-such-user/a.yaml: No such file"),
         (["task:=rings"], "rings does not run on the robots of lifting"),
         (["backend:=twin", "gui:=true"], "only backend:=gazebo has a window"),
     ],
@@ -60,3 +62,18 @@ def test_a_world_that_cannot_start_gives_its_folder_back(tmp_path):
         assert run.wait() == 2
         assert "robots: Gazebo's load takes 3, not 4" in run.output
     assert not (tmp_path / "run").exists()
+
+
+def test_a_simulation_that_never_began_has_no_result(tmp_path):
+    with up("lifting", tmp_path / "run", "nodes:=recorder") as run:
+        run.wait_for((tmp_path / "run/bag").exists)
+        run.signal_all(signal.SIGINT)
+        assert run.wait() == 130
+        assert "learned" not in run.output
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_folder_that_cannot_be_removed_is_left_empty(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    prepare("lifting", ["out:=."])[1].discard_if_unused()
+    assert not list(tmp_path.iterdir())

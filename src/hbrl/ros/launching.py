@@ -4,6 +4,7 @@
 the nodes' own Python for the plan.
 """
 
+import atexit
 import json
 import os
 import subprocess
@@ -38,6 +39,7 @@ def _start(context: LaunchContext, name: str) -> list[Any]:
     if answer.returncode:
         raise HbrlError(f"hbrl: {answer.stderr.strip()}")
     plan = Plan(*json.loads(answer.stdout.splitlines()[-1]))
+    atexit.register(plan.discard_if_unused)
     environment = plan.environment(context.environment)
     ended: list[str] = []
     nodes = [

@@ -5,6 +5,7 @@
 
 import os
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,7 +66,8 @@ class Plan(NamedTuple):
         if [path.name for path in found if not is_copy(path.name)] == ["settings.yaml"]:
             for path in found:
                 path.unlink()
-            folder.rmdir()
+            with suppress(OSError):  # `.`, a link or a mount point stays, and is empty again
+                folder.rmdir()
 
 
 def _end(node: str, status: int) -> str:

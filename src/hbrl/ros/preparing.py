@@ -15,7 +15,7 @@ from hbrl.ros.plan import Plan
 from hbrl.ros.rigs import rig_for
 from hbrl.runs.deploying import check_trained_for
 from hbrl.runs.families import family_of
-from hbrl.runs.folder import RunFolder
+from hbrl.runs.folder import RunFolder, at_home
 from hbrl.runs.mux.config import mux_config
 from hbrl.runs.resolving import Given, from_assignment, from_file, resolve
 from hbrl.runs.settings import Launch, Settings
@@ -69,7 +69,7 @@ def settings_from(name: str, arguments: Sequence[str]) -> tuple[Settings, Path |
 
 
 def _config(file: str | None, given: Sequence[Given]) -> list[Given]:
-    config = from_file(Path(file).expanduser()) if file else []
+    config = from_file(at_home(file)) if file else []
     if not _is_for_hardware([*config, *given]):
         return config
     # A training's settings say what it learned, which is no wish to explore on real robots.

@@ -1,5 +1,6 @@
 """The recorder: writes the bag and the run's other files, and knows when the run is over."""
 
+import shutil
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -76,6 +77,12 @@ class Recorder(Node):
     def close(self) -> None:
         """Close the bag, save the policy, and print what came of the run."""
         if self._progress is None:
+            return
+        if self.graph.pace.simulated and not any(self._counts.values()):
+            # The world never began, so there is no result, and the folder can be given back.
+            self._open.close()
+            if self._bag:
+                shutil.rmtree(self.graph.folder.bag)
             return
         with self._open:
             self._progress(self._journal.done, self.online.episodes)
