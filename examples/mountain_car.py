@@ -8,7 +8,7 @@ It counts as solved at a mean of -110 over 100 episodes.
 import hbrl
 
 LEFT, COAST, RIGHT = 0, 1, 2
-VALLEY = -0.5
+RIGHT_SLOPE = -0.48
 
 
 def drive(o, c):
@@ -27,13 +27,13 @@ def swing_left(o, c):
 
 
 def climb(o, c):
-    """When right of the valley, push right."""
-    return RIGHT if o.position > VALLEY else None
+    """When on the right slope, push right."""
+    return RIGHT if o.position > RIGHT_SLOPE else None
 
 
 def back_up(o, c):
-    """When at rest right of the valley, push left."""
-    return LEFT if o.velocity == 0.0 and o.position > VALLEY else None
+    """When at rest on the right slope, push left."""
+    return LEFT if o.velocity == 0.0 and o.position > RIGHT_SLOPE else None
 
 
 def turn_early(o, c):

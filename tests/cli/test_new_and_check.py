@@ -85,6 +85,7 @@ def test_a_fault_is_one_sentence_with_the_users_line(old, new, line, words):
         ("[drive, creep, brake]", "[]", "at least one"),
         ("    step=step,", "    step=step, pinned=['break'],", "unknown behavior 'break'"),
         ("near: float = 1.5", "near: str = 'a'", "near: should be a number"),
+        ("near: float", "size: float", "size: is a name that NumPy"),
         ("command=Command", "command=float", "should be a NamedTuple"),
     ],
 )
@@ -103,6 +104,12 @@ def test_what_can_never_matter_is_a_warning():
 def test_training_names_the_line_that_does_not_compile(more):
     path = rover((DRIVE, f"    return len(vars(np)) + {len(more)}.0\n"))
     assert f"rover.py:{line_of('vars(np)')}: " in refusal("train", path, *more)
+
+
+def test_training_names_the_line_of_a_python_error():
+    message = refusal("train", rover((DRIVE, "    return o.gab\n")), "--set", "episodes=1")
+    assert message.startswith(f"hbrl: rover.py:{line_of('o.gab')}: ")
+    assert not Path("runs").exists()
 
 
 def test_an_error_in_compiled_code_has_its_line():

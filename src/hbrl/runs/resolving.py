@@ -41,7 +41,8 @@ def from_file(path: Path) -> list[Given]:
 def from_experiment(name: str) -> list[Given]:
     """Read a built-in experiment, or a user's file. A task's file stands for `structure` on it."""
     if is_file(name):
-        return [*from_experiment("structure"), Given("task", name)]
+        shared = (each._replace(where="") for each in from_experiment("structure"))
+        return [*shared, Given("task", name)]
     built_in = {path.stem: path for path in (share_folder() / "config/experiments").glob("*.yaml")}
     if name in built_in:
         return from_file(built_in[name])
@@ -68,8 +69,8 @@ def resolve(given: Iterable[Given]) -> Settings:
     if not isinstance(learn.value, str) or learn.value not in family.trainings:
         raise InputError(f"{learn.where}learn: {unknown('value', learn.value, family.trainings)}")
     schema = family.trainings[learn.value].Settings
+    constants = family.constants(task.value)
     try:
-        constants = family.constants(task.value)
         sections: dict[str, type[Schema]] = {"constants": type(constants), "launch": Launch}
         sections["hardware"] = hardware_for(task.value)
         sections |= schema.sections({key: each.value for key, each in last.items()})

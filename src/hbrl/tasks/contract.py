@@ -44,6 +44,8 @@ def _check_constants(constants: object, where: str) -> None:
     if not isinstance(constants, Constants):
         raise InputError(f"{where}should be an instance of hbrl.Constants, not {constants!r:.60}")
     for name, value in constants.changed({}, where):
+        if hasattr(np.record, name):  # Python would read that, and compiled code the constant
+            raise InputError(f"{where}{name}: is a name that NumPy's records use; choose another")
         if np.asarray(value).dtype.kind not in "biuf":
             raise InputError(f"{where}{name}: should be a number or numbers, not {value!r:.60}")
 
