@@ -90,20 +90,23 @@ class Arbiter(Node):
         if tick == 0:
             self._first_parts, self._episode = dict(self._parts), []
 
-    def report(self, episode: int, tick: int) -> None:
+    def report(self, episode: int, tick: int, observations: Floats) -> None:
         """Publish the team's observations."""
         rows = self.graph.observation_rows
-        self._send_observations(rows.pack(self.observations, (episode, tick)))
+        self._send_observations(rows.pack(observations, (episode, tick)))
 
     def decide(self, episode: int, tick: int, stamps: Sequence[Time]) -> None:
-        """Command the robots, and publish why. After an episode's last tick, they stand still."""
+        """Command the robots. After an episode's last tick, they stand still."""
         ended = tick == self.online.ticks
         decision = self._still if ended else self._decider.decide(episode, tick, self.observations)
         self.command(self.online.commands(decision), stamps)
-        leading = (episode, tick, *self._versions.values())
-        self._send_decisions(self.graph.decision_rows.pack(decision, leading))
         self._decision = decision
-        if ended:
+
+    def explain(self, episode: int, tick: int) -> None:
+        """Publish the last decision, and after an episode's last tick its summary."""
+        decision, leading = self._decision, (episode, tick, *self._versions.values())
+        self._send_decisions(self.graph.decision_rows.pack(decision, leading))
+        if tick == self.online.ticks:
             counts = Counter(np.array(self._episode)[:, :, 0].ravel().tolist())
             control = {self.online.controller_name(int(x)): count for x, count in counts.items()}
             end = {"episode": episode, "parts": self._first_parts, "control": control}

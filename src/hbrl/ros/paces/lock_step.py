@@ -101,6 +101,7 @@ class _Stepper(Conductor):
                 return
             arbiter.adopt(*now, offers or {})
         arbiter.decide(*now, [stamp(self._graph.nanoseconds(*now))] * online.robots)
+        arbiter.explain(*now)
         self._heard.clear()
         self.episode, self.tick = online.following(*now)
 
@@ -109,5 +110,5 @@ class _Stepper(Conductor):
         self._heard.add(robot)
         if len(self._heard) == self._online.robots:
             # These go out first: a learner may need them to answer for this very tick.
-            self._arbiter.report(self.episode, self.tick)
+            self._arbiter.report(self.episode, self.tick, self._arbiter.observations)
             self.tend()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from std_msgs.msg import Float64MultiArray, String
 
+from hbrl.core.arrays import Floats
 from hbrl.core.guard import State
 from hbrl.core.metronome import Metronome
 from hbrl.ros.offers import Offers
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 REST = 1.0
 """The most seconds that the robots stand between episodes, for a learner's next offer."""
+RIGHT_OF_WAY = 0.002
+"""Seconds after a tick's commands in which the arbiter publishes nothing else."""
 LAST_REST = 1.5
 """Seconds that they stand after the last episode, to come to rest within their limits."""
 
@@ -42,6 +45,7 @@ class Timekeeper(Conductor):
         self._still = np.zeros((online.robots, len(online.command_fields)))
         self._done, self._last_done, self._ended_at = 0, -1, time.monotonic()
         self._activity, self._commanded_at = "starting", 0.0
+        self._unexplained: tuple[int, int, Floats] | None = None
         self._script: Iterator[str] | None = None
 
         self._offers = Offers(arbiter, online.learners, lambda: None)
@@ -60,6 +64,8 @@ class Timekeeper(Conductor):
 
     def tend(self) -> None:
         """Take a tick that no fresh reading has taken, or repeat a slow task's last command."""
+        self._explain()
+        self._arbiter.wake_at(self._metronome.deadline)
         now = time.monotonic()
         if now >= self._metronome.deadline:
             self._take_tick(now)
@@ -82,6 +88,7 @@ class Timekeeper(Conductor):
             self._drop_episode()
 
     def _take_tick(self, now: float) -> None:
+        self._explain()
         self._stamps = [stamp(round(1e9 * each)) for each in self._sensed]
         if hold := self._hold(now):
             self._drop_episode()
@@ -92,7 +99,7 @@ class Timekeeper(Conductor):
             self._activity = next(self._script)
         self._metronome.beat(now)
         self._commanded_at = now
-        self._arbiter.wake_at(self._metronome.deadline)
+        self._arbiter.wake_at(min(now + RIGHT_OF_WAY, self._metronome.deadline))
 
     def _hold(self, now: float) -> str:
         """Return why no episode may run now, if there is a reason."""
@@ -139,7 +146,14 @@ class Timekeeper(Conductor):
 
     def _decide(self) -> None:
         self._arbiter.decide(self.episode, self.tick, self._stamps)
-        self._arbiter.report(self.episode, self.tick)
+        self._unexplained = self.episode, self.tick, self._arbiter.observations.copy()
+
+    def _explain(self) -> None:
+        """Publish the last tick's rows. They have waited, to leave the cores to the robots."""
+        if self._unexplained:
+            (episode, tick, observations), self._unexplained = self._unexplained, None
+            self._arbiter.report(episode, tick, observations)
+            self._arbiter.explain(episode, tick)
 
     def _awaits_offers(self) -> bool:
         news = sum(offer.episode > self._last_done for offer in self._offers.latest().values())
