@@ -4,12 +4,14 @@ import os
 import shutil
 import signal
 import sys
+import time
 
 import pytest
 
 from hbrl.ros.isolation import isolated
+from hbrl.runs.progress import LINE_EVERY
 from lab import EXAMPLE
-from launches import Launched, finished, results, up
+from launches import Launched, finished, results, up, wait_for
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="needs `launch`")
 
@@ -51,6 +53,16 @@ def test_ctrl_c_leaves_a_policy_and_no_process(tmp_path):
         assert not run.processes()
         assert "Traceback" not in run.output
         assert "Stopped early, and saved" in run.output
+
+
+def test_the_policy_is_saved_though_sigterm_has_closed_the_nodes_output(tmp_path):
+    with launch(tmp_path, "backend:=twin", "ticks:=50000") as run:
+        bag = tmp_path / "bag/bag.mcap"
+        run.wait_for(lambda: bag.exists() and bag.stat().st_size > 50_000)
+        time.sleep(LINE_EVERY)  # so that a line of progress is due
+        run.process.terminate()
+        wait_for(lambda: not run.processes())
+    assert (tmp_path / "policy.yaml").exists()
 
 
 def test_on_hardware_a_silent_input_is_named_and_control_outlives_the_recorder(tmp_path):

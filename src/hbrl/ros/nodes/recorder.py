@@ -85,8 +85,9 @@ class Recorder(Node):
                 shutil.rmtree(self.graph.folder.bag)
             return
         with self._open:
-            self._progress(self._journal.done, self.online.episodes)
+            # The files come first: printing fails once `ros2 launch` or `tee` has ended.
             policy, summary = self._journal.finish()
+            self._progress(self._journal.done, self.online.episodes)
         print(outcome(policy, summary, self.graph.folder.path, self._journal.story()), flush=True)
 
     def _add(self, bag: BagWriter, topic: Topic) -> Any:
