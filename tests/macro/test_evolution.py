@@ -61,14 +61,22 @@ def test_it_can_start_around_a_genome(search):
 
 
 def test_the_race_goes_to_the_steady_finalist_and_not_to_the_luckiest_life():
-    evolution = evolved(Evolution(SEARCHES["cma"], PLAN, seed=0), 21)
+    evolution = evolved(Evolution(SEARCHES["cma"], PLAN, seed=0), 29)
     raced = []
 
     def race(numbers, genes):
         raced.append(genes)
-        fitness = (genes == genes[2]).all(axis=1).astype(float)
+        fitness = (genes == genes[1]).all(axis=1).astype(float)
         fitness[0] = 30
         return fitness
 
-    assert (evolved(evolution, 11, race).champion == raced[0][2]).all()
-    assert len(np.unique(np.concatenate(raced), axis=0)) == 4
+    assert (evolved(evolution, 3, race).champion == raced[0][1]).all()
+    assert len(np.unique(np.concatenate(raced), axis=0)) == 2
+
+
+def test_the_race_is_between_the_last_mean_and_the_pool_of_the_last_third():
+    evolution = Evolution(SEARCHES["cma"], PLAN, seed=0)
+    means = [evolved(evolution, 1).champion for _ in range(29)]
+    raced = []
+    evolved(evolution, 1, lambda numbers, genes: raced.extend(genes) or bowl(numbers, genes))
+    assert np.array(raced[:2]) == pytest.approx(np.array([np.mean(means[19:], axis=0), means[-1]]))

@@ -1,19 +1,22 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from commands import files_in, refusal, succeeds
-from hbrl.core.errors import InputError
 from hbrl.core.share import share_folder
 from hbrl.runs.families import read_policy, start_training
 from hbrl.runs.resolving import from_assignment, from_experiment, resolve
+from hbrl.tasks.files import FILES, is_image
 from hbrl.tasks.trails.floor_image import load_floor
 from hbrl.tasks.trails.hand_written import hand_written
 from hbrl.tasks.trails.template import unfold
 
 SMALL = ["population=20", "generations=8", "childhood=500", "adulthood=400"]
+SETS = [word for each in SMALL for word in ("--set", each)]
+FIGURES = {"fitness.png", "retests.png", "traces.png", "reinforcers.png"}
 SHIPPED = share_folder() / "config/policies/trails.yaml"
 
 
@@ -22,20 +25,25 @@ def training(*assignments):
     return start_training(resolve(given))
 
 
+def forget_floors():
+    """Know as little of them as a new process does."""
+    for name in [*filter(is_image, FILES)]:
+        del FILES[name]
+
+
 def policy_file(path, reinforcers, more=""):
     path.write_text(f"format: 1\ntask: trails\nreinforcers: {reinforcers}\n{more}")
     return path
 
 
 def test_a_run_leaves_its_figures_and_the_same_files_on_any_number_of_workers(tmp_path):
-    sets = [word for each in SMALL for word in ("--set", each)]
     for workers in "12":
         succeeds(
-            "train", "trails-evolution", *sets, "--workers", workers, "--out", tmp_path / workers
+            "train", "trails-evolution", *SETS, "--workers", workers, "--out", tmp_path / workers
         )
     files = files_in(tmp_path / "1")
     assert files == files_in(tmp_path / "2")
-    assert {"fitness.png", "retests.png", "traces.png", "reinforcers.png"} < files.keys()
+    assert files.keys() > FIGURES
     assert files["metrics.csv"].startswith(b"generation,mean,best\n1,")
 
 
@@ -57,14 +65,47 @@ def test_the_default_search_has_a_tenth_of_the_papers_lives():
         assert settings.population * settings.generations == lives
 
 
-def test_a_users_floor_sets_the_size_of_the_genes_and_may_not_change_under_a_run(tmp_path):
-    picture = load_floor("three-trails").picture()
-    Image.fromarray(picture[:400]).save(tmp_path / "mine.png")
-    mine = training(*SMALL, f"floor={tmp_path / 'mine.png'}")
-    mine.advance(0, map)
-    assert np.shape(mine.policy().reinforcers) == (3, 64)
-    with pytest.raises(InputError, match="has changed since the run began"):
-        training(*SMALL, "floor=three-trails").restore(mine.state())
+def test_a_set_draws_each_runs_figures_and_one_of_them_all(tmp_path):
+    succeeds("train", "trails-evolution", *SETS, "--runs", 2, "--out", tmp_path)
+    files = files_in(tmp_path)
+    assert {"runs.png", *(f"seed-{k}/{name}" for k in "01" for name in FIGURES)} < files.keys()
+    assert files["seed-0/retests.png"] != files["seed-1/retests.png"]
+
+
+@pytest.mark.parametrize(("options", "run"), [([], "."), (["--runs", 1], "seed-0")])
+def test_a_floor_is_found_beside_its_settings_and_stays_with_the_run(
+    tmp_path, monkeypatch, options, run
+):
+    monkeypatch.chdir(tmp_path)
+    Path("lab").mkdir()
+    image = Image.fromarray(load_floor("three-trails").picture()[:400])
+    image.save("lab/mine.png")
+    Path("lab/mine.yaml").write_text("task: trails\nlearn: evolution\nfloor: mine.png\n")
+    said = succeeds("train", "lab/mine.yaml", *SETS, *options, "--workers", 1, "--out", "out")
+    scores = succeeds("evaluate", f"out/{run}", "--episodes", 4, "--json")
+    assert np.shape(read_policy(Path("out", run)).reinforcers) == (3, 64)
+
+    image.crop((0, 0, 100, 100)).save("lab/mine.png")
+    Path("out").rename("lab/out")
+    monkeypatch.chdir("lab")
+    for command, expected in {
+        ("evaluate", f"out/{run}", "--episodes", 4, "--json"): scores,
+        ("resume", "out"): said,
+    }.items():
+        forget_floors()
+        assert succeeds(*command) == expected
+    forget_floors()
+    assert "on the floor mine." in succeeds("show", f"out/{run}/policy.yaml")
+
+
+def test_a_run_on_another_floor_also_keeps_that_of_the_policy_that_it_starts_from(tmp_path):
+    Image.fromarray(load_floor("paper").picture()[:450]).save(tmp_path / "old.png")
+    start = policy_file(tmp_path / "a.yaml", [[0] * 48] * 2, "constants: {floor: old.png}")
+    more = ["--set", f"policy={start}", "--set", "floor=paper", "--out", tmp_path / "out"]
+    said = succeeds("train", "trails-evolution", *SETS, *more)
+    (tmp_path / "old.png").unlink()
+    forget_floors()
+    assert succeeds("resume", tmp_path / "out") == said
 
 
 def test_evolution_can_go_on_from_a_policy():
@@ -117,8 +158,12 @@ def test_an_unfit_policy_is_refused(tmp_path, reinforcers, more, words):
 
 
 def test_a_template_gives_each_trail_its_reinforcer_and_mirrors_every_second():
-    first, second, third = unfold(np.arange(48), 3).reshape(3, 4, 4, 4)[:, 0, 0].tolist()
-    assert (first, second, third) == ([0, 1, 2, 2], [9, 11, 10, 11], [0, 2, 2, 1])
+    levels, leftward = [2, -4, 6], [0, 2 * 5**0.5, 0]
+    first, second, third = unfold([*levels, *leftward, *[0] * 6], 3).reshape(3, 4, 4, 4)
+    own = np.array([2, 4, 6, 8])  # (6 + |−4|)/2, and −3, −1, 1, 3 from right to left
+    for grid, colour, expected in ((first, 1, own), (second, 2, own[::-1]), (third, 3, own)):
+        assert grid[..., colour] == pytest.approx(np.tile(expected, (4, 1)))
+        assert (np.delete(grid, colour, axis=-1) == [1, 3, 3]).all()
 
 
 def test_an_unknown_learner_is_refused():

@@ -1,5 +1,6 @@
-"""The default search: diagonal CMA-ES, and then a race of its latest means on fresh lives."""
+"""The default search: diagonal CMA-ES, and then a short race on fresh lives."""
 
+import math
 from typing import ClassVar
 
 import numpy as np
@@ -9,10 +10,10 @@ from hbrl.macro.search.search import Numbers, Plan, Search
 
 SPREAD = 0.6
 """Each gene's standard deviation at first."""
-RACING_SHARE = 1 / 3
+RACING_SHARE = 0.1
 """Of the generations."""
-FINALISTS = 4
-"""Taken from every third generation, since neighbouring means hardly differ."""
+POOLED_SHARE = 1 / 3
+"""Of the search's means: the latest, which are averaged into a finalist."""
 
 
 class CmaEs(Search):
@@ -59,8 +60,12 @@ class CmaEs(Search):
         self.champion = finalists[np.argmax([_worst_quarter(each) for each in lives])]
 
     def _entries(self) -> tuple[Numbers, NDArray[np.intp]]:
-        """Return the finalists, and which of them each life of a racing generation tests."""
-        finalists = np.array(self._means[::-3][:FINALISTS])
+        """Return the finalists, and which of them each life of a racing generation tests.
+
+        The pooled mean is the better once the search only wanders, and the last while it climbs.
+        """
+        pooled = np.mean(self._means[-math.ceil(POOLED_SHARE * len(self._means)) :], axis=0)
+        finalists = np.array([pooled, self._means[-1]])
         return finalists, np.arange(self._population) % len(finalists)
 
 

@@ -89,7 +89,7 @@ class LifeFile(TrailsFile):
     ) -> Scores:
         """Score whole lives in the twin, or short ones in a simulator."""
         if simulator is None:
-            return super().evaluate(episodes, seed)
+            return super().evaluate(episodes, seed, progress=progress)
         from hbrl.runs.trails.trial import score_in  # which needs this module
 
         return score_in(simulator, self, episodes, seed, progress)

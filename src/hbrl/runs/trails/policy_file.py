@@ -1,6 +1,6 @@
 """A trails policy as it is stored: its reinforcers, from which each life learns the rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from hbrl.core.errors import InputError
+from hbrl.core.lanes import WIDTH
 from hbrl.core.schema import Real
 from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.training import Map
@@ -82,7 +83,13 @@ class TrailsFile(PolicyFile):
         count = episodes or LIVES
         if count > MOST_LIVES:
             raise InputError(f"--episodes: {count:,} lives are past the limit of {MOST_LIVES:,}")
-        outcome = self.lives(count, seed)
+
+        def counting(work: Callable[[Any], Any], batches: Iterable[Any]) -> Iterator[Any]:
+            for done, batch in enumerate(batches, 1):
+                yield work(batch)
+                progress(min(done * WIDTH, count), count)
+
+        outcome = self.lives(count, seed, counting)
         pars = [par_rate(length) for length in self.trails_constants().load_floor().lengths]
         return {
             "episodes": count,
