@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +15,11 @@ from launches import read_bag, up, wait_for
 
 def endless(out, *arguments):
     return up("lifting", out, "episodes:=100000", *arguments)
+
+
+def shared_memory(run):
+    maps = "".join(Path(f"/proc/{pid}/maps").read_text() for pid in run.processes())
+    return set(map(Path, re.findall(r"/dev/shm/fast\w+_[0-9a-f]{16}", maps)))
 
 
 def assert_stopped_in_order(run, out):
@@ -32,11 +39,14 @@ def assert_stopped_in_order(run, out):
 def test_a_signal_ends_a_run_in_order_even_when_it_comes_twice(tmp_path, number, layout):
     with endless(tmp_path, *layout) as run:
         run.wait_for((tmp_path / "policy.yaml").exists)
+        segments = shared_memory(run)
         run.signal_all(number)
         time.sleep(0.05)
         run.signal_all(number)
         assert run.wait() == 128 + number
         assert_stopped_in_order(run, tmp_path)
+    assert segments
+    assert not any(map(Path.exists, segments))
 
 
 def test_ctrl_c_while_starting_is_quiet(tmp_path):

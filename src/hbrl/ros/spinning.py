@@ -30,6 +30,7 @@ def spin(
             if stop():
                 return
             nodes.append(graph.nodes[name](name, graph, bus))
+            stack.callback(nodes[-1].destroy_node)  # or Fast DDS leaves its files in /dev/shm
             stack.callback(nodes[-1].close)
         bus.connect(nodes)
         stack.callback(bus.close)
