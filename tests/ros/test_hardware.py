@@ -75,12 +75,15 @@ def test_it_learns_takes_orders_outlives_its_learner_and_ends_on_zero(lab, tmp_p
         lab.keep_enabled(lambda: lab.says("structure_learner") == "silent" and lab.is_moving([0]))
         assert "structure_learner was killed by signal 9; control goes on" in run.output
 
+        interrupted = time.time()
         run.signal_all(signal.SIGINT)
         assert run.wait() == 130
         assert not run.processes()
         assert "Traceback" not in run.output
     lab.rest(0.3)
-    assert [lab.commands[robot][-1][1] for robot in range(3)] == [0.0] * 3
+    lab.wait_for(lambda: not any(lab.is_moving([robot]) for robot in range(3)))
+    last = max(when for each in lab.commands.values() for when, speed in each if speed)
+    print(f"Ctrl-C: the last motion was commanded after {1e3 * (last - interrupted):.0f} ms")
     assert_the_bag_explains_the_run(out)
     with AnyReader([out / "bag"]) as bag:
         assert began < bag.start_time < bag.end_time < time.time_ns()

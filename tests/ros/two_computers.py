@@ -1,6 +1,7 @@
 """Robots on one computer and the rest on another. test_safety.py runs this in a new network."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -43,7 +44,7 @@ def main(folder):
         there = second_computer(stack)
         robots, rest = "nodes:=robot_0,robot_1,robot_2", "nodes:=arbiter,supervisor,recorder"
         stack.enter_context(stand_in(*CREEPING, "domain:=7", "discovery:=subnet"))
-        stack.enter_context(Launched(*HARDWARE, robots, f"out:={folder / 'robots'}"))
+        near = stack.enter_context(Launched(*HARDWARE, robots, f"out:={folder / 'robots'}"))
         base = stack.enter_context(Launched(*there, *HARDWARE, rest, f"out:={disk / 'run'}"))
         # Shared memory would carry messages past the link.
         os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = "UDPv4"
@@ -64,7 +65,17 @@ def main(folder):
         mended = time.time()
         lab.wait_for(lambda: not any(status["problems"] for status in lab.statuses.values()))
         assert lab.time_of_stop(range(3)) < mended
-        assert "Traceback" not in base.output
+
+        lab.set_moving()
+        killed = time.time()
+        os.kill(near.node("robot_1"), signal.SIGKILL)
+        lab.wait_for(lambda: near.process.poll() is not None)
+        lab.wait_for(lambda: not lab.is_moving([0]) and not lab.is_moving([2]))
+        last = max(when for robot in (0, 2) for when, speed in lab.commands[robot] if speed)
+        print(f"a killed robot: the last motion was commanded after {1e3 * (last - killed):.0f} ms")
+        assert near.wait() == 1
+        assert "the node robot_1 was killed by signal 9" in near.output
+        assert "Traceback" not in near.output + base.output
 
 
 main(Path(sys.argv[1]))
