@@ -6,6 +6,7 @@ python benchmarks/trails_hardware.py [--seeds N] [--cycles N]
 import argparse
 import contextlib
 import io
+import re
 import signal
 import sys
 import tempfile
@@ -26,7 +27,7 @@ def drive(options, seed, cycles):
         with camera_bench(Path(name), options, arguments) as bench:
             bench.order("", "enable")
             bench.run.wait_for(lambda: "episode 1/" in (out := bench.run.output) or "trip" in out)
-            early = "trip" in bench.run.output
+            early = re.search("tripped: .*", bench.run.output)
             bench.order("silent image_raw")
             bench.run.wait_for(lambda: "tripped" in bench.run.output)
             time.sleep(0.5)
@@ -40,16 +41,14 @@ def main():
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--cycles", type=int, default=60)
     given = parser.parse_args()
-    print(
-        "| Camera | Seed | Driven, m | Off the line, cm: mean, most | Zero after last frame, ms |"
-    )
+    print("| Camera | Seed | Driven, m | Off line, cm: mean, most | Halted after last frame, ms |")
     print("|---|---|---|---|---|")
     for name, options in CAMERAS.items():
         for seed in range(given.seeds):
             run, early = drive(options, seed, given.cycles)
             places = run.places[run.places[:, 0] > run.commands[run.commands[:, 1] > 0][0, 0], 1:]
             off = 100 * off_the_trail(places)
-            stop = "tripped early" if early else f"{1e3 * stopping_time(run):.0f}"
+            stop = f"early: {early[0]}" if early else f"{1e3 * stopping_time(run):.0f}"
             print(
                 f"| {name} | {seed} | {path_length(places):.1f}"
                 f" | {off.mean():.0f}, {off.max():.0f} | {stop} |",

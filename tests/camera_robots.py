@@ -59,7 +59,7 @@ def camera_bench(folder, options, arguments):
 
 
 class Drive(NamedTuple):
-    """What a bag says of a run. Each row starts with the time."""
+    """What a bag says of a run. Each row starts with its sender's time, not the recorder's."""
 
     places: np.ndarray
     """x, y and heading, at each frame that the robot's node used."""
@@ -72,18 +72,21 @@ class Drive(NamedTuple):
 def read_drive(folder):
     rows = defaultdict(list)
     with AnyReader([folder / "run/bag"]) as bag:
-        for connection, time, data in bag.messages():
+        for connection, _, data in bag.messages():
+            name = connection.topic.rpartition("/")[2]
             if connection.topic == "/robot_0/sensors":
-                values = bag.deserialize(data, connection.msgtype).data[1:4]
+                rows[name].append(bag.deserialize(data, connection.msgtype).data[:4])
             elif "diff_drive_controller" in connection.topic:
-                twist = bag.deserialize(data, connection.msgtype)
-                while hasattr(twist, "twist"):
-                    twist = twist.twist
-                values = twist.linear.x, twist.angular.z
-            else:
-                continue
-            rows[connection.topic.rpartition("/")[2]].append([time / 1e9, *values])
+                rows[name].append(_timed_twist(bag.deserialize(data, connection.msgtype)))
     return Drive(*(np.array(rows[name]) for name in ("sensors", "cmd_vel", "odom")))
+
+
+def _timed_twist(message):
+    header = getattr(message, "header", None)
+    while hasattr(message, "twist"):
+        message = message.twist
+    time = header.stamp.sec + 1e-9 * header.stamp.nanosec if header else np.nan
+    return time, message.linear.x, message.angular.z
 
 
 def path_length(places):
@@ -98,6 +101,6 @@ def off_the_trail(places):
 
 
 def stopping_time(drive):
-    """Return the seconds from the last frame to the first of the zero commands that end the run."""
-    last_move = np.flatnonzero(drive.commands[:, 1:].any(axis=1))[-1]
-    return drive.commands[last_move + 1, 0] - drive.places[-1, 0]
+    """Return the seconds from the arrival of the last frame until the base has halted for good."""
+    last_move = np.flatnonzero(drive.motions[:, 1:].any(axis=1))[-1]
+    return drive.motions[last_move, 0] - drive.places[-1, 0]

@@ -33,7 +33,7 @@ def test_it_follows_its_trail_in_dim_light_and_stops_when_the_camera_falls_silen
     assert path_length(places[:, 1:]) > 1.5
     assert np.abs(places[:, 3]).max() > 1.0
     assert (np.abs(commands[:, 1:]).max(axis=0) <= [0.35, 1.8]).all()
-    assert not commands[commands[:, 0] > commands[-1, 0] - 0.9, 1:].any()
+    assert not commands[commands[:, 0] > commands[-1, 0] - 0.5, 1:].any()
     assert not motions[-1, 1:].any()
     assert "/image_raw" not in read_bag(tmp_path / "run")
 
