@@ -38,6 +38,20 @@ class _Listener(NamedTuple):
     topic: Topic
     callback: Callback
     serialized: bool
+    patient: bool
+
+
+class _Lane:
+    """Messages on their way to listeners in this process, in the order of sending."""
+
+    def __init__(self) -> None:
+        self.callbacks: defaultdict[str, list[Callback]] = defaultdict(list)
+        self.queue: deque[tuple[list[Callback], Any]] = deque()
+
+    def deliver(self) -> None:
+        callbacks, message = self.queue.popleft()
+        for callback in callbacks:
+            callback(message)
 
 
 class Bus:
@@ -53,41 +67,49 @@ class Bus:
         self._qos = qos
         self._executor = EventsExecutor()
         self._listeners: list[_Listener] = []
-        self._published: set[str] = set()
-        self._local: defaultdict[str, list[Callback]] = defaultdict(list)
-        self._queue: deque[tuple[list[Callback], Any]] = deque()
+        self._publishers: defaultdict[str, list[Any]] = defaultdict(list)
+        self._prompt, self._patient = _Lane(), _Lane()
         self._outside: dict[Any, bool] = {}
-        self._publishers: list[tuple[Any, list[Callback]]] = []
+        """For each publisher with listeners in this process, whether it also has others."""
 
     def sender(self, node: Node, topic: Topic) -> Callback:
         """Return the function that publishes on a topic. A sent message must not be changed."""
         publisher = node.create_publisher(topic.kind, topic.name, self._qos(topic)[0])
-        self._published.add(topic.name)
-        local, queue, outside = self._local[topic.name], self._queue, self._outside
-        self._publishers.append((publisher, local))
+        self._publishers[topic.name].append(publisher)
+        prompt, patient = self._prompt.callbacks[topic.name], self._patient.callbacks[topic.name]
+        now, later, outside = self._prompt.queue.append, self._patient.queue.append, self._outside
 
         def send(message: Any) -> None:
-            if local:
-                queue.append((local, message))
-            if topic.latched or not local or outside[publisher]:
+            if prompt:
+                now((prompt, message))
+            if patient:
+                later((patient, message))
+            if topic.latched or outside.get(publisher, True):
                 publisher.publish(message)
 
         return send
 
-    def listen(self, node: Node, topic: Topic, callback: Callback, *, serialized: bool) -> None:
-        """Have `callback` get a topic's messages, or their bytes, from `connect` on."""
-        self._listeners.append(_Listener(node, topic, callback, serialized))
+    def listen(
+        self, node: Node, topic: Topic, callback: Callback, *, serialized: bool, patient: bool
+    ) -> None:
+        """Have `callback` get a topic's messages, or their bytes, from `connect` on.
+
+        A `patient` listener gets a turn's messages at its end, or when nothing else can move.
+        Many ticks of one job and then of the other keep each in the processor's caches.
+        """
+        self._listeners.append(_Listener(node, topic, callback, serialized, patient))
 
     def connect(self, nodes: Iterable[Node]) -> None:
         """Wire the process's nodes, once all of them have been made."""
-        for node, topic, callback, serialized in self._listeners:
-            if topic.name not in self._published:
+        for node, topic, callback, serialized, patient in self._listeners:
+            if topic.name not in self._publishers:
                 qos = copy.copy(self._qos(topic)[1])
                 qos.depth = max(qos.depth, HISTORY * serialized)
                 node.create_subscription(topic.kind, topic.name, callback, qos, raw=serialized)
-            else:
-                self._local[topic.name].append(_serializing(callback) if serialized else callback)
-        self._outside.update({publisher: False for publisher, local in self._publishers if local})
+                continue
+            lane = self._patient if patient else self._prompt
+            lane.callbacks[topic.name].append(_serializing(callback) if serialized else callback)
+            self._outside.update(dict.fromkeys(self._publishers[topic.name], False))
         for node in nodes:
             self._executor.add_node(node)
 
@@ -95,19 +117,19 @@ class Bus:
         """Deliver messages for a moment, or wait as long for one."""
         for publisher in self._outside:
             self._outside[publisher] = publisher.get_subscription_count() > 0
-        queue, end = self._queue, time.monotonic() + TURN
+        prompt, patient, end = self._prompt, self._patient, time.monotonic() + TURN
         # Without a timeout, this executor spins and fires nothing.
         self._executor.spin_once(timeout_sec=1e-6)
         while (left := end - time.monotonic()) > 0:
-            if queue:
-                callbacks, message = queue.popleft()
-                for callback in callbacks:
-                    callback(message)
+            if prompt.queue or patient.queue:
+                (prompt if prompt.queue else patient).deliver()
             elif (until_alarm := self.alarm - time.monotonic()) > 0:
                 self._executor.spin_once(timeout_sec=max(min(left, until_alarm), 1e-6))
             else:
                 self.alarm = math.inf
-                return
+                break
+        while patient.queue:
+            patient.deliver()
 
     def close(self) -> None:
         """Stop the executor."""

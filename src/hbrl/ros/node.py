@@ -18,6 +18,8 @@ class Node(rclpy.node.Node):
     Its life is: made, `start`, `tend` every few milliseconds, `stop`, `close`.
     """
 
+    patient = False
+    """Whether it is off the way from a reading to a command."""
     finished = False
     """Set by the node that knows that the run is over."""
     heartbeat = 0.2
@@ -34,7 +36,7 @@ class Node(rclpy.node.Node):
 
     def listen(self, topic: Topic, callback: Callback, *, serialized: bool = False) -> None:
         """Subscribe to a topic's messages, or to their bytes."""
-        self._bus.listen(self, topic, callback, serialized=serialized)
+        self._bus.listen(self, topic, callback, serialized=serialized, patient=self.patient)
 
     def wake_at(self, moment: float) -> None:
         """Have `tend` called at this monotonic time, if it would otherwise be later."""

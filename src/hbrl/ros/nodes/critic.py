@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 class Critic(Node):
     """Answers each observation with the reward of the tick that led to it; the first with zero."""
 
+    patient = True
+
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)
         self._judge = graph.pace.judge(self)

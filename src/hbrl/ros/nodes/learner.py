@@ -27,6 +27,8 @@ class Learner(Node):
     offers. Otherwise its last offer stands for the next episode.
     """
 
+    patient = True
+
     def __init__(self, learns: str, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)
         self._student, self._versions = self.online.student(learns), count()

@@ -28,6 +28,8 @@ SAVE_EVERY = 0.5
 class Recorder(Node):
     """Stamps each message with its pace's time: the simulated one, or that of receipt."""
 
+    patient = True
+
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)
         # The journal restores past states into learners, so it must not share a learner node's.
