@@ -20,6 +20,7 @@ dependencies:
   - firefox=157.0 # with the next two, to test reports in a real browser
   - geckodriver=0.37.1
   - gtk3=3.24.52
+  - xorg-xvfb-server=21.1.24 # to test Gazebo's window
   - pip:
       - backports.zstd==1.9.0
       - cma==4.6.0

@@ -1,7 +1,19 @@
 """Settings and fixtures for the whole suite."""
 
+import subprocess
+
+import pytest
 from hypothesis import settings
 
 # The same examples on every run, however loaded the machine and whatever numba has to compile.
 settings.register_profile("hbrl", derandomize=True, deadline=None, database=None)
 settings.load_profile("hbrl")
+
+
+@pytest.fixture
+def display(monkeypatch):
+    command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1200x1000x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
+        monkeypatch.setenv("DISPLAY", f":{int(xvfb.stdout.readline())}")
+        yield
+        xvfb.terminate()

@@ -26,15 +26,6 @@ def home(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.fixture
-def display(monkeypatch):
-    command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1200x1000x24"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
-        monkeypatch.setenv("DISPLAY", f":{int(xvfb.stdout.readline())}")
-        yield
-        xvfb.terminate()
-
-
 def wait_for(condition, meanwhile=lambda: None):
     deadline = time.monotonic() + 90
     while not condition():

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 from contextlib import ExitStack
 from functools import partial
@@ -169,6 +170,9 @@ def tilt_and_jog(lab):
 
 def test_a_cut_link_and_a_full_disk(tmp_path):
     """The script runs in a network that has only its own loopback and one veth pair."""
+    probe = "unshare --map-root-user --net --mount ip link set lo up"
+    if not os.environ.get("CI") and subprocess.run(probe, shell=True, check=False).returncode:
+        pytest.skip("needs `ip`, and leave to make namespaces")
     script = Path(__file__).with_name("two_computers.py")
     inside = ["unshare", "--map-root-user", "--net", "--mount", sys.executable, script, tmp_path]
     assert "arbiter: silent: zero" in finished(Launched(*inside, PYTHONPATH=_paths()))

@@ -96,6 +96,12 @@ def test_the_manuals_own_critic_takes_the_place_of_the_built_in_one(tmp_path):
     assert len(rewards) == 42
 
 
+def test_the_window_does_not_change_a_run(in_gazebo, tmp_path, display):
+    first, _ = in_gazebo
+    finished(up("lifting", tmp_path, f"config:={first / 'settings.yaml'}", "gui:=true"))
+    assert results(tmp_path) == results(first)
+
+
 def test_a_namespace_prefixes_every_topic(tmp_path):
     finished(up("lifting", tmp_path / "run", "backend:=twin", "episodes:=1", "namespace:=lab/a"))
     topics = list(read_bag(tmp_path / "run"))

@@ -73,8 +73,8 @@ def _config(file: str | None, given: Sequence[Given]) -> list[Given]:
     if not _is_for_hardware([*config, *given]):
         return config
     # A training's settings say what it learned, which is no wish to explore on real robots.
-    kept = (each for each in config if each.key != "learn" or _is_for_hardware(config))
-    return [Given("learn", "none"), *kept]
+    off = Given("learn", "none")
+    return [off, *config] if _is_for_hardware(config) else [*config, off]
 
 
 def _is_for_hardware(given: Sequence[Given]) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Self, TextIO
 
 from hbrl.core.errors import InputError, check_finite
-from hbrl.runs.formats import FORMAT, check_format
+from hbrl.runs.formats import FORMAT, WRITTEN, check_format, ending_in_format
 from hbrl.runs.named_files import names_in
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Settings
@@ -36,12 +36,12 @@ class RunFolder:
     @classmethod
     def create(cls, settings: Settings, out: Path | None = None) -> Self:
         """Claim `out`, or a new folder under runs/, and write the settings there."""
-        values = settings.model_dump()
+        values = settings.model_dump(exclude={"format"})
         # Every other null is written, since its key's default may change.
         last = {
             key: value for key in ("hardware", "launch", "policy") if (value := values.pop(key))
         }
-        text = to_text(values | last)
+        text = ending_in_format(WRITTEN + to_text(values | last))
         return cls(claim_folder(out, [*names_in(values | last)], "settings.yaml", text))
 
     def add_metrics(self, rows: Sequence[Metrics]) -> int:

@@ -6,6 +6,8 @@ from typing import Any
 from hbrl.core.errors import InputError
 
 FORMAT = 1
+WRITTEN = "# A run's settings, as hbrl wrote them.\n"
+"""The first line of settings that must have their version. Typed ones need none."""
 
 
 def check_format(values: Mapping[str, Any], where: str) -> None:
@@ -19,3 +21,8 @@ def check_format(values: Mapping[str, Any], where: str) -> None:
         )
     if version != FORMAT or version is True:
         raise InputError(f"{where}format: should be {FORMAT}, not {version!r:.60}")
+
+
+def ending_in_format(body: str) -> str:
+    """End a YAML file with its version, without which it is known to be cut off."""
+    return f"{body}format: {FORMAT}  # last, so that a file that is cut off is noticed\n"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hbrl.core.schema import Schema
-from hbrl.runs.formats import FORMAT
+from hbrl.runs.formats import FORMAT, ending_in_format
 from hbrl.runs.yaml_file import to_text
 
 Scores = dict[str, Any]
@@ -51,4 +51,4 @@ class PolicyFile(Schema):
         values = self.values()
         order = sorted(values, key=lambda key: key in ("constants", "learners"))
         body = to_text({key: values[key] for key in order if key != "format"})
-        return f"{body}format: {self.format}  # last, so that a file that is cut off is noticed\n"
+        return ending_in_format(body)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.schema import Schema
 from hbrl.core.share import share_folder
-from hbrl.runs.families import family_of, parse_policy, read_policy, start_training
+from hbrl.runs.families import Family, family_of, parse_policy, read_policy, start_training
 from hbrl.runs.folder import at_home
-from hbrl.runs.formats import FORMAT, check_format
+from hbrl.runs.formats import FORMAT, WRITTEN, check_format
 from hbrl.runs.hardware import hardware_for
 from hbrl.runs.named_files import identified
 from hbrl.runs.policy_file import PolicyFile
@@ -31,7 +31,8 @@ class Given(NamedTuple):
 def from_file(path: Path) -> list[Given]:
     """Read a settings file. A policy, a task's file or a floor that it names is found beside it."""
     values = read_mapping(path)
-    check_format({"format": FORMAT} | values, f"{path}: ")
+    written = path.is_file() and WRITTEN.strip().encode() in path.read_bytes()
+    check_format(values if written else {"format": FORMAT} | values, f"{path}: ")
     if isinstance(values.get("policy"), str):
         values["policy"] = path.parent / at_home(values["policy"])
     values = identified(values, f"{path}: ", path)
@@ -71,6 +72,8 @@ def resolve(given: Iterable[Given]) -> Settings:
     schema = family.trainings[learn.value].Settings
     constants = family.constants(task.value)
     try:
+        given = _without_superseded(given, family, learn.value)
+        last = {each.key: each for each in given}
         sections: dict[str, type[Schema]] = {"constants": type(constants), "launch": Launch}
         sections["hardware"] = hardware_for(task.value)
         sections |= schema.sections({key: each.value for key, each in last.items()})
@@ -90,6 +93,25 @@ def resolve(given: Iterable[Given]) -> Settings:
 def read_settings(path: Path) -> Settings:
     """Read a whole run's settings from one file."""
     return resolve(from_file(path))
+
+
+def _without_superseded(given: list[Given], family: Family, learn: str) -> list[Given]:
+    """Drop a file's options for its own way of learning, if another has been chosen since."""
+    chosen = {key: value for key, value, _ in given}
+    for where in {each.where for each in given if each.where.endswith(": ")}:
+        own = {each.key: each.value for each in given if each.where == where}
+        before = family.trainings.get(str(own.get("learn", learn)))
+        if before is None:
+            continue
+        old, new = before.Settings, family.trainings[learn].Settings
+        stale = set(old.model_fields.keys() - new.model_fields.keys())
+        if own.get("learn", learn) != learn:
+            stale |= {"learner", *old.sections(own)}
+        elif "learner" in own and own["learner"] != chosen["learner"]:
+            now = new.sections(chosen)
+            stale |= {name for name, schema in old.sections(own).items() if now[name] is not schema}
+        given = [each for each in given if each.where != where or each.key not in stale]
+    return given
 
 
 def _identified(given: Given) -> Given:
