@@ -23,7 +23,7 @@ from hbrl.tasks.trails.retina import as_grids
 
 TRACED = 3000
 """Cycles in each picture of the robot's path."""
-_MACRO_COLOURS = ("k", "C1", "C4", "C9", "C5", "C6", "C8", "C0")
+_MACRO_COLOURS = ("k", "C1", "darkmagenta", "C9", "C5", "C6", "C8", "C0")
 _BLANK_COLOUR = "w"
 
 T = TypeVar("T")
@@ -100,7 +100,9 @@ def traces_figure(policy: TrailsFile, seed: int) -> Figure:
         x, y, macro = traces[title].T
         for k, (label, colour) in enumerate(zip(labels, colours, strict=True)):
             axes.plot(x[macro == k], y[macro == k], ".", color=colour, markersize=2, label=label)
-        axes.set(title=title, xticks=[], yticks=[])
+        # Grey shows through the floor, so that white dots stand out from a white one too.
+        axes.set(title=title, xticks=[], yticks=[], facecolor="lightgrey")
+        axes.spines[:].set_visible(False)
     figure.legend(
         handles=figure.axes[0].lines,
         loc="outside lower center",
