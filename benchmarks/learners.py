@@ -30,7 +30,7 @@ from peers import learners_cma
 FORAGER = str(Path(__file__).parents[1] / "examples/forager/forager.py")
 BUDGETS = {FORAGER: (1000, 10_000), "lifting": (50,)}
 """The episodes that structure learning gets. Random structures get the last."""
-CMA_EPISODES, PPO_STEPS = 10_000, {FORAGER: 245_760, "lifting": 122_880}
+CMA_EPISODES, PPO_STEPS = 10_000, 245_760
 SEEDS, COSTLY_SEEDS = range(5), range(3)
 TEST_SEED, TEST_EPISODES = 1000, 500
 FINALISTS, FINAL_EPISODES = 0.01, 100
@@ -106,7 +106,7 @@ def main():
         if find_spec("stable_baselines3"):
             from peers import learners_ppo
 
-            row("PPO", task, partial(learners_ppo.learn, PPO_STEPS[name]), COSTLY_SEEDS)
+            row("PPO", task, partial(learners_ppo.learn, PPO_STEPS), COSTLY_SEEDS)
         else:
             print(f"\nPPO was left out. For it, in an environment of its own: {INSTALL}")
 

@@ -14,7 +14,7 @@ from hbrl.subsumption.evaluation import evaluate
 from hbrl.subsumption.policy import make_policy
 from hbrl.subsumption.tick import stages
 
-HIDDEN, STARTS, SIGMA = 8, 4, 0.5
+HIDDEN, STARTS, SIGMA = 8, 2, 0.1
 """Tanh units, the episodes of each candidate, and the first step size."""
 
 

@@ -1,0 +1,80 @@
+"""The public API, and the pages and examples that use it."""
+
+import ast
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import hbrl
+from commands import succeeds
+from task_files import CHECKOUT
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def blocks(page):
+    text = (CHECKOUT / "docs" / page).read_text()
+    return re.findall(r"^```(python|console)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["api.md", "gymnasium.md", "tutorial.md"])
+def test_a_pages_examples_run(page):
+    """A block that starts with a file's name is that file. A command prints what follows it."""
+    scope = {"__name__": "__main__"}
+    assert blocks(page)
+    for language, code in blocks(page):
+        if language == "console":
+            for command, *shown in (each.splitlines() for each in code.split("$ hbrl ")[1:]):
+                printed = succeeds(*shlex.split(command, comments=True)).splitlines()
+                assert [line for line in shown if line not in printed] == []
+        elif named := re.match(r"# (\w+\.py)\n", code):
+            Path(named[1]).write_text(code)
+        else:
+            exec(code, scope)
+
+
+def test_every_name_is_typed_importable_and_documented():
+    nodes = ast.walk(ast.parse(Path(hbrl.__file__).read_text()))
+    assert {x.asname for x in nodes if isinstance(x, ast.alias) and x.asname} == set(dir(hbrl))
+    page = (CHECKOUT / "docs/api.md").read_text()
+    for name in dir(hbrl):
+        assert getattr(hbrl, name) is not None
+        assert f"`{name}" in page
+
+
+def test_importing_hbrl_imports_nothing_heavy():
+    code = "import sys, hbrl, hbrl.cli.main, hbrl.ros.plan; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"numpy", "numba", "pydantic", "gymnasium"}.isdisjoint(loaded)
+
+
+def test_the_examples_use_the_public_api_alone():
+    files = [*(CHECKOUT / "examples").rglob("forager.py"), CHECKOUT / "examples/mountain_car.py"]
+    for file in files:
+        assert "from hbrl" not in file.read_text()
+        assert set(re.findall(r"\bhbrl\.(\w+)", file.read_text())) <= set(dir(hbrl))
+
+
+def test_on_the_forager_a_learned_structure_beats_the_hand_order():
+    learned = hbrl.train(CHECKOUT / "examples/forager/forager.py", episodes=10_000, out="run")
+    task = learned.task
+    assert len(task.behaviors) >= 10
+    assert learned.structure[0] == "escape" == task.pinned[0]
+    hand = f"format: 1\ntask: {task.name}\nstructure: [{', '.join(task.hand_design)}]"
+    Path("run/hand.yaml").write_text(hand)
+    designed = hbrl.load_policy("run/hand.yaml").evaluate(seed=5)
+    assert learned.evaluate(seed=5)["reward"] > designed["reward"] > 5
+
+
+@pytest.mark.parametrize("observation", [[1.0], [1.0, 0.0, float("nan"), 0.0]])
+def test_acting_on_a_bad_observation_is_refused(observation):
+    Path("policy.yaml").write_text("format: 1\ntask: lifting\nstructure: [push_more]")
+    with pytest.raises(hbrl.InputError, match="height, speed, tilt, rank"):
+        hbrl.load_policy("policy.yaml").act(observation)
