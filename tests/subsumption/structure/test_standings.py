@@ -17,6 +17,20 @@ def test_means_are_compared_where_starts_cannot_be_repeated():
     assert Standings(entrants, repeatable=False).margin(entrants[1]) == -1
 
 
+def test_changes_are_shared_out_by_place_and_a_newcomer_catches_up():
+    standings = Standings([Entrant((i,)) for i in range(3)], repeatable=True)
+    for _ in range(11):
+        standings.parent()
+    assert [each.changes for each in standings.entrants] == [6, 3, 2]
+    standings.entrants[2] = newcomer = Entrant((3,))
+    assert [standings.parent(), standings.parent()] == [newcomer, newcomer]
+
+
+def test_the_hard_starts_are_the_leaders_worse_half():
+    leader = Entrant((0,), {1: 5.0, 2: -1.0, 3: 9.0, 4: 0.0, 5: 7.0})
+    assert Standings([leader], repeatable=True).hard_starts() == [2, 4, 1]
+
+
 def test_a_newcomer_that_acted_like_an_entrant_stays_out():
     standings = Standings([Entrant((0,), {1: 10.0})], repeatable=True)
     standings.record(Entrant((1, 0)), 1, 10.0, {0: 0})

@@ -1,5 +1,6 @@
 """Where the race's challengers come from: sketches from nothing, and changes to an entrant."""
 
+from collections import deque
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +11,12 @@ from hbrl.subsumption.structure.search import Structure
 from hbrl.subsumption.structure.standings import Entrant
 
 PROMOTE, DROP = range(2)
-DROPS = 0.3
+DROPS = 0.45
 """The share of moves that drop a layer."""
-AGAIN = 0.3
+AGAIN = 0.5
 """How often a move is followed by another, which gets past a ridge that no one move crosses."""
-SHARPNESS = 3
-"""The power of a behavior's success, or of its activity, that its chance of being drawn is."""
+PEERS = 60
+"""How many of the latest challengers a new one is compared with."""
 
 
 class Challenger(NamedTuple):
@@ -34,6 +35,7 @@ class Moves:
         self._activity = np.zeros(len(free))
         # One success in two tries is Laplace's prior.
         self._successes, self._tries = np.ones((2, len(free))), np.full((2, len(free)), 2.0)
+        self._peers: deque[float] = deque(maxlen=PEERS)
 
     def sketch(self, random: np.random.Generator) -> Challenger:
         """Put two to four behaviors above one that is often active.
@@ -43,29 +45,31 @@ class Moves:
         layers = random.permutation(self._free).tolist()
         if not self._activity.any():
             return Challenger(tuple(layers))
-        bottom = self._free[_pick(random, self._activity)]
+        bottom = self._free[_pick(random, self._activity**3)]
         layers.remove(bottom)
         return Challenger((*layers[: random.integers(2, 5)], bottom))
 
     def change(self, parent: Entrant, random: np.random.Generator) -> Challenger:
-        """Drop a layer that decided, or promote a rival to just above a layer that it lost to."""
+        """Drop a layer that decided, or promote a rival to just above a layer that it lost to.
+
+        A behavior's chance is as the square of its mean success in that move.
+        """
         layers, moves = list(parent.essence), []
-        success = self._successes / self._tries
-        contests = [
-            (column, decider)
-            for decider, rivals in parent.seen.items()
-            for column, behavior in enumerate(self._free)
-            if rivals >> behavior & 1
+        weights = (self._successes / self._tries) ** 2
+        lost_to = [
+            [decider for decider, rivals in parent.seen.items() if rivals >> behavior & 1]
+            for behavior in self._free
         ]
-        while layers or contests:
-            if layers and (not contests or random.random() < DROPS):
+        rivals = [column for column, deciders in enumerate(lost_to) if deciders]
+        while layers or rivals:
+            if layers and (not rivals or random.random() < DROPS):
                 columns = [self._free.index(layer) for layer in layers]
-                place = _pick(random, success[DROP, columns])
+                place = _pick(random, weights[DROP, columns])
                 moves.append((DROP, columns[place]))
                 del layers[place]
             else:
-                columns = [column for column, _ in contests]
-                column, decider = contests[_pick(random, success[PROMOTE, columns])]
+                column = rivals[_pick(random, weights[PROMOTE, rivals])]
+                decider = lost_to[column][random.integers(len(lost_to[column]))]
                 moves.append((PROMOTE, column))
                 layers = _promoted(layers, self._free[column], decider, random)
             if random.random() >= AGAIN:
@@ -76,15 +80,21 @@ class Moves:
         """Note how often each behavior was active."""
         self._activity += (experience.choices != NO_ACTION).mean(axis=(0, 1))[list(self._free)]
 
-    def judge(self, challenger: Challenger, entered: bool) -> None:
-        """Count a challenger's moves as successes if its first episode won it a place."""
+    def judge(self, challenger: Challenger, reward: float) -> None:
+        """Give a challenger's moves the success q⁴, where q is the share of its peers that it beat.
+
+        That is its chance of beating four of them. Places are won too seldom to learn from.
+        """
+        success = (sum(peer < reward for peer in self._peers) / max(1, len(self._peers))) ** 4
+        self._peers.append(reward)
         for move in challenger.moves:
             self._tries[move] += 1
-            self._successes[move] += entered
+            self._successes[move] += success
 
     def state(self) -> dict[str, Any]:
-        """Return the counts."""
-        return {name: table.tolist() for name, table in self._tables().items()}
+        """Return the counts, and the peers' rewards."""
+        counts = {name: table.tolist() for name, table in self._tables().items()}
+        return counts | {"peers": list(self._peers)}
 
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from saved counts."""
@@ -92,6 +102,11 @@ class Moves:
             table[:] = np.asarray_chkfinite(state[name], float).reshape(table.shape)
         if (self._successes < 1).any() or (self._tries < 1).any() or (self._activity < 0).any():
             raise ValueError("a count is too small")
+        self._peers = deque(map(float, state["peers"]), PEERS)
+
+    def renew(self) -> None:
+        """Forget the peers, whose rewards are another run's."""
+        self._peers.clear()
 
     def _tables(self) -> dict[str, Floats]:
         return {"activity": self._activity, "successes": self._successes, "tries": self._tries}
@@ -105,6 +120,6 @@ def _promoted(layers: list[int], rival: int, over: int, random: np.random.Genera
     return rest
 
 
-def _pick(random: np.random.Generator, merits: Floats) -> int:
-    bounds = np.cumsum((merits / merits.max()) ** SHARPNESS)
+def _pick(random: np.random.Generator, weights: Floats) -> int:
+    bounds = np.cumsum(weights)
     return int(np.searchsorted(bounds[:-1], random.random() * bounds[-1], side="right"))

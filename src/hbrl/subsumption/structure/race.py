@@ -3,7 +3,8 @@
 Each episode goes to the first of these that applies:
 1. the leader, from a new start, if it has fewer than the race's age calls for;
 2. an entrant that is owed one, from one of the leader's starts;
-3. a challenger that the footprints say would act unlike every entrant, unless the run is closing;
+3. a challenger that the footprints say would act unlike every entrant, from a start that the leader
+   found hard, unless the run is closing;
 4. the entrant with the fewest episodes for its place.
 
 Rewards are only ever compared, so their scale and offset play no part.
@@ -25,7 +26,7 @@ from hbrl.subsumption.structure.standings import Entrant, Standings
 
 GROWTH = 0.8
 """The power of the race's age that the leader's starts grow by."""
-RECENT = 100
+RECENT = 200
 """For how many episodes a structure that has been run is not drawn again."""
 DRAWS = 20
 """How many challengers may be drawn in vain before an episode goes to an entrant."""
@@ -37,8 +38,8 @@ class Race(Search):
     class Options(Schema):
         """How the episodes are shared between finding structures and telling them apart."""
 
-        entrants: Annotated[Whole, Field(ge=2, le=100)] = 20
-        evidence: Positive = 1.4
+        entrants: Annotated[Whole, Field(ge=2, le=100)] = 10
+        evidence: Positive = 1.7
         """The leader has run from evidence·(episodes/behaviors)^0.8 starts..."""
         max_starts: Annotated[Whole, Field(ge=1, le=500)] = 50
         """...of which only this many of the latest count."""
@@ -72,7 +73,8 @@ class Race(Search):
         challenger = None if runner or self._closing() else self._challenger(random)
         if runner is None:
             runner = Entrant(challenger.structure) if challenger else self._standings.neediest()
-        starts = [start for start in leader.rewards if start not in runner.rewards]
+        offered = self._standings.hard_starts() if challenger else leader.rewards
+        starts = [start for start in offered if start not in runner.rewards]
         if not starts:
             runner, starts = leader, [self._age]
         start = starts[random.integers(len(starts))]
@@ -87,11 +89,12 @@ class Race(Search):
         self._due = max(self._due + min(growth, 0.5) - (start == self._age), -1.0)
         self._age, self._spent = self._age + 1, (self._spent + 1) % self._problem.episodes
         seen = footprint(runner.structure, experience, self._problem)
-        standings.record(runner, start, episode_reward(experience.rewards), seen)
+        reward = episode_reward(experience.rewards)
+        standings.record(runner, start, reward, seen)
         standings.rank(self._options.entrants, self._options.max_starts)
         self._moves.observe(experience)
         if challenger:
-            self._moves.judge(challenger, runner in standings.entrants)
+            self._moves.judge(challenger, reward)
         self._recent.append(runner.structure)
 
     def best(self) -> Structure:
@@ -128,6 +131,7 @@ class Race(Search):
         self._standings.entrants = [Entrant(leader.structure, seen=leader.seen)]
         self._spent = 0
         self._recent.clear()
+        self._moves.renew()
 
     def _starts(self, age: int) -> float:
         return float(self._options.evidence * (age / max(1, len(self._problem.free))) ** GROWTH)
@@ -136,14 +140,13 @@ class Race(Search):
         return self._spent >= (1 - self._options.closing) * self._problem.episodes
 
     def _challenger(self, random: np.random.Generator) -> Challenger | None:
-        """Draw a structure that is new, from a parent that is the leader half of the time."""
+        """Draw a structure that is new: a sketch, or a change to an entrant."""
         entrants = self._standings.entrants
         for _ in range(DRAWS):
             if self._age < self._opening or random.random() < self._options.sketches:
                 drawn = self._moves.sketch(random)
             else:
-                parent = entrants[(random.geometric(0.5) - 1) % len(entrants)]
-                drawn = self._moves.change(parent, random)
+                drawn = self._moves.change(self._standings.parent(), random)
             known = (repeats(drawn.structure, each.seen) for each in entrants)
             if drawn.structure not in self._recent and not any(known):
                 return drawn

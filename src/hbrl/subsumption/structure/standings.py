@@ -25,6 +25,8 @@ class Entrant:
     rewards: dict[int, float] = field(default_factory=dict)
     """By start. Where starts cannot be repeated, their numbers only count the episodes."""
     seen: Footprint = field(default_factory=dict)
+    changes: int = 0
+    """How many changes to it have been drawn."""
 
     @property
     def essence(self) -> Structure:
@@ -40,7 +42,7 @@ class Entrant:
         seen = dict(zip(map(int, saved["deciders"]), map(int, saved["rivals"]), strict=True))
         if not seen.keys() <= {*structure, NOBODY}:
             raise ValueError("a decider is not one of the layers")
-        return cls(structure, rewards, seen)
+        return cls(structure, rewards, seen, abs(int(saved["changes"])))
 
     def state(self) -> dict[str, Any]:
         """Return it as plain data."""
@@ -50,6 +52,7 @@ class Entrant:
             "rewards": list(self.rewards.values()),
             "deciders": list(self.seen),
             "rivals": list(self.seen.values()),
+            "changes": self.changes,
         }
 
 
@@ -96,6 +99,21 @@ class Standings:
     def neediest(self) -> Entrant:
         """Find the contender that is furthest below the share 1/k of place k."""
         return min(self.contenders(), key=lambda each: each[0] * len(each[1].rewards))[1]
+
+    def parent(self) -> Entrant:
+        """Give the next change to the entrant that is furthest below the share 1/k of place k.
+
+        Each newcomer is thus searched around, however long the leader has led.
+        """
+        places = enumerate(self.entrants, start=1)
+        parent = min(places, key=lambda each: each[0] * (each[1].changes + 1))[1]
+        parent.changes += 1
+        return parent
+
+    def hard_starts(self) -> list[int]:
+        """Return the half of the starts where the leader did worst. Flaws show there first."""
+        rewards = self.leader.rewards
+        return sorted(rewards, key=rewards.__getitem__)[: math.ceil(len(rewards) / 2)]
 
     def record(self, runner: Entrant, start: int, reward: float, seen: Footprint) -> None:
         """Note an episode. A newcomer enters only if no entrant would have given its commands."""
