@@ -8,6 +8,7 @@ import numpy as np
 from hbrl.core.arrays import Floats
 from hbrl.core.experience import NO_STATE, Experience
 from hbrl.subsumption.behaviors.credit import Memory
+from hbrl.subsumption.behaviors.learner import offered_values
 from hbrl.subsumption.learner import Learner, Plan
 from hbrl.subsumption.policy import Policy
 
@@ -28,9 +29,8 @@ def margins(memory: Memory) -> Floats:
 
     On the same experience, no error below margin/(2·reach) changes the row's greedy choice.
     """
-    offered = np.arange(memory.values.shape[1]) < memory.counts[:, None]
     learned = (memory.counts > 1) & memory.visits.any(axis=1)
-    ordered = np.sort(np.where(offered, memory.values, -np.inf)[learned], axis=1)
+    ordered = np.sort(offered_values(memory)[learned], axis=1)
     found = np.full(len(learned), np.nan)
     found[learned] = ordered[:, -1] - ordered[:, -2]
     return found

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hbrl.core.arrays import Integers
+from hbrl.core.arrays import Floats, Integers
 from hbrl.core.compiling import compiled
 from hbrl.core.experience import Experience
 from hbrl.core.packing import pack, unpack
@@ -28,13 +28,22 @@ PREFERENCE = 1e-100
 """The value of a choice that a user's table makes: it wins ties, and yields to any experience."""
 
 
+def offered_values(memory: Memory) -> Floats:
+    """Return Q, with -∞ in the columns past each row's own choices."""
+    offered = np.arange(memory.values.shape[1]) < memory.counts[:, None]
+    return np.where(offered, memory.values, -np.inf)
+
+
 class BehaviorLearner(Learner):
     """Learns the tables of some behaviors, and leaves every other behavior as it is."""
 
     name = "behaviors"
     owns = ("tabled", "tables")
 
-    def __init__(self, task: Task, behaviors: Iterable[int], options: BehaviorOptions) -> None:
+    def __init__(
+        self, task: Task, behaviors: Iterable[int], options: BehaviorOptions, budget: int = 1
+    ) -> None:
+        """`budget` is how many episodes the run has, which only `options.closing` needs."""
         self._behaviors, self._options = list(learnable(task, behaviors)), options
         rows = table_rows(task)
         self._rows = {
@@ -44,7 +53,7 @@ class BehaviorLearner(Learner):
         shape = make_policy(task, ()).tables.shape
         counts = choice_counts(task, self._behaviors)
         self.memory: Memory = Memory(np.zeros(shape), np.zeros(shape), counts, np.zeros(2))
-        self._episodes = 0
+        self._episodes, self._budget, self._spent = 0, budget, 0
         credit, select = CREDITS[options.credit], SELECTIONS[options.selection]
         self._fill = compiled(table_filler(select))
         self._monte_carlo = compiled(monte_carlo(credit))
@@ -61,7 +70,8 @@ class BehaviorLearner(Learner):
 
     def plan(self, plan: Plan) -> Plan:
         """Put tables that explore in the plan."""
-        self.memory.schedule[:] = self._options.schedule(self._episodes + 1)
+        done = self._spent / self._budget
+        self.memory.schedule[:] = self._options.schedule(self._episodes + 1, done)
         policy = self._tabled(plan.policy)
         self._fill(self.memory, policy.tables)
         return plan._replace(policy=policy)
@@ -70,7 +80,7 @@ class BehaviorLearner(Learner):
         """Learn the episode's returns, unless each tick was learned as it came."""
         if self.after_tick is None:
             self._monte_carlo(self.memory, policy, experience, self._options.discount)
-        self._episodes += 1
+        self._episodes, self._spent = self._episodes + 1, (self._spent + 1) % self._budget
         age(self.memory, self._episodes, self._options.recency)
 
     def best(self, policy: Policy) -> Policy:
@@ -80,10 +90,12 @@ class BehaviorLearner(Learner):
         return policy
 
     def state(self) -> dict[str, Any]:
-        """Return each behavior's values and visits."""
+        """Return each behavior's values and visits, and how far an unfinished run has come."""
         values, visits = self.memory.values, self.memory.visits
         return {
             "episodes": self._episodes,
+            "budget": self._budget if self._spent else None,
+            "spent": self._spent,
             "values": {name: pack(values[rows]) for name, rows in self._rows.items()},
             "visits": {name: pack(visits[rows]) for name, rows in self._rows.items()},
         }
@@ -91,6 +103,7 @@ class BehaviorLearner(Learner):
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from saved values. A behavior that has none starts afresh."""
         self._episodes = state["episodes"]
+        self._spent = int(state["spent"]) % self._budget if state["budget"] == self._budget else 0
         for name, rows in self._rows.items():
             if name in state["values"]:
                 for key in ("values", "visits"):
@@ -101,8 +114,7 @@ class BehaviorLearner(Learner):
             raise ValueError("values should be finite, and counts not negative")
 
     def _greedy(self) -> Integers:
-        offered = np.arange(self.memory.values.shape[1]) < self.memory.counts[:, None]
-        chosen: Integers = np.where(offered, self.memory.values, -np.inf).argmax(axis=1)
+        chosen: Integers = offered_values(self.memory).argmax(axis=1)
         return chosen
 
     def _tabled(self, policy: Policy) -> Policy:
