@@ -1,6 +1,6 @@
 """Compare the structure learners, and print Markdown tables.
 
-    python benchmarks/structure_learners.py [--seeds 100] [--draws 10] [--starts 10000]
+    python benchmarks/structure_learners.py [--seeds 100] [--draws 10] [--starts 2000] [--sample 2]
                                             [--tables shares,episodes,rewards] [--only WORD]
 
 A result is the share of the best known reward, on starts that no run has seen. The defaults take
@@ -24,8 +24,8 @@ from hbrl.subsumption.structure.search import Problem
 from hbrl.subsumption.tick import stages
 from hbrl.tasks import load_task
 
-FIRST_SEED, FIRST_DRAW = 1_000_000, 100
-"""The defaults were chosen on lower seeds, and on draws 0 to 7."""
+SEEDS, DRAWS = 1_000_000, 100
+"""Sample n's seeds and draws start at n times these. The defaults were chosen on 0 and 1."""
 BUDGETS = {
     "lifting": 50,
     "lifting-incremental": 200,
@@ -148,19 +148,21 @@ def arena(name, draw):
 
 
 @cache
-def results(name, label, episodes, scale=1.0, shift=0.0):
+def results(name, label, episodes, scale, shift):
     """Return each seed's arena and mean reward."""
     found = []
     for run in range(ARGUMENTS.seeds):
-        place = arena(name, FIRST_DRAW + run % ARGUMENTS.draws if name.endswith("20") else None)
-        structure = place.learn(label, episodes, FIRST_SEED + run, scale, shift)
+        draw = DRAWS * ARGUMENTS.sample + run % ARGUMENTS.draws
+        place = arena(name, draw if name.endswith("20") else None)
+        structure = place.learn(label, episodes, SEEDS * ARGUMENTS.sample + run, scale, shift)
         found.append((place, place.value(structure)))
     return found
 
 
-def shares(*arguments):
+def shares(name, label, episodes, scale=1.0, shift=0.0):
     """Return each seed's share of the best reward that any climb or learner has found so far."""
-    return np.array([value / max(place.values.values()) for place, value in results(*arguments)])
+    found = results(name, label, episodes, scale, shift)
+    return np.array([value / max(place.values.values()) for place, value in found])
 
 
 def summary(*arguments):
@@ -179,38 +181,46 @@ def needed(name, label):
 
 
 def table(title, columns, rows):
-    """Print a table, a row as soon as it is known."""
+    """Print a table."""
     print(f"\n| {title} | {' | '.join(columns)} |\n|{'---|' * (len(columns) + 1)}")
     for label, cells in rows:
         print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 
-def main():
-    """Print the tables that were asked for."""
+def tables():
+    """Yield the title, columns and rows of each table that was asked for."""
     labels = [label for label in LEARNERS if ARGUMENTS.only in label]
-    print(f"{ARGUMENTS.seeds} seeds, over {ARGUMENTS.draws} draws of the distractors.")
     if "shares" in ARGUMENTS.tables:
         columns = [f"`{name}`, {episodes}" for name, episodes in BUDGETS.items()]
-        rows = ((each, [summary(name, each, n) for name, n in BUDGETS.items()]) for each in labels)
-        table("Median; mean; seeds at 95%", columns, rows)
+        rows = [(each, [summary(name, each, n) for name, n in BUDGETS.items()]) for each in labels]
+        yield "Median; mean; seeds at 95%", columns, rows
     columns = [f"`{name}`" for name in LIFTING]
     if "episodes" in ARGUMENTS.tables:
         rivals = [label for label in LEARNERS if label == "`race`" or "halving" in label]
-        rows = ((each, [needed(name, each) for name in LIFTING]) for each in rivals)
-        table("Episodes to a median of 95%", columns, rows)
+        rows = [(each, [needed(name, each) for name in LIFTING]) for each in rivals]
+        yield "Episodes to a median of 95%", columns, rows
     if "rewards" in ARGUMENTS.tables:
         changes = {"as it is": (), "× 100": (100.0, 0.0), "+ 10": (1.0, 10.0)}
-        rows = (
+        rows = [
             (words, [summary(name, "`race`", 1000, *change) for name in LIFTING])
             for words, change in changes.items()
-        )
-        table("`race` after 1,000, with the reward", columns, rows)
+        ]
+        yield "`race` after 1,000, with the reward", columns, rows
+
+
+def main():
+    """Run everything before any share is printed, since any run may raise a best known reward."""
+    list(tables())
+    print(f"{ARGUMENTS.seeds} seeds, over {ARGUMENTS.draws} draws of the distractors.")
+    for each in tables():
+        table(*each)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument("--draws", type=int, default=2)
+    parser.add_argument("--sample", type=int, default=2, help="which seeds and draws")
     parser.add_argument("--climbs", type=int, default=10, help="climbs to a draw's best known")
     parser.add_argument("--starts", type=int, default=1000, help="without distractors")
     parser.add_argument("--tables", default="shares,episodes,rewards")
