@@ -19,7 +19,7 @@ from hbrl.tasks.mux.task import no_twin
 
 class _RaceOptions(Race.Options):
     evidence: Positive = 0.7
-    """Half the twin's, since windows are few and every challenger must match the leader's count."""
+    """Below the twin's, since windows are few and each challenger must match the leader's count."""
 
 
 class MuxSettings(Settings):
