@@ -13,6 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from camera_robots import camera_bench, off_the_trail, path_length, read_drive, stopping_time
@@ -46,7 +48,8 @@ def main():
     for name, options in CAMERAS.items():
         for seed in range(given.seeds):
             run, early = drive(options, seed, given.cycles)
-            places = run.places[run.places[:, 0] > run.commands[run.commands[:, 1] > 0][0, 0], 1:]
+            began = run.commands[np.argmax(run.commands[:, 1] > 0), 0]
+            places = run.places[run.places[:, 0] > began, 1:]
             off = 100 * off_the_trail(places)
             stop = f"early: {early[0]}" if early else f"{1e3 * stopping_time(run):.0f}"
             print(
