@@ -20,7 +20,7 @@ from hbrl.subsumption.policy import make_policy
 TEST_EPISODES, TEST_SEED = 1000, 1_000_000
 NEAR = 0.01
 
-PLAIN = "credit=all exploration=0.5 recency=0 discount=0 behaviors.closing=0"
+PLAIN = "credit=all exploration=0.5 recency=0 discount=0"
 TICK = f"{PLAIN} behaviors.update=tick"
 OPTIMISTIC = (
     "episodes=50 learner=zero_order rate=0.06 decay=0.99 hold=3 options.update=tick"
@@ -36,7 +36,6 @@ LEARNING = (
     ("Monte Carlo, α = 1/visits", "lifting-behaviors", f"{PLAIN} discount=0.9"),
     ("Concurrent, default", "lifting-concurrent", ""),
     ("Concurrent, `credit=all`", "lifting-concurrent", "credit=all"),
-    ("Concurrent, `closing=0`", "lifting-concurrent", "behaviors.closing=0"),
     ("Concurrent, `race`", "lifting-concurrent", "learner=race"),
     ("Concurrent, `halving`", "lifting-concurrent", "learner=halving"),
     ("Concurrent, `first_order`", "lifting-concurrent", "learner=first_order"),

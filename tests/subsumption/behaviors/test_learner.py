@@ -105,18 +105,6 @@ def test_the_schedules():
     assert options.schedule(1)[1] == 0.5 / math.log(2)
 
 
-@pytest.mark.parametrize(("budget", "explores"), [(4, [0, 1, 1, 1, 0]), (8, [1, 1, 1, 1, 1])])
-def test_only_the_same_run_goes_on_into_its_closing(budget, explores):
-    options = BehaviorOptions(closing=0.25)
-    first, second = (BehaviorLearner(TASK, LAYERS, options, each) for each in (4, budget))
-    for _ in range(3):
-        taught(first, (1, 0, 0, 1.0))
-    second.restore(first.state())
-    for expected in explores:
-        assert (second.plan(Plan(START)).policy.tables[ROWS[0], 0] > 0) == expected
-        taught(second, (1, 0, 0, 1.0))
-
-
 def test_a_tick_changes_the_next_ticks_chances():
     student = learner(update="tick", exploration=0.2 * math.log(2))
     policy = student.plan(Plan(START)).policy

@@ -54,7 +54,7 @@ class BehaviorLearning(Learning):
         """Add the behavior learner."""
         behaviors = set(self.candidates()) - set(self.task.indices(self.pinned))
         options = BehaviorOptions.read(self.settings.behaviors)
-        self._learner = BehaviorLearner(self.task, behaviors, options, self.settings.episodes)
+        self._learner = BehaviorLearner(self.task, behaviors, options)
         return [*super().make_learners(), self._learner]
 
     def candidates(self) -> Iterable[int]:

@@ -40,10 +40,7 @@ class BehaviorLearner(Learner):
     name = "behaviors"
     owns = ("tabled", "tables")
 
-    def __init__(
-        self, task: Task, behaviors: Iterable[int], options: BehaviorOptions, budget: int = 1
-    ) -> None:
-        """`budget` is how many episodes the run has, which only `options.closing` needs."""
+    def __init__(self, task: Task, behaviors: Iterable[int], options: BehaviorOptions) -> None:
         self._behaviors, self._options = list(learnable(task, behaviors)), options
         rows = table_rows(task)
         self._rows = {
@@ -53,7 +50,7 @@ class BehaviorLearner(Learner):
         shape = make_policy(task, ()).tables.shape
         counts = choice_counts(task, self._behaviors)
         self.memory: Memory = Memory(np.zeros(shape), np.zeros(shape), counts, np.zeros(2))
-        self._episodes, self._budget, self._spent = 0, budget, 0
+        self._episodes = 0
         credit, select = CREDITS[options.credit], SELECTIONS[options.selection]
         self._fill = compiled(table_filler(select))
         self._monte_carlo = compiled(monte_carlo(credit))
@@ -70,8 +67,7 @@ class BehaviorLearner(Learner):
 
     def plan(self, plan: Plan) -> Plan:
         """Put tables that explore in the plan."""
-        done = self._spent / self._budget
-        self.memory.schedule[:] = self._options.schedule(self._episodes + 1, done)
+        self.memory.schedule[:] = self._options.schedule(self._episodes + 1)
         policy = self._tabled(plan.policy)
         self._fill(self.memory, policy.tables)
         return plan._replace(policy=policy)
@@ -80,7 +76,7 @@ class BehaviorLearner(Learner):
         """Learn the episode's returns, unless each tick was learned as it came."""
         if self.after_tick is None:
             self._monte_carlo(self.memory, policy, experience, self._options.discount)
-        self._episodes, self._spent = self._episodes + 1, (self._spent + 1) % self._budget
+        self._episodes += 1
         age(self.memory, self._episodes, self._options.recency)
 
     def best(self, policy: Policy) -> Policy:
@@ -90,12 +86,10 @@ class BehaviorLearner(Learner):
         return policy
 
     def state(self) -> dict[str, Any]:
-        """Return each behavior's values and visits, and how far an unfinished run has come."""
+        """Return each behavior's values and visits."""
         values, visits = self.memory.values, self.memory.visits
         return {
             "episodes": self._episodes,
-            "budget": self._budget if self._spent else None,
-            "spent": self._spent,
             "values": {name: pack(values[rows]) for name, rows in self._rows.items()},
             "visits": {name: pack(visits[rows]) for name, rows in self._rows.items()},
         }
@@ -103,7 +97,6 @@ class BehaviorLearner(Learner):
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from saved values. A behavior that has none starts afresh."""
         self._episodes = state["episodes"]
-        self._spent = int(state["spent"]) % self._budget if state["budget"] == self._budget else 0
         for name, rows in self._rows.items():
             if name in state["values"]:
                 for key in ("values", "visits"):

@@ -24,8 +24,6 @@ class BehaviorOptions(Schema):
     selection: str = "epsilon_greedy"
     exploration: NotNegative = 1.0
     """ε, or Boltzmann's temperature, is this over ln(episode + 1)."""
-    closing: Share = 0.0
-    """The last part of the run, in which behaviors go on learning but do not explore."""
     alpha: Annotated[Positive, Field(le=1)] | None = None
     """A fixed learning rate. None takes 1/visits."""
     alpha_period: Annotated[Whole, Field(ge=1)] | None = None
@@ -55,10 +53,10 @@ class BehaviorOptions(Schema):
             raise ValueError("slows a fixed learning rate; set alpha too")
         return period
 
-    def schedule(self, episode: int, done: float = 0.0) -> tuple[float, float]:
-        """Return an episode's `Memory.schedule`, when the share `done` of its run is over."""
+    def schedule(self, episode: int) -> tuple[float, float]:
+        """Return an episode's `Memory.schedule`."""
         slowing = 1 + episode // self.alpha_period if self.alpha_period else 1
-        exploration = self.exploration / math.log(episode + 1) if done < 1 - self.closing else 0.0
+        exploration = self.exploration / math.log(episode + 1)
         return (self.alpha or 0.0) / slowing, exploration
 
 
@@ -66,10 +64,8 @@ class ConcurrentOptions(BehaviorOptions):
     """The defaults while the structure is learned too.
 
     A search should judge nearly greedy tables, and those must follow the structures that it tries.
-    Even rare exploration hides a stall, by nudging the robot on, so the run closes with none.
     """
 
     credit: str = "explorer"
     exploration: NotNegative = 0.15
-    closing: Share = 0.05
     recency: Recency = 8.0
