@@ -24,8 +24,7 @@ def blocks(page):
     return re.findall(r"^```(python|console)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["api.md", "gymnasium.md", "tutorial.md"])
-def test_a_pages_examples_run(page):
+def follow(page):
     """A block that starts with a file's name is that file. A command prints what follows it."""
     scope = {"__name__": "__main__"}
     assert blocks(page)
@@ -38,6 +37,11 @@ def test_a_pages_examples_run(page):
             Path(named[1]).write_text(code)
         else:
             exec(code, scope)
+
+
+@pytest.mark.parametrize("page", ["api.md", "gymnasium.md"])
+def test_a_pages_examples_run(page):
+    follow(page)
 
 
 def test_every_name_is_typed_importable_and_documented():
@@ -62,14 +66,15 @@ def test_the_examples_use_the_public_api_alone():
         assert set(re.findall(r"\bhbrl\.(\w+)", file.read_text())) <= set(dir(hbrl))
 
 
-def test_on_the_forager_a_learned_structure_beats_the_hand_order():
-    learned = hbrl.train(CHECKOUT / "examples/forager/forager.py", episodes=10_000, out="run")
+def test_the_tutorial_ends_with_a_forager_that_beats_the_hand_order():
+    follow("tutorial.md")
+    learned = hbrl.load_policy("runs/forager")
     task = learned.task
     assert len(task.behaviors) >= 10
     assert learned.structure[0] == "escape" == task.pinned[0]
     hand = f"format: 1\ntask: {task.name}\nstructure: [{', '.join(task.hand_design)}]"
-    Path("run/hand.yaml").write_text(hand)
-    designed = hbrl.load_policy("run/hand.yaml").evaluate(seed=5)
+    Path("runs/forager/hand.yaml").write_text(hand)
+    designed = hbrl.load_policy("runs/forager/hand.yaml").evaluate(seed=5)
     assert learned.evaluate(seed=5)["reward"] > designed["reward"] > 5
 
 

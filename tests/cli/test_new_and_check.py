@@ -107,7 +107,7 @@ def test_training_names_the_line_that_does_not_compile(more):
 
 
 def test_training_names_the_line_of_a_python_error():
-    message = refusal("train", rover((DRIVE, "    return o.gab\n")), "--set", "episodes=1")
+    message = refusal("train", rover((DRIVE, "    return o.gab * 2\n")), "--set", "episodes=1")
     assert message.startswith(f"hbrl: rover.py:{line_of('o.gab')}: ")
     assert not Path("runs").exists()
 
