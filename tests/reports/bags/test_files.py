@@ -1,8 +1,11 @@
 """Every form of bag gives the same messages, and a damaged one gives what it holds whole."""
 
+import os
 import shutil
+import signal
 import sqlite3
 import struct
+import tempfile
 
 import lz4.frame
 import pytest
@@ -120,6 +123,26 @@ def test_a_database_is_read_with_the_log_that_a_kill_left(tmp_path):
     before = files_in(killed)
     assert read(killed)[0] == [*EXPECTED, late]
     assert files_in(killed) == before
+
+
+def test_a_signal_while_a_database_is_unpacked_leaves_no_copy(tmp_path, monkeypatch):
+    bag = write_bag(tmp_path / "bag", SAMPLE, "SQLITE3", "FILE")
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+
+    def interrupted(_source, _target):
+        assert list(scratch.glob("*/bag.db3"))
+        assert signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    def die(number):
+        raise SystemExit((signal.getsignal(number), list(scratch.iterdir())))
+
+    monkeypatch.setattr(shutil, "copyfileobj", interrupted)
+    monkeypatch.setattr(signal, "raise_signal", die)
+    with pytest.raises(SystemExit) as end:
+        read(bag)
+    assert end.value.code == (signal.SIG_DFL, [])
 
 
 def test_a_database_that_is_cut_short_gives_its_start(tmp_path):

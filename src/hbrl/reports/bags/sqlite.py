@@ -5,17 +5,17 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from hbrl.core.errors import InputError
+from hbrl.reports.bags.scratch import scratch_folder
 from hbrl.reports.bags.storage import Message, Note, Wanted, ZstdError, cut_off, open_file
 
 
 def read_sqlite(path: Path, wanted: Wanted, note: Note) -> Iterator[Message]:
     """Yield the wanted messages in the order in which they were written."""
-    with TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         try:
-            with closing(_connect(path, Path(scratch, "bag.db3"), note)) as database:
+            with closing(_connect(path, scratch / "bag.db3", note)) as database:
                 # With this, SQLite reads a file that is shorter than its header says.
                 database.execute("PRAGMA writable_schema = ON")
                 topics = {
