@@ -53,6 +53,10 @@ def test_every_fault_stops_every_lift(tmp_path, monkeypatch):
         signals["arbiter"](signal.SIGKILL)
         lab.time_of_stop(range(3))
         lab.wait_for(lambda: lab.says("arbiter") == "silent")
+        # Ctrl-Z and Ctrl-\ end a node in order, as Ctrl-C does.
+        for node, number in (("robot_0", signal.SIGTSTP), ("robot_1", signal.SIGQUIT)):
+            signals[node](number)
+        assert [started[node].wait() for node in ("robot_0", "robot_1")] == [0, 0]
         assert "Traceback" not in "".join(each.output for each in started.values())
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -34,6 +35,10 @@ def main() -> None:
             graph.folder = folder
             if given.node not in graph.nodes:
                 raise InputError(unknown("node", given.node, graph.nodes))
+            if not graph.pace.simulated:
+                # Ctrl-Z or Ctrl-\ would leave each controller with its last speed.
+                for number in (signal.SIGTSTP, signal.SIGQUIT):
+                    signal.signal(number, lambda *_: signal.raise_signal(signal.SIGTERM))
             with blaming():
                 spin(graph, [given.node], stop, ros_arguments)
         except HbrlError as error:

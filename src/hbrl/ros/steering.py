@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from std_msgs.msg import String
@@ -11,10 +12,12 @@ from hbrl.ros.mode import Mode
 from hbrl.ros.node import Node
 from hbrl.ros.topic import pack_record, unpack_record
 from hbrl.runs.deploying import check_trained_for
-from hbrl.runs.families import read_policy, start_training
+from hbrl.runs.families import parse_policy, start_training
 from hbrl.runs.folder import at_home, replace_text
+from hbrl.runs.named_files import identified
 from hbrl.runs.online import Online
 from hbrl.runs.policy_file import PolicyFile
+from hbrl.runs.yaml_file import read_mapping
 from hbrl.tasks.files import same_task
 
 STANDING_IN = "frozen while a learner is silent"
@@ -80,9 +83,8 @@ class Steering:
         """Run the policy in a file, with learning frozen. The run's constants stay as they are."""
         if not name:
             raise InputError("set the supervisor's parameter policy_file first")
-        policy, graph = read_policy(at_home(name)), self._graph
-        if not same_task(policy.task, graph.settings.task):
-            raise InputError(f"{name}: is for the task {policy.task}, not {graph.settings.task}")
+        graph = self._graph
+        policy = _read_for(graph.settings.task, at_home(name))
         if not graph.pace.simulated:
             constants = graph.settings.constants
             check_trained_for(policy.constants, constants, graph.rig.binding, f"{name}: ")
@@ -107,3 +109,12 @@ class Steering:
         self._mode = self._mode._replace(**values)
         if self._begun:
             self._send(pack_record(self._mode._asdict()))
+
+
+def _read_for(task: str, path: Path) -> PolicyFile:
+    """Read a policy as one for the run's own task. A task file that it names is never run."""
+    file = path / "policy.yaml" if path.is_dir() else path
+    values, where = dict(read_mapping(file)), f"{file}: "
+    if not same_task(named := values.pop("task", None), task):
+        raise InputError(f"{where}is for the task {named!s:.200}, not {task}")
+    return parse_policy(identified(values, where, file) | {"task": task}, where)

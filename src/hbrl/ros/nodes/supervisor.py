@@ -54,6 +54,14 @@ class Supervisor(Node):
         for order in ORDERS if graph.robots else ():
             self.create_service(Trigger, order, self._order_service(order))
 
+    def start(self) -> None:
+        """Disable the robots, since it knows nothing of a pause that an earlier one granted."""
+        self._disable()
+
+    def stop(self) -> None:
+        """Disable the robots, which may run on other computers: after this nobody could."""
+        self._disable()
+
     def tend(self) -> None:
         """Show the run, and set it going once every node is up."""
         if (now := time.monotonic()) - self._shown < SHOW_EVERY:
@@ -113,8 +121,12 @@ class Supervisor(Node):
         replies = {x: statuses[x]["refusal"] if answered(x) else "no answer" for x in robots}
         refusal = "\n".join(f"{name}: {reply}" for name, reply in replies.items() if reply)
         if refusal and order in ("enable", "jog"):
-            self._send_order(pack_record({"order": "disable"}))
+            self._disable()
         return refusal
+
+    def _disable(self) -> None:
+        if self.graph.robots and not self.graph.pace.simulated:
+            self._send_order(pack_record({"order": "disable"}))
 
 
 def _serve(action: Callable[[], str], _request: Any, response: Any) -> Any:

@@ -61,6 +61,8 @@ class _Judge:
         self._online, self._score = critic.online, critic.graph.rig.scorer()
         self._send_performance = critic.sender(critic.graph.performance)
         self._performance = self._given = 0.0
+        self._next: tuple[int, int] | None = None
+        """The episode and tick that would go on from the last one that it scored."""
         topic = critic.graph.hardware.reward_topic
         self._reward = self._collect if topic else self._online.judge()
         if topic:
@@ -72,12 +74,16 @@ class _Judge:
         self._score(blank, 1)
 
     def __call__(self, transition: Transition) -> Floats:
-        if transition.tick == 0:
-            self._performance = self._given = 0.0
-        self._performance += self._score(transition.after, transition.tick + 1)
-        if transition.tick + 1 == self._online.ticks:
-            record = {"episode": transition.episode, "value": self._performance}
-            self._send_performance(pack_record(record))
+        episode, tick = transition[:2]
+        if tick == 0:
+            self._performance, self._given, self._next = 0.0, 0.0, (episode, 0)
+        # An episode of which a tick was lost has no score.
+        if self._next == (episode, tick):
+            self._next = episode, tick + 1
+            self._performance += self._score(transition.after, tick + 1)
+            if tick + 1 == self._online.ticks:
+                record = {"episode": episode, "value": self._performance}
+                self._send_performance(pack_record(record))
         return self._reward(transition)
 
     def _on_reward(self, message: Float64) -> None:
