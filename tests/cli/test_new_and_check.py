@@ -37,6 +37,7 @@ def test_each_starting_point_is_a_task(origin):
     ("arguments", "words"),
     [
         (("new", "a;b"), "should be letters"),
+        (("new", "random"), "would hide Python's module random"),
         (("new", "absent/rover"), "No such file"),
         (("new", "rover", "--from", "trails"), "unknown task 'trails'"),
         (("check", "absent.py"), "absent.py: No such file"),
@@ -93,6 +94,12 @@ def test_a_task_of_the_wrong_parts_is_refused(old, new, words):
     assert words in refusal("check", rover((old, new)))
 
 
+def test_a_module_beside_the_file_is_not_found_and_the_message_says_what_to_do():
+    Path("beside.py").touch()
+    message = refusal("check", rover(("import hbrl\n", "import hbrl, beside\n")))
+    assert "add its folder to PYTHONPATH" in message
+
+
 def test_what_can_never_matter_is_a_warning():
     edits = ("o.gap < c.near", "o.gap > 1e6"), ("return -c.dt *", "return 0.0 *")
     found = succeeds("check", rover(*edits, UNCOMPILED), "--episodes", 2)
@@ -103,7 +110,13 @@ def test_what_can_never_matter_is_a_warning():
 @pytest.mark.parametrize("more", [(), ("--runs", 2)])
 def test_training_names_the_line_that_does_not_compile(more):
     path = rover((DRIVE, f"    return len(vars(np)) + {len(more)}.0\n"))
-    assert f"rover.py:{line_of('vars(np)')}: " in refusal("train", path, *more)
+    assert f"rover.py:{line_of('vars(np)')}: " in refusal("train", path, *more, "--out", "run")
+    assert not Path("run").exists()
+
+
+def test_training_refuses_a_late_command_of_the_wrong_length():
+    message = refusal("train", rover(("return -c.cruise if", "return (-c.cruise, 1.0) if")))
+    assert message.startswith("hbrl: rover.py: cannot be compiled, most likely as a function")
 
 
 def test_training_names_the_line_of_a_python_error():
@@ -112,8 +125,9 @@ def test_training_names_the_line_of_a_python_error():
     assert not Path("runs").exists()
 
 
-def test_an_error_in_compiled_code_has_its_line():
-    late = "    if tick > 50:\n        raise ValueError('too late')\n    return -c.dt *"
+@pytest.mark.parametrize("above", ["", "    # Only the line's number differs.\n"])
+def test_an_error_in_compiled_code_has_its_line(above):
+    late = above + "    if tick > 50:\n        raise ValueError('too late')\n    return -c.dt *"
     message = refusal("train", rover(("    return -c.dt *", late)))
     assert f"rover.py:{line_of('too late')}: " in message
     assert message.endswith("ValueError: too late")

@@ -9,6 +9,7 @@ from hbrl.runs.folder import RunFolder
 from hbrl.runs.resolving import Given, from_experiment
 from hbrl.runs.run import Run
 from hbrl.runs.sweep import variants
+from hbrl.runs.unused import discarded_if_refused
 from hbrl.runs.workers import local_workers
 from hbrl.tasks.blame import blaming
 
@@ -29,5 +30,6 @@ def train(
     with blaming(), local_workers(workers) as pool:
         (only,) = variants(given, ())
         folder = RunFolder.create(only.settings, None if out is None else Path(out))
-        Run(folder).complete(pool)
+        with discarded_if_refused(folder.path):
+            Run(folder).complete(pool)
     return load_policy(folder.path)

@@ -35,6 +35,7 @@ def train(
     from hbrl.runs.resolving import Given, from_assignment, from_experiment
     from hbrl.runs.run_set import create_set
     from hbrl.runs.sweep import variants
+    from hbrl.runs.unused import discarded_if_refused
 
     given = [*from_experiment(experiment), *map(from_assignment, assignments or ())]
     if seed is not None:
@@ -42,6 +43,8 @@ def train(
     wanted = variants(given, sweeps or ())
     with open_workers(workers, scheduler) as pool:
         if runs or sweeps:
-            carry_out(create_set(wanted, runs or 1, out), pool)
+            path = create_set(wanted, runs or 1, out)
         else:
-            carry_out(RunFolder.create(wanted[0].settings, out).path, pool)
+            path = RunFolder.create(wanted[0].settings, out).path
+        with discarded_if_refused(path):
+            carry_out(path, pool)

@@ -118,7 +118,8 @@ def _freeze_function(function: FunctionType, callers: tuple[Any, ...]) -> _Froze
     cells = [_freeze(cell.cell_contents, callers, names) for cell in function.__closure__ or ()]
     defaults = _freeze(function.__defaults__, callers, names)
     read = (each.digest for each in [*used.values(), *cells, defaults])
-    name = digest(function.__qualname__, _code_digest(function.__code__), *used, *read)
+    own = function.__qualname__, _code_digest(function.__code__), *_raises_at(function)
+    name = digest(*own, *used, *read)
     if _EMITTER in callers:
         return _Frozen(function, name)
     if name not in _parts:
@@ -128,6 +129,15 @@ def _freeze_function(function: FunctionType, callers: tuple[Any, ...]) -> _Froze
         copy.__qualname__ = f"{function.__name__}_{name}"
         _parts[name] = machine_code.part(copy)
     return _Frozen(_parts[name], name)
+
+
+def _raises_at(function: FunctionType) -> list[str]:
+    """Return where a user's function raises. Machine code keeps these places, for its errors."""
+    if str(function.__module__).partition(".")[0] == "hbrl":
+        return []
+    code = function.__code__
+    steps = (step for each in _nested(code) for step in dis.get_instructions(each))
+    return [f"{code.co_filename}{x.positions}" for x in steps if x.opname == "RAISE_VARARGS"]
 
 
 def _freeze_module(module: ModuleType, callers: tuple[Any, ...], names: frozenset[str]) -> _Frozen:

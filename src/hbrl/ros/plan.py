@@ -5,12 +5,11 @@
 
 import os
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from hbrl.ros.isolation import connected, isolated
-from hbrl.tasks.files import is_copy
+from hbrl.runs.unused import discard_if_unused
 
 
 class Plan(NamedTuple):
@@ -61,13 +60,7 @@ class Plan(NamedTuple):
 
     def discard_if_unused(self) -> None:
         """Give the folder back if the run never began, so that its name can be used again."""
-        folder = Path(self.folder)
-        found = list(folder.iterdir())
-        if [path.name for path in found if not is_copy(path.name)] == ["settings.yaml"]:
-            for path in found:
-                path.unlink()
-            with suppress(OSError):  # `.`, a link or a mount point stays, and is empty again
-                folder.rmdir()
+        discard_if_unused(Path(self.folder))
 
 
 def _end(node: str, status: int) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hbrl.core.errors import HbrlError, InputError
-from hbrl.tasks.files import FILES
+from hbrl.tasks.files import FILES, is_file
 
 _PLACE = re.compile(r'File "([^"\n]+)", line (\d+)')
 _COLOR = re.compile(r"\x1b\[[\d;]*m")
@@ -25,7 +25,7 @@ def blaming() -> Iterator[None]:
     except HbrlError:
         raise
     except Exception as error:
-        if message := explain(error):
+        if message := explain(error) or _misfit(error):
             raise InputError(message) from error
         raise
 
@@ -38,7 +38,7 @@ def explain(error: BaseException) -> str | None:
     if isinstance(error, SyntaxError):
         places.insert(0, (error.filename or "", error.lineno or 1))
         cause = f"{type(error).__name__}: {error.msg}"
-    elif type(error).__module__.startswith("numba"):
+    elif _from_numba(error):
         # numba names the innermost line first, and only in its message.
         text = _COLOR.sub("", str(error))
         places[:0] = [(path, int(line)) for path, line in _PLACE.findall(text)]
@@ -53,6 +53,22 @@ def place_of(function: Callable[..., Any]) -> str:
     if code is None:
         return f"{function!r}: "
     return f"{_shown(code.co_filename)}:{code.co_firstlineno}: {code.co_name}: "
+
+
+def _from_numba(error: BaseException) -> bool:
+    return type(error).__module__.startswith("numba")
+
+
+def _misfit(error: BaseException) -> str | None:
+    """Word a failure to compile at a line of ours, which takes what a user's function returned."""
+    path = next((file.path for name, file in reversed(FILES.items()) if is_file(name)), None)
+    if path is None or not _from_numba(error):
+        return None
+    return (
+        f"{_shown(path)}: cannot be compiled, most likely as a function returns a list or the wrong"
+        " number of values; `hbrl check` looks for it. numba says:"
+        f" {_numba_cause(_COLOR.sub('', str(error)))}"
+    )
 
 
 def _line(path: str, number: int) -> str | None:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -31,7 +32,11 @@ def load_file(name: str) -> Task:
         # Not an import, whose cache misses an edit that keeps the file's size and second.
         exec(compile(file.source, file.path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise InputError(explain(error) or f"{file.path}: {error}") from error
+        message = explain(error) or f"{file.path}: {error}"
+        beside = isinstance(error, ModuleNotFoundError) and f"{error.name}.py"
+        if beside and Path(file.path).with_name(beside).is_file():
+            message += f"; a task is one file, so paste {beside} in or add its folder to PYTHONPATH"
+        raise InputError(message) from error
     task = getattr(module, "TASK", None)
     if not isinstance(task, Task):
         raise InputError(f"{file.path}: should define TASK = hbrl.Task(...); see `hbrl new`")

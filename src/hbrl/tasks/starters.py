@@ -1,6 +1,7 @@
 """The files that `hbrl new` writes."""
 
 import re
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,6 +20,8 @@ def write_starter(name: str, origin: str | None) -> Path:
     path = Path(f"{name.removesuffix('.py')}.py")
     if not re.fullmatch(r"\w[\w -]*\.py", path.name):
         raise InputError(f"NAME: should be letters, digits, _ and -, not {name!r:.60}")
+    if path.stem in {*sys.stdlib_module_names, "hbrl"}:
+        raise InputError(f"NAME: {path} would hide Python's module {path.stem}; choose another")
     source = _source(origin)
     try:
         with path.open("x", encoding="utf-8") as file:
