@@ -70,6 +70,15 @@ def test_lost_messages_leave_gaps_and_shift_nothing(run, messages, tmp_path):
     assert lossy.notes == ["2 decisions are missing between those recorded."]
 
 
+def test_the_reward_is_found_under_the_name_that_a_mux_may_give_it(run, messages, tmp_path):
+    moved = [(each[0].replace("/a/reward", "/a/mux/reward"), *each[1:]) for each in messages]
+    assert moved != messages
+    users = [("/lab/a/reward", "std_msgs/msg/Float64", 0, b"\0\1\0\0" + bytes(8))]
+    subject = subject_of(write_bag(tmp_path / "bag", users + moved))
+    assert np.array_equal(subject.bag.ticks.rewards, subject_of(run).bag.ticks.rewards)
+    assert subject.notes == []
+
+
 def test_other_runs_and_other_programs_in_a_bag_are_kept_apart(messages, tmp_path):
     foreign = [("/camera/settings", STRING, 0, text_message("exposure: [auto"))]
     second = [(each[0].replace("/lab/a", "/b"), *each[1:]) for each in messages[:500]]

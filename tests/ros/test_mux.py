@@ -2,11 +2,13 @@
 
 import csv
 import os
+import re
 import shutil
 import signal
 import time
 from contextlib import contextmanager
 from itertools import count
+from pathlib import Path
 
 import pytest
 import rclpy
@@ -19,8 +21,9 @@ from std_msgs.msg import Bool, Float64
 
 from commands import hbrl, refusal, succeeds
 from hbrl.core.share import share_folder
+from hbrl.ros.arguments import arguments_of
 from hbrl.ros.isolation import REACHING_OUT, isolated
-from hbrl.ros.preparing import settings_from
+from hbrl.ros.preparing import prepare, settings_from
 from hbrl.runs.families import start_training
 from hbrl.runs.yaml_file import to_text
 from launches import HBRL, PATIENCE, Launched, read_bag
@@ -186,6 +189,20 @@ def test_it_learns_the_order_of_separate_nodes_below_the_joystick(beside, tmp_pa
             "none",
             "cruise",
         )
+
+
+def test_each_documented_argument_is_declared_for_a_launch_file_that_includes_it():
+    page = (Path(__file__).parents[2] / "docs/mux.md").read_text()
+    tables = re.findall(r"^\| Argument .*?\n\n", page, re.MULTILINE | re.DOTALL)
+    cells = re.findall(r"^\|(.*?)\|", "".join(tables), re.MULTILINE)
+    documented = set(re.findall(r"`(\w+)`", "".join(cells)))
+    assert {"config", "bump_cost"} <= documented <= arguments_of("mux").keys()
+
+
+def test_training_on_its_settings_is_refused_and_takes_no_folder(tmp_path):
+    graph, _ = prepare("mux", [f"config:={EXAMPLE}", f"out:={tmp_path}/run"])
+    assert "has no twin" in refusal("train", graph.folder.settings, "--out", tmp_path / "again")
+    assert not (tmp_path / "again").exists()
 
 
 def test_the_example_learns_unless_it_shadows():

@@ -15,6 +15,7 @@ from hbrl.ros.topic import Topic
 from hbrl.runs.hardware.mux import MuxHardware
 from hbrl.runs.mux.online import MuxOnline
 from hbrl.runs.settings import Settings
+from hbrl.runs.topics import MUX_REWARD
 
 
 class _MuxPace(WallClock):
@@ -36,7 +37,7 @@ class MuxGraph(Graph):
         self.pace, self.robots = _MuxPace(), []
         if self.rig.resolved(self.rig.reward.name) == self.rig.resolved(self.reward.name):
             # The user's topic has another type, so the windows' rewards need another name.
-            self.reward = self.reward._replace(name="mux/reward")
+            self.reward = self.reward._replace(name=MUX_REWARD)
         self.controller = Topic("mux/controller", String, latched=True)
 
     def control_nodes(self) -> dict[str, Callable[[str, Graph, Bus], Node]]:

@@ -15,7 +15,7 @@ from hbrl.core.errors import InputError
 from hbrl.reports.bags.cdr import KINDS, ROWS, STRING, Rows, rows_of, text_of
 from hbrl.reports.bags.files import read_messages
 from hbrl.runs.formats import check_format
-from hbrl.runs.topics import DECISIONS, DIAGNOSTICS, OBSERVATIONS, REWARD, SETTINGS
+from hbrl.runs.topics import DECISIONS, DIAGNOSTICS, MUX_REWARD, OBSERVATIONS, REWARD, SETTINGS
 from hbrl.runs.yaml_file import MAX_BYTES, parse
 
 BATCH_BYTES = 2**22
@@ -102,7 +102,8 @@ class RunBag:
             return ours and bool(pattern.fullmatch(within(name)))
 
         def within(name: str) -> str:
-            return name if name == DIAGNOSTICS else name.removeprefix(self.prefix)
+            topic = name if name == DIAGNOSTICS else name.removeprefix(self.prefix)
+            return REWARD if topic == MUX_REWARD else topic
 
         messages: defaultdict[str, list[tuple[int, bytes]]] = defaultdict(list)
         size = 0
