@@ -34,7 +34,7 @@ def launch_description(name: str) -> LaunchDescription:
 
 def _start(context: LaunchContext, name: str) -> list[Any]:
     python = _python()
-    command = [python, "-m", "hbrl.ros.preparing", name, *_arguments(context, name)]
+    command = [python, "-Pm", "hbrl.ros.preparing", name, *_arguments(context, name)]
     answer = subprocess.run(command, capture_output=True, text=True, check=False)
     if answer.returncode:
         raise HbrlError(f"hbrl: {answer.stderr.strip()}")

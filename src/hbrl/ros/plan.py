@@ -33,8 +33,11 @@ class Plan(NamedTuple):
         return connected(base, self.domain, self.discovery)
 
     def arguments(self, node: str) -> list[str]:
-        """Return what follows `python` to start one node as a child of this process."""
-        return ["-m", "hbrl.ros", self.folder, node, "--parent", str(os.getpid())]
+        """Return what follows `python` to start one node as a child of this process.
+
+        `-P` keeps a user's `random.py` in the working folder from hiding the real one.
+        """
+        return ["-Pm", "hbrl.ros", self.folder, node, "--parent", str(os.getpid())]
 
     def greeting(self, environment: Mapping[str, str]) -> str:
         """Tell the user what starts, and how to listen to it."""
