@@ -114,6 +114,11 @@ def test_training_names_the_line_that_does_not_compile(more):
     assert not Path("run").exists()
 
 
+def test_training_refuses_a_late_index_out_of_bounds():
+    message = refusal("train", rover(("return -c.cruise if", "return np.ones(2)[c.ticks] if")))
+    assert "rover.py: an array's index is out of bounds" in message
+
+
 def test_training_refuses_a_late_command_of_the_wrong_length():
     message = refusal("train", rover(("return -c.cruise if", "return (-c.cruise, 1.0) if")))
     assert message.startswith("hbrl: rover.py: cannot be compiled, most likely as a function")

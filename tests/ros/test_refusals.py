@@ -24,6 +24,7 @@ from launches import Launched, up
         (["policy:=absent.yaml"], "absent.yaml: No such file"),
         (["config:=absent.yaml"], "absent.yaml: No such file"),
         (["config:=~no-such-user/a.yaml"], "~no-such-user/a.yaml: No such file"),
+        (["backend:=hardware", "reward_topic:=reward"], "the critic itself publishes reward"),
         (["task:=rings"], "rings does not run on the robots of lifting"),
         (["backend:=twin", "gui:=true"], "only backend:=gazebo has a window"),
     ],

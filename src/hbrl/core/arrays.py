@@ -28,7 +28,10 @@ def _members(context: Any, builder: Any, kind: Any, value: Any, count: int) -> l
     if isinstance(kind, types.Array):
         array = context.make_array(kind)(context, builder, value)
         places = [[context.get_constant(types.intp, i)] for i in range(count)]
-        pointers = [cgutils.get_item_pointer(context, builder, kind, array, at) for at in places]
+        pointers = [
+            cgutils.get_item_pointer(context, builder, kind, array, at, boundscheck=True)
+            for at in places
+        ]
         pairs = [(builder.load(pointer), kind.dtype) for pointer in pointers]
     elif isinstance(kind, types.BaseTuple):
         pairs = list(zip(cgutils.unpack_tuple(builder, value), kind, strict=True))

@@ -119,7 +119,7 @@ def _freeze_function(function: FunctionType, callers: tuple[Any, ...]) -> _Froze
     defaults = _freeze(function.__defaults__, callers, names)
     read = (each.digest for each in [*used.values(), *cells, defaults])
     own = function.__qualname__, _code_digest(function.__code__), *_raises_at(function)
-    name = digest(*own, *used, *read)
+    name = digest(*own, *used, *read, *["checked"] * _is_users(function))
     if _EMITTER in callers:
         return _Frozen(function, name)
     if name not in _parts:
@@ -127,13 +127,17 @@ def _freeze_function(function: FunctionType, callers: tuple[Any, ...]) -> _Froze
         closure = tuple(CellType(cell.value) for cell in cells)
         copy = FunctionType(function.__code__, scope, None, defaults.value, closure)
         copy.__qualname__ = f"{function.__name__}_{name}"
-        _parts[name] = machine_code.part(copy)
+        _parts[name] = machine_code.part(copy, check_bounds=_is_users(function))
     return _Frozen(_parts[name], name)
+
+
+def _is_users(function: FunctionType) -> bool:
+    return str(function.__module__).partition(".")[0] != "hbrl"
 
 
 def _raises_at(function: FunctionType) -> list[str]:
     """Return where a user's function raises. Machine code keeps these places, for its errors."""
-    if str(function.__module__).partition(".")[0] == "hbrl":
+    if not _is_users(function):
         return []
     code = function.__code__
     steps = (step for each in _nested(code) for step in dis.get_instructions(each))

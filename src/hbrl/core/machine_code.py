@@ -36,11 +36,12 @@ def entry(function: Callable[..., Any]) -> Dispatcher:
     return dispatcher
 
 
-def part(function: Callable[..., Any]) -> Dispatcher:
+def part(function: Callable[..., Any], *, check_bounds: bool) -> Dispatcher:
     """Make a function that exists only to be inlined into entries."""
     return numba.njit(
         pipeline_class=_compiler(_PartLibrary),
         forceinline=True,
+        boundscheck=check_bounds,
         error_model="numpy",
         no_cpython_wrapper=True,
         no_cfunc_wrapper=True,

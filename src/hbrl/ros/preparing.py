@@ -19,6 +19,7 @@ from hbrl.runs.folder import RunFolder, at_home
 from hbrl.runs.mux.config import mux_config
 from hbrl.runs.resolving import Given, from_assignment, from_file, resolve
 from hbrl.runs.settings import Launch, Settings
+from hbrl.runs.topics import REWARD
 from hbrl.tasks.files import is_file
 
 if TYPE_CHECKING:
@@ -105,6 +106,8 @@ def _check(name: str, settings: Settings) -> None:
     if launch.shadow and settings.learn != "none":
         raise InputError("learn: in shadow mode no decision has an effect to learn from")
     if settings.on_hardware:
+        if name != "mux" and settings.wiring().reward_topic in (REWARD, f"/{REWARD}"):
+            raise InputError(f"reward_topic: the critic itself publishes {REWARD}; name another")
         trained = (settings.policy or {}).get("constants", {})
         check_trained_for(trained, settings.constants, rig.binding, "policy: ")
         settings.wiring().check(family_of(name).constants(settings.task).read(settings.constants))

@@ -60,8 +60,10 @@ def _from_numba(error: BaseException) -> bool:
 
 
 def _misfit(error: BaseException) -> str | None:
-    """Word a failure to compile at a line of ours, which takes what a user's function returned."""
+    """Word a failure of a user's function that compiled code reports without the line."""
     path = next((file.path for name, file in reversed(FILES.items()) if is_file(name)), None)
+    if path and isinstance(error, IndexError) and str(error) == "index is out of bounds":
+        return f"{_shown(path)}: an array's index is out of bounds; `hbrl check` looks for its line"
     if path is None or not _from_numba(error):
         return None
     return (
