@@ -52,7 +52,6 @@ def test_a_signal_ends_a_run_in_order_even_when_it_comes_twice(tmp_path, number,
 def test_ctrl_c_while_starting_is_quiet(tmp_path):
     with endless(tmp_path / "run", "--separate") as run:
         run.wait_for(lambda: len(run.processes()) > 8)
-        time.sleep(0.5)
         run.signal_all(signal.SIGINT)
         assert run.wait() == 130
         assert not run.processes()

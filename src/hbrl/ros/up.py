@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from hbrl.core.errors import HbrlError
 from hbrl.ros.plan import Plan
 from hbrl.ros.preparing import prepare
+from hbrl.runs.interruption import held_back
 
 GRACE = 30.0
 """Seconds that a node has to stop before it is killed."""
@@ -38,9 +39,10 @@ def _supervise(plan: Plan, environment: Mapping[str, str], stop: Callable[[], bo
     processes: dict[str, subprocess.Popen[bytes]] = {}
     ended: list[str] = []
     try:
-        for node in plan.nodes:
-            command = [sys.executable, *plan.arguments(node)]
-            processes[node] = subprocess.Popen(command, env=environment)
+        with held_back():
+            for node in plan.nodes:
+                command = [sys.executable, *plan.arguments(node)]
+                processes[node] = subprocess.Popen(command, env=environment)
         while all(plan.outlives(node, ended) for node in ended):
             if stop():
                 return

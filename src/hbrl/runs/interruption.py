@@ -1,6 +1,8 @@
 """Turn Ctrl-C and SIGTERM into a request, so that a run stops where its files are whole."""
 
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 
@@ -22,6 +24,7 @@ class Interruption:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 self._before[number] = signal.signal(number, self._note)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])  # see `held_back`
         return self
 
     def __exit__(self, *_error: object) -> None:
@@ -39,3 +42,16 @@ class Interruption:
         if not self._patient:
             for each in self._before:
                 signal.signal(each, signal.SIG_DFL)
+
+
+@contextmanager
+def held_back() -> Iterator[None]:
+    """Start processes to which Ctrl-C comes only once they have entered an `Interruption`.
+
+    A Python that it reaches while starting prints a traceback.
+    """
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
