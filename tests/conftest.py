@@ -1,6 +1,7 @@
 """Settings and fixtures for the whole suite."""
 
 import subprocess
+import sys
 
 import pytest
 from hypothesis import settings
@@ -13,6 +14,8 @@ settings.load_profile("hbrl")
 @pytest.fixture
 def display(monkeypatch):
     command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1200x1000x24"]
+    # conda-forge's Xvfb looks for its keymaps where xkeyboard-config no longer puts them.
+    command += ["-xkbdir", f"{sys.prefix}/share/xkeyboard-config-2"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb:
         monkeypatch.setenv("DISPLAY", f":{int(xvfb.stdout.readline())}")
         yield

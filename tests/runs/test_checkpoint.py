@@ -13,7 +13,8 @@ from hbrl.runs.resolving import Given, resolve
 HERE = Path(__file__).parent
 SMALL = {"episodes": 4, "generations": 3, "population": 20, "evaluations": 20}
 SMALL |= {"cycles": 600, "childhood": 1500, "adulthood": 1500}
-A_TASK_OF_EACH_FAMILY = {FAMILIES[task]: task for task in reversed(FAMILIES)}.values()
+WITH_A_TWIN = [task for task in FAMILIES if task != "mux"]
+A_TASK_OF_EACH_FAMILY = {FAMILIES[task]: task for task in reversed(WITH_A_TWIN)}.values()
 TRAININGS = [(task, learn) for task in A_TASK_OF_EACH_FAMILY for learn in family_of(task).trainings]
 
 
