@@ -52,7 +52,7 @@ def main():
         "`hbrl up --separate`": lambda: graph_steps_per_second(300, 10, "--separate"),
         "`hbrl up backend:=twin`": lambda: graph_steps_per_second(300, 60, "backend:=twin"),
         "Bare in-process Gazebo": lambda: gazebo_bare.steps_per_second(10_000),
-        "Step service": lambda: gazebo_service.steps_per_second(600, real_time_factor=1),
+        "Step service": lambda: gazebo_service.steps_per_second(200, real_time_factor=1),
         "Step service, tuned": lambda: gazebo_service.steps_per_second(3000),
     }
     rounds = [{name: measure() for name, measure in ways.items()} for _ in range(ROUNDS)]

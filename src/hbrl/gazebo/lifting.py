@@ -57,6 +57,8 @@ class LiftingWorld:
     ) -> None:
         _check(dt, physics_step, side, travel)
         self._travel = travel
+        self._tilted = True
+        """Whether the last step moved the passive joints, which only then can have drifted."""
         self._radius = side / math.sqrt(3)
         # 0.035 / 0.005 is a hair above 7 in floating point.
         self._steps = math.ceil(dt / physics_step * (1 - 1e-9))
@@ -84,13 +86,16 @@ class LiftingWorld:
         # Gazebo keeps a link's old pose until it has moved by a micrometre, so come from afar.
         self._place([z + 1e-3 for z in heights])
         self._place(heights)
+        self._tilted = True
         return self._read()
 
     def step(self, speeds: Sequence[float]) -> Reading:
         """Hold the lifts at `speeds`, in m/s, for one tick."""
         if len(speeds) != len(LIFTS) or not math.isfinite(sum(speeds)):
             raise InputError(f"speeds: got {speeds}; give 3 finite numbers")
-        self._close_loops(self._heights())
+        if self._tilted:
+            self._close_loops(self._heights())
+        self._tilted = min(speeds) != max(speeds)
         ecm = self.server.ecm
         commands = [
             partial(lift.set_velocity, ecm, [speed])

@@ -15,8 +15,9 @@ from rclpy.experimental.events_executor import EventsExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import serialize_message
+from std_msgs.msg import Float64MultiArray
 
-from hbrl.ros.topic import Topic
+from hbrl.ros.topic import RowSerializer, Topic
 
 Callback = Callable[[Any], None]
 
@@ -108,7 +109,9 @@ class Bus:
                 node.create_subscription(topic.kind, topic.name, callback, qos, raw=serialized)
                 continue
             lane = self._patient if patient else self._prompt
-            lane.callbacks[topic.name].append(_serializing(callback) if serialized else callback)
+            lane.callbacks[topic.name].append(
+                _serializing(topic, callback) if serialized else callback
+            )
             self._outside.update(dict.fromkeys(self._publishers[topic.name], False))
         for node in nodes:
             self._executor.add_node(node)
@@ -136,5 +139,6 @@ class Bus:
         self._executor.shutdown()
 
 
-def _serializing(callback: Callback) -> Callback:
-    return lambda message: callback(serialize_message(message))
+def _serializing(topic: Topic, callback: Callback) -> Callback:
+    serialize = RowSerializer() if topic.kind is Float64MultiArray else serialize_message
+    return lambda message: callback(serialize(message))

@@ -38,6 +38,7 @@ def spin(
             for node in nodes:
                 node.start()
             gc.freeze()  # or a full collection would walk all of numba between two ticks
+            gc.set_threshold(50_000)  # messages wait a turn in their thousands, and hold no cycles
             while not stop() and not any(node.finished for node in nodes):
                 _turn(bus, nodes)
         finally:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from builtin_interfaces.msg import Time
+from rclpy.serialization import serialize_message
 from std_msgs.msg import Float64MultiArray, MultiArrayDimension, MultiArrayLayout, String
 
 from hbrl.core.arrays import Floats
@@ -59,6 +60,28 @@ class Rows:
         data = message.data
         rows = np.ndarray(self._shape, np.float64, data, 8 * self._leading)
         return tuple(map(int, data[: self._leading])), rows
+
+
+class RowSerializer:
+    """Serializes one topic's arrays, reusing the bytes of a layout that comes again.
+
+    The numbers are the end of the message, and the labels before them take most of the time.
+    """
+
+    def __init__(self) -> None:
+        self._layout: MultiArrayLayout | None = None
+        self._head, self._size = b"", 0
+
+    def __call__(self, message: Float64MultiArray) -> bytes:
+        """Return what `serialize_message` would."""
+        numbers: bytes = message.data.tobytes()
+        if message.layout is self._layout and len(numbers) == self._size:
+            return self._head + numbers
+        whole = serialize_message(message)
+        if numbers and whole.endswith(numbers):
+            self._layout, self._size = message.layout, len(numbers)
+            self._head = whole[: -len(numbers)]
+        return whole
 
 
 def pack_record(record: Any) -> String:
