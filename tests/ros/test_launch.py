@@ -76,7 +76,10 @@ def test_on_hardware_a_silent_input_is_named_and_control_outlives_the_recorder(t
         run.wait_for(lambda: "imu_sensor_broadcaster/imu: silent" in run.output)
         assert f"ROS_DOMAIN_ID={shell['ROS_DOMAIN_ID']}" in run.output
         assert "robot_0" in (tmp_path / "started").read_text()
-        run.wait_for(lambda: "recorder: running" in run.output)
+        # A node's start is logged only if it was late.
+        run.wait_for(lambda: "robot_1: not heard" in run.output)
+        if "recorder: not heard" in run.output:
+            run.wait_for(lambda: "recorder: running" in run.output)
         os.kill(run.node("recorder"), signal.SIGKILL)
         run.wait_for(lambda: "recorder: silent" in run.output)
         assert "control goes on without it" in run.output
