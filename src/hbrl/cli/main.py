@@ -7,6 +7,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from hbrl.core.errors import HbrlError
+from hbrl.runs.terminal import write_utf8
 from hbrl.tasks.blame import blaming
 
 COMMANDS = (
@@ -33,6 +34,7 @@ COMMANDS = (
 
 def main() -> None:
     """Run the command that the user typed."""
+    write_utf8()
     # A KeyboardInterrupt inside an import or the compiler prints a traceback, or is swallowed.
     # So Ctrl-C ends the process, except where a command enters an `Interruption` to clean up.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hbrl.core.errors import HbrlError, InputError, unknown
 from hbrl.runs.interruption import Interruption
+from hbrl.runs.terminal import write_utf8
 from hbrl.tasks.blame import blaming
 
 
@@ -18,6 +19,7 @@ def main() -> None:
     parser.add_argument("node", help="the node's name")
     parser.add_argument("--parent", type=int, help="stop when this is no longer the parent process")
     given, ros_arguments = parser.parse_known_args()
+    write_utf8()
 
     # The slow imports come after this, so that an early Ctrl-C is as quiet as a late one.
     with Interruption() as interruption:
