@@ -37,7 +37,7 @@ class Bench:
         return found
 
     def start(self):
-        self.bus.connect(self.nodes.values())
+        self.bus.connect(self.nodes.values(), whole=True)
         for node in self.nodes.values():
             node.start()
 

@@ -88,6 +88,8 @@ def test_the_manuals_own_critic_takes_the_place_of_the_built_in_one(tmp_path):
     nodes, code = re.search(r"(nodes:=world\S+).*```python(.*?)```", manual, re.DOTALL).groups()
     with up("lifting", tmp_path, "backend:=twin", "episodes:=2", "ticks:=20", nodes) as run:
         ros = {"ROS_DOMAIN_ID": run.domain, "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+        # It starts only once the first episode is over, and must still hear all of it.
+        run.wait_for(lambda: any(path.stat().st_size for path in tmp_path.glob("bag/*.mcap")))
         with Launched(sys.executable, "-c", code, **ros):
             assert run.wait() == 0
     bag = read_bag(tmp_path)

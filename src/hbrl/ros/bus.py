@@ -100,8 +100,11 @@ class Bus:
         """
         self._listeners.append(_Listener(node, topic, callback, serialized, patient))
 
-    def connect(self, nodes: Iterable[Node]) -> None:
-        """Wire the process's nodes, once all of them have been made."""
+    def connect(self, nodes: Iterable[Node], *, whole: bool) -> None:
+        """Wire the process's nodes, once all of them have been made.
+
+        Unless they are the `whole` graph, all goes out by DDS too, for a node that starts late.
+        """
         for node, topic, callback, serialized, patient in self._listeners:
             if topic.name not in self._publishers:
                 qos = copy.copy(self._qos(topic)[1])
@@ -112,7 +115,8 @@ class Bus:
             lane.callbacks[topic.name].append(
                 _serializing(topic, callback) if serialized else callback
             )
-            self._outside.update(dict.fromkeys(self._publishers[topic.name], False))
+            if whole:
+                self._outside.update(dict.fromkeys(self._publishers[topic.name], False))
         for node in nodes:
             self._executor.add_node(node)
 

@@ -32,7 +32,7 @@ def spin(
             nodes.append(graph.nodes[name](name, graph, bus))
             stack.callback(nodes[-1].destroy_node)  # or Fast DDS leaves its files in /dev/shm
             stack.callback(nodes[-1].close)
-        bus.connect(nodes)
+        bus.connect(nodes, whole=len(nodes) == len(graph.nodes))
         stack.callback(bus.close)
         try:
             for node in nodes:

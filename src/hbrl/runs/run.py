@@ -42,4 +42,6 @@ class Run:
             saved.mark.put_into(self.training)
             while saved.summary is None and not stop():
                 saved.save(work(self.training, seed, saved.mark.done, spread, progress, stop))
+            if saved.summary is None and saved.mark.done:
+                self.folder.save_policy(self.training.policy())
             return saved.summary

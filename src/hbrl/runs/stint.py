@@ -37,7 +37,7 @@ class Stint(NamedTuple):
     mark: Mark
     rows: list[Metrics]
     policy: str | None = None
-    """The policy's file, once the run has finished or was told to stop."""
+    """The policy's file, once the run has finished."""
     results: dict[str, Any] | None = None
     """What the summary says of the run, once it has finished."""
 
@@ -63,7 +63,7 @@ def work(
             break
     mark = Mark(done, json.dumps(training.state()))
     if done < training.steps:
-        return Stint(mark, rows, training.policy().text() if stop() else None)
+        return Stint(mark, rows)
     policy = training.policy()
     results = {f"{training.unit}s": done, "finished": True, "scores": policy.compare(seed)}
     return Stint(mark, rows, policy.text(), results)
