@@ -1,6 +1,6 @@
 """Compare structure learning with a hand order, random structures, CMA-ES and PPO.
 
-    python benchmarks/learners.py
+    python studies/learners.py
 
 Every result is scored on the same starts, which no training sees. A step is one tick of the team.
 PPO takes about four CPU minutes, and runs only where Stable-Baselines3 is installed.

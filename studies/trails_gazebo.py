@@ -1,6 +1,6 @@
 """The camera robot in Gazebo against its twin: the retina, the rate of targets, the switch, speed.
 
-python benchmarks/trails_gazebo.py [--seeds N] [--cycles N] [--floor NAME]
+python studies/trails_gazebo.py [--seeds N] [--cycles N] [--floor NAME]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """The camera robot on its stand-in, in real time: does it follow its trail, and does it stop?
 
-python benchmarks/trails_hardware.py [--seeds N] [--cycles N]
+python studies/trails_hardware.py [--seeds N] [--cycles N]
 """
 
 import argparse
