@@ -68,12 +68,15 @@ def _define(function: Any, signature: Any, emit: Callable[..., Any]) -> None:
         return given == wanted or isinstance(given, number)
 
     class Template(templates.AbstractTemplate):
+        key = function
+
         def generic(self, given: Any, keywords: Any) -> Any:
             if len(given) != len(signature.args) or not any(isinstance(g, Vector) for g in given):
                 return None
             return signature if all(map(fits, given, signature.args)) else None
 
-    templates.infer_global(function)(Template)
+    # As a decorator this reads `__module__`, which the ufuncs of NumPy 1.26 lack.
+    templates.infer_global(function, types.Function(Template))
     extending.lower_builtin(function, *signature.args)(
         lambda context, builder, _, values: emit(builder, *values)
     )
