@@ -5,7 +5,7 @@ column out, works on it and puts it back. The copy lives in registers, and neigh
 neighbours in memory, so the loop becomes vector instructions. Where a function does not allow
 that, the loop stays scalar. The results are the same either way.
 
-What this module makes can be called only from compiled code.
+What this module's functions make can be called only from compiled code.
 """
 
 import math
@@ -21,9 +21,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from hbrl.core.compiling import compiled_as
 from hbrl.core.machine_code import keep_rolled
 
-LANES = 64
+LANES = 16
+"""Two of the widest vectors. With more, a large team's blocks leave the first-level cache."""
 
 _MOST_ON_STACK = 2**17
 """Bytes."""
@@ -42,6 +44,20 @@ class Columns(NamedTuple):
     """`take(block, lane)` gives a lane's array, which must be put back if it is changed."""
     put: Callable[[Array, int, Array], None]
     """`put(block, lane, array)`, for a C-contiguous array."""
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _vectorize(_typing: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
+        keep_rolled(builder)
+        return context.get_dummy_value()
+
+    return types.none(), emit
+
+
+@compiled_as(_vectorize)
+def vectorize() -> None:
+    """Mark a loop over the lanes that takes no column, or LLVM would unroll it to scalar code."""
 
 
 @cache

@@ -27,7 +27,7 @@ from hbrl.subsumption.tick import stages
 
 
 class Batch(NamedTuple):
-    """What `LANES` episodes start from, and their results. The lane is each array's last axis."""
+    """What some episodes start from, and their results. The lane is each array's last axis."""
 
     policies: Policies
     seeds: Integers
@@ -38,15 +38,18 @@ class Batch(NamedTuple):
 
 
 class Tick(NamedTuple):
-    """One tick of a batch, indexed by robot first and by lane last."""
+    """What came of one tick of a batch. Its arrays are (robots, lanes)."""
 
     number: int
     """From 0."""
-    before: Floats
     controllers: Integers
-    commands: Floats
-    after: Floats
     rewards: Floats
+
+
+Note = Callable[[Any, Tick], None]
+"""`note(memory, tick)` keeps what it needs of each tick."""
+RunBatch = Callable[[Batch, Any, Any], None]
+"""`run(batch, memory, c)` fills in a batch's results."""
 
 
 class _Worlds(NamedTuple):
@@ -54,25 +57,42 @@ class _Worlds(NamedTuple):
     randoms: Array
 
 
+class _Tick(NamedTuple):
+    """A tick under way, indexed by robot first and by lane last."""
+
+    number: int
+    before: Floats
+    controllers: Integers
+    commands: Floats
+    after: Floats
+    rewards: Floats
+
+
+def lane_count(task: Task) -> int:
+    """Return how many of a task's episodes make a batch."""
+    return LANES if task.compiles else 1
+
+
 def blank_batch(task: Task) -> Batch:
     """Make room for a batch."""
-    return Batch(blank_policies(task), *np.zeros((2, LANES), np.int64), *np.zeros((2, LANES)))
+    lanes = lane_count(task)
+    return Batch(
+        blank_policies(task, lanes), *np.zeros((2, lanes), np.int64), *np.zeros((2, lanes))
+    )
 
 
-def note_nothing(_memory: Any, _tick: Tick) -> None:
-    """Keep no record of a tick."""
+def _note_nothing(_memory: Any, _tick: Tick) -> None:
+    pass
 
 
-def twin_batch(
-    task: Task, tabled: Sequence[bool], after_tick: Callable[[Any, Tick], None] = note_nothing
-) -> Callable[[Batch, Any, Any], None]:
-    """Make `run(batch, memory, c)`, which fills in a batch's results. It works only compiled.
+def twin_batch(task: Task, tabled: Sequence[bool], note: Note = _note_nothing) -> RunBatch:
+    """Make the function that runs a batch. It works only compiled.
 
     Args:
         task: The task. Its number of robots, and which of its constants are infinite, go into
             the code, so that loops unroll and idle limits vanish. `c` must agree in those.
         tabled: Whether each behavior follows its table.
-        after_tick: `after_tick(memory, tick)` may note what it needs of each `Tick`.
+        note: What to call after each tick.
     """
     robots, like = task.constants.robots, task.reset(stream(0), task.record)
     fixed = {name: value for name, value in task.constants if value in (math.inf, -math.inf)}
@@ -92,12 +112,14 @@ def twin_batch(
         start(worlds, batch, c)
         observe(seen[0], worlds.states, c)
         for number in range(c.ticks):
-            tick = Tick(number, seen[number & 1], controllers, commands, seen[~number & 1], rewards)
+            tick = _Tick(
+                number, seen[number & 1], controllers, commands, seen[~number & 1], rewards
+            )
             decide(tick, batch.policies, c)
             step(worlds, tick, batch.performance, c)
             observe(tick.after, worlds.states, c)
             judge(tick, batch.reward, c)
-            after_tick(memory, tick)
+            note(memory, Tick(number, controllers, rewards))
         for lane in range(LANES):
             batch.reward[lane] /= c.robots
 
@@ -136,10 +158,10 @@ def _observe(task: Task, states: Columns) -> Callable[[Floats, Array, Any], None
     return observe
 
 
-def _decide(task: Task, tabled: Sequence[bool]) -> Callable[[Tick, Policies, Any], None]:
+def _decide(task: Task, tabled: Sequence[bool]) -> Callable[[_Tick, Policies, Any], None]:
     arbitrate, observation = lane_arbitration(task, tabled), _reader(task.blank_observation)
 
-    def decide(tick: Tick, policies: Policies, c: Any) -> None:
+    def decide(tick: _Tick, policies: Policies, c: Any) -> None:
         lost = 0
         for robot in range(c.robots):
             for lane in range(LANES):
@@ -156,12 +178,12 @@ def _decide(task: Task, tabled: Sequence[bool]) -> Callable[[Tick, Policies, Any
 
 def _step(
     task: Task, states: Columns, randoms: Columns
-) -> Callable[[_Worlds, Tick, Floats, Any], None]:
+) -> Callable[[_Worlds, _Tick, Floats, Any], None]:
     step_team, score = task.step, task.score
     (_, take_state, put_state), (_, take_random, put_random) = states, randoms
     take_commands = columns((task.constants.robots, len(task.zero_command))).take
 
-    def step(worlds: _Worlds, tick: Tick, performance: Floats, c: Any) -> None:
+    def step(worlds: _Worlds, tick: _Tick, performance: Floats, c: Any) -> None:
         for lane in range(LANES):
             state, random = take_state(worlds.states, lane), take_random(worlds.randoms, lane)
             step_team(state, take_commands(tick.commands, lane), random, c)
@@ -172,11 +194,11 @@ def _step(
     return step
 
 
-def _judge(task: Task) -> Callable[[Tick, Floats, Any], None]:
+def _judge(task: Task) -> Callable[[_Tick, Floats, Any], None]:
     reward = task.reward
     observation, command = _reader(task.blank_observation), _reader(task.zero_command)
 
-    def judge(tick: Tick, total: Floats, c: Any) -> None:
+    def judge(tick: _Tick, total: Floats, c: Any) -> None:
         for robot in range(c.robots):
             for lane in range(LANES):
                 before = observation(tick.before, robot, lane)

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hbrl.core.arrays import Integers
-from hbrl.core.columns import LANES
 from hbrl.core.experience import NO_ACTION, NOBODY
 from hbrl.core.task import Task
 from hbrl.subsumption.arbitration import Pick, Propose, by_rule, by_table, idling
@@ -47,18 +46,25 @@ Contend = Callable[[Decision, Any, Policies, int, Any], Decision]
 """`contend(so_far, observation, policies, lane, c)`."""
 
 
-def blank_policies(task: Task) -> Policies:
+def blank_policies(task: Task, lanes: int) -> Policies:
     """Make room for a task's policies. Each starts with an empty structure."""
-    layers = np.full((len(task.behaviors), LANES), ABSENT)
-    return Policies(layers, np.full((table_rows(task)[-1].stop, LANES), NO_ACTION))
+    layers = np.full((len(task.behaviors), lanes), ABSENT)
+    return Policies(layers, np.full((table_rows(task)[-1].stop, lanes), NO_ACTION))
 
 
 def set_structure(policies: Policies, lane: int, structure: Integers) -> None:
-    """Give a lane a structure, top layer first."""
+    """Give a lane a structure, top layer first. NOBODY stands for no layer."""
     for behavior in range(len(policies.layers)):
         policies.layers[behavior, lane] = ABSENT
     for layer in range(len(structure)):
-        policies.layers[structure[layer], lane] = layer
+        if structure[layer] != NOBODY:
+            policies.layers[structure[layer], lane] = layer
+
+
+def structure_of(policies: Policies, lane: int) -> list[int]:
+    """Return a lane's structure, top layer first."""
+    layers = policies.layers[:, lane]
+    return [int(behavior) for behavior in layers.argsort() if layers[behavior] != ABSENT]
 
 
 def lane_arbitration(

@@ -16,6 +16,7 @@ from hbrl.runs.resolving import Given, from_experiment, resolve
 from hbrl.runs.subsumption import coevolution
 from hbrl.subsumption.behaviors.learner import BehaviorLearner
 from hbrl.subsumption.behaviors.options import BehaviorOptions
+from hbrl.subsumption.evolution.life import living
 from hbrl.subsumption.learner import Plan
 from hbrl.subsumption.policy import make_policy, table_rows
 from hbrl.tasks import load_task
@@ -96,6 +97,18 @@ def test_no_episode_moves_alters_or_explores_a_pinned_behavior(experiment, start
         assert_pinned_as_in(start, each)
 
 
+@pytest.fixture
+def uncompiled_lives(monkeypatch):
+    """Spare a test the compiling of each twin, and of each set of tabled behaviors."""
+
+    def plain(task, tabled):
+        return living(replace(task, compiles=False), tabled)
+
+    monkeypatch.setattr(coevolution, "living", plain)
+    monkeypatch.setattr(coevolution, "_living", coevolution._living.__wrapped__)
+
+
+@pytest.mark.usefixtures("uncompiled_lives")
 @settings(max_examples=15)
 @given(pinned_policies(), st.sampled_from(["fixed", "learned"]), st.integers(0, 99))
 def test_no_life_moves_or_alters_a_pinned_behavior(start, structure, seed):
@@ -109,7 +122,7 @@ def test_no_life_moves_or_alters_a_pinned_behavior(start, structure, seed):
                 )
             yield results
 
-    values = SMALL | {"generations": 3, "evaluations": 4, "soft_mutation": 1, "ticks": 20}
+    values = SMALL | {"generations": 3, "evaluations": 4, "soft_mutation": 1, "ticks": 5}
     run = training("coevolution", policy=start, structure=structure, seed=seed, **values)
     for step in range(run.steps):
         run.advance(step, watching)
@@ -140,6 +153,12 @@ def test_a_behavior_outside_a_fixed_structure_keeps_its_rule():
     assert learned.tables.keys() == {"stop", "push_more"}
 
 
+@pytest.mark.usefixtures("uncompiled_lives")
+def test_lives_meet_the_twin_that_the_constants_ask_for():
+    exact, late = (training("coevolution", delay=x, ticks=5, **SMALL) for x in (0, 0.01))
+    assert exact.advance(0, map)["reward"] != late.advance(0, map)["reward"]
+
+
 def elsewhere(function, chunks):
     """Do as workers do: take copies, and finish in another order."""
     return [pickle.loads(pickle.dumps(function))(each) for each in chunks[::-1]][::-1]
@@ -150,7 +169,7 @@ def elsewhere(function, chunks):
     [
         ("behaviors", {"episodes": 6, "update": "tick"}),
         ("concurrent", {"episodes": 12}),
-        ("coevolution", SMALL),
+        ("coevolution", SMALL | {"evaluations": 70}),
         ("coevolution", SMALL | {"structure": "fixed", "sharing": "value_based"}),
     ],
 )

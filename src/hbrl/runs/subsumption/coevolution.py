@@ -1,22 +1,23 @@
 """Co-evolution as a training: a step is a generation, whose lives may run on other processes."""
 
+import json
+import math
 from collections.abc import Mapping
-from functools import cache, partial
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hbrl.core.errors import check_finite
-from hbrl.core.experience import blank_experience
 from hbrl.core.schema import Schema
 from hbrl.runs.settings import Section
 from hbrl.runs.subsumption.learning import Episodes, Learning, LearningSettings
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.training import Map, Metrics, Training
+from hbrl.subsumption.batch import lane_count
 from hbrl.subsumption.evolution.coevolution import Coevolution, Origin
-from hbrl.subsumption.evolution.life import Live, Lives, Results, Terms, living
+from hbrl.subsumption.evolution.life import Live, Lives, Results, Terms, living, select
 from hbrl.subsumption.evolution.options import EvolutionOptions
-from hbrl.subsumption.policy import Policy
 from hbrl.tasks import load_task
 
 CHUNKS = 8
@@ -68,24 +69,30 @@ class CoevolutionTraining(Training):
         self._evolution.restore(state)
 
     def _run(self, spread: Map, lives: Lives, terms: Terms) -> Results:
-        pieces = (np.array_split(part, min(CHUNKS, len(part))) for part in lives)
-        chunks = [Lives(*parts) for parts in zip(*pieces, strict=True)]
-        settings, policy = self._settings, self._evolution.best()
-        done = spread(partial(_live, settings.task, settings.constants, policy, terms), chunks)
+        lanes, count = lane_count(self._task), len(lives.seeds)
+        size = lanes * math.ceil(count / (lanes * CHUNKS))
+        chunks = [select(lives, slice(at, at + size)) for at in range(0, count, size)]
+        tabled = tuple(self._evolution.best().tabled.tolist())
+        twin = _Twin(self._settings.task, json.dumps(self._settings.constants), tabled)
+        done = spread(partial(_live, twin, terms), chunks)
         results = Results(*map(np.concatenate, zip(*done, strict=True)))
         check_finite({"reward": float(results.reward.sum())}, "a life's ")
         return results
 
 
-def _live(
-    name: str, constants: Mapping[str, Any], policy: Policy, terms: Terms, lives: Lives
-) -> Results:
-    """Run one chunk. A task's functions do not pickle, so it comes by name."""
-    task = load_task(name).configured(constants)
-    return _compiled_life(name)(lives, terms, policy, blank_experience(task), task.record)
+class _Twin(NamedTuple):
+    """What lives run in. A task's functions do not pickle, so it goes to a worker by name."""
+
+    task: str
+    constants: str
+    """As JSON, which can be a cache's key."""
+    tabled: tuple[bool, ...]
 
 
-@cache
-def _compiled_life(name: str) -> Live:
-    task = load_task(name)
-    return task.runnable(living(task))
+def _live(twin: _Twin, terms: Terms, lives: Lives) -> Results:
+    return _living(twin)(lives, terms)
+
+
+@lru_cache
+def _living(twin: _Twin) -> Live:
+    return living(load_task(twin.task).configured(json.loads(twin.constants)), twin.tabled)

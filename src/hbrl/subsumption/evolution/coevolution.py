@@ -1,6 +1,6 @@
 """A generation: deal teams, let them live, pass on their structures, and breed their tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,16 +12,13 @@ from hbrl.core.experience import NOBODY
 from hbrl.core.packing import pack, unpack
 from hbrl.core.randomness import LEARNING, mix
 from hbrl.core.task import Task
-from hbrl.subsumption.evolution.life import Lives, Results, Terms
+from hbrl.subsumption.evolution.life import Live, Lives, Results, Terms
 from hbrl.subsumption.evolution.memes import MemePool, first_values
 from hbrl.subsumption.evolution.options import EvolutionOptions
 from hbrl.subsumption.evolution.populations import Populations
 from hbrl.subsumption.evolution.sharing import SHARINGS, fitness
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.tables import learnable
-
-Run = Callable[[Lives, Terms], Results]
-"""Has lives lived, wherever it likes."""
 
 CHALLENGERS = 3
 """How many of a generation's best lives meet the champion."""
@@ -65,7 +62,7 @@ class Coevolution:
         self._champion = Team(self._populations.genes[0].copy(), self._padded(start.structure))
         self._optimism = 0.0
 
-    def advance(self, generation: int, run: Run) -> dict[str, float]:
+    def advance(self, generation: int, run: Live) -> dict[str, float]:
         """Go through one generation, counted from 1. Return its means and the champion's."""
         options, random = self._options, self._random(generation)
         members = self._populations.deal(options.evaluations, random)
@@ -118,7 +115,7 @@ class Coevolution:
         self._champion = Team(choices, self._padded(state["structure"]))
         self._optimism = float(state["optimism"])
 
-    def _live(self, choices: Integers, random: Generator, run: Run) -> Results:
+    def _live(self, choices: Integers, random: Generator, run: Live) -> Results:
         """Run a generation's lives. A round shares its start states, so members compare fairly."""
         count, scored = len(choices), self._options.scored
         seeds = random.integers(2**62, size=count)[np.arange(count) // self._options.population]
@@ -137,7 +134,7 @@ class Coevolution:
         terms = Terms(free, tenure, episodes, min(scored, episodes))
         return run(Lives(choices, np.tile(self._fixed, (count, 1)), values, seeds), terms)
 
-    def _contest(self, teams: Sequence[Team], random: Generator, run: Run) -> tuple[float, float]:
+    def _contest(self, teams: Sequence[Team], random: Generator, run: Live) -> tuple[float, float]:
         """Crown the best team on the same fresh episodes, since a life's score is part luck."""
         choices, structures = (np.array(part) for part in zip(*teams, strict=True))
         seeds = np.full(len(teams), random.integers(2**62))

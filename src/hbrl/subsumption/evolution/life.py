@@ -1,18 +1,19 @@
 """Lives: a team of tables runs for some episodes, and learns its structure as it goes."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from hbrl.core.arrays import Floats, Integers
-from hbrl.core.experience import NOBODY, Experience, episode_reward
+from hbrl.core.arrays import Floats, Integers, borrowed
+from hbrl.core.columns import vectorize
+from hbrl.core.experience import NOBODY
 from hbrl.core.task import Task
-from hbrl.subsumption.episode import episode_loop, twin_episode
-from hbrl.subsumption.policy import Policy
-from hbrl.subsumption.structure.assignment import assign
-from hbrl.subsumption.structure.zero_order_rules import Layers, update_per_tick, write_structure
-from hbrl.subsumption.tick import stages
+from hbrl.subsumption.batch import Batch, Note, Tick, blank_batch, lane_count, twin_batch
+from hbrl.subsumption.batch_arbitration import set_structure
+from hbrl.subsumption.single_lane import single_lane
+from hbrl.subsumption.structure.assignment import EMPTY, assign
+from hbrl.subsumption.structure.zero_order_rules import Layers, earned, moved, write_structure
 
 RATE, DECAY = 0.1, 0.99
 """A life learns its structure at α = RATE·DECAY^episode."""
@@ -56,63 +57,124 @@ class Results(NamedTuple):
     """(lives, behaviors): the structure of the last episode, and then NOBODY."""
 
 
-Live = Callable[[Lives, Terms, Policy, Experience, Any], Results]
-"""`live(lives, terms, policy, experience, c)`. The policy says which behaviors follow a table."""
+class _Notes(NamedTuple):
+    """What an episode of a batch of lives leaves behind. The lane is each array's last axis."""
+
+    rate: float
+    values: Floats
+    """(behaviors, lanes): each one's V in the layer that it holds."""
+    earned: Floats
+    largest: Floats
 
 
-def living(task: Task) -> Live:
-    """Make the function that runs lives in a task's twin, ready to compile."""
-    episode = twin_episode(task, episode_loop(stages(task, with_proposals=False)))
+Rows = TypeVar("Rows", Lives, Results)
+Live = Callable[[Lives, Terms], Results]
+"""Has lives lived, here or elsewhere. What becomes of one does not depend on the others."""
 
-    def live(lives: Lives, terms: Terms, policy: Policy, experience: Experience, c: Any) -> Results:
-        results = _blank_results(lives)
-        for life in range(len(lives.seeds)):
-            tables = _certain(lives.choices[life], policy.tables.shape[1])
-            values, structure = lives.values[life].copy(), results.structures[life]
-            fixed = np.count_nonzero(structure != NOBODY)
-            for number in range(terms.episodes):
-                layers = Layers(values, terms.free, assign(values + terms.tenure))
-                structure[fixed:] = NOBODY
-                depth = fixed + write_structure(layers, structure[fixed:])
-                team = Policy(structure[:depth], policy.tabled, tables)
-                performance = episode(experience, team, None, lives.seeds[life], number, number, c)
-                rate = RATE * DECAY ** (number + 1)
-                update_per_tick(layers, experience.controllers, experience.rewards, rate)
+
+def select(rows: Rows, which: slice | Integers) -> Rows:
+    """Return the part of some `Lives` or `Results` that belongs to these lives."""
+    parts: list[Any] = [part[which] for part in rows]
+    return type(rows)(*parts)
+
+
+def living(task: Task, tabled: Sequence[bool]) -> Live:
+    """Make the function that runs lives in a task's twin, where these behaviors follow tables."""
+    run = (twin_batch if task.compiles else single_lane)(task, tabled, _noting(task))
+    lanes, behaviors = lane_count(task), len(task.behaviors)
+
+    def live_batch(lives: Lives, terms: Terms, batch: Batch, results: Results, c: Any) -> None:
+        placements = np.empty((lanes, len(terms.free)), np.int64)
+        for number in range(terms.episodes):
+            values, earnings = np.zeros((behaviors, lanes)), np.zeros((behaviors, lanes))
+            notes = _Notes(RATE * DECAY ** (number + 1), values, earnings, np.zeros(lanes))
+            for lane in range(lanes):
+                batch.starts[lane] = number
+                layers = Layers(lives.values[lane], terms.free, placements[lane])
+                _arrange(layers, terms.tenure, lives.fixed[lane], results.structures[lane])
+                set_structure(batch.policies, lane, results.structures[lane])
+                _lend(layers, notes.values[:, lane])
+            run(batch, notes, c)
+            for lane in range(lanes):
+                layers = Layers(lives.values[lane], terms.free, placements[lane])
+                _take_back(layers, notes.values[:, lane])
                 if number >= terms.episodes - terms.scored:
-                    tally(results, life, experience, performance, 1.0 / terms.scored)
-                if not np.isfinite(values.sum()):
-                    results.reward[life] = values.sum()  # `assign` needs finite values
-                    break
-        return results
+                    _tally(results, lane, batch, notes, 1.0 / terms.scored)
+                if not np.isfinite(batch.reward[lane]):
+                    results.reward[lane] = batch.reward[lane]  # `assign` needs finite values
+                    return
+
+    runnable = task.runnable(live_batch)
+
+    def live(lives: Lives, terms: Terms) -> Results:
+        count, batch = len(lives.seeds), blank_batch(task)
+        # Spare lanes live the first lives again, and so meet nothing that those do not.
+        padded = np.arange(count + -count % lanes) % count
+        results = _blank_results(len(padded), behaviors)
+        for first in range(0, count, lanes):
+            at = slice(first, first + lanes)
+            born = select(lives, padded[at])
+            batch.seeds[:], batch.policies.choices[:] = born.seeds, born.choices.T
+            runnable(born, terms, batch, select(results, at), task.record)
+        return select(results, slice(count))
 
     return live
 
 
-def tally(
-    results: Results, life: int, experience: Experience, performance: float, weight: float
-) -> None:
-    """Add an episode to a life's means."""
-    results.reward[life] += weight * episode_reward(experience.rewards)
-    results.performance[life] += weight * performance
-    ticks, robots = experience.rewards.shape
-    for tick in range(ticks):
+def _noting(task: Task) -> Note:
+    """Make the zero-order update of every tick, and keep count of who earned what."""
+    lanes, robots, behaviors = lane_count(task), task.constants.robots, len(task.behaviors)
+
+    def note(given: _Notes, tick: Tick) -> None:
+        notes, (controllers, rewards) = borrowed((given, (tick.controllers, tick.rewards)))
+        for behavior in range(behaviors):
+            for lane in range(lanes):
+                vectorize()
+                sample = earned(behavior, controllers[:, lane], rewards[:, lane])
+                value = notes.values[behavior, lane]
+                notes.values[behavior, lane] = moved(value, sample, notes.rate)
+                notes.earned[behavior, lane] += sample
         for robot in range(robots):
-            controller, reward = (
-                experience.controllers[tick, robot],
-                experience.rewards[tick, robot],
-            )
-            results.largest[life] = max(results.largest[life], abs(reward))
-            if controller != NOBODY:
-                results.earned[life, controller] += weight / robots * reward
+            for lane in range(lanes):
+                vectorize()
+                notes.largest[lane] = max(notes.largest[lane], abs(rewards[robot, lane]))
+
+    return note
 
 
-def _blank_results(lives: Lives) -> Results:
-    count, earned = len(lives.seeds), np.zeros(lives.fixed.shape)
-    return Results(np.zeros(count), np.zeros(count), earned, np.zeros(count), lives.fixed.copy())
+def _arrange(layers: Layers, tenure: Floats, fixed: Integers, structure: Integers) -> None:
+    """Place the free behaviors by their values, and write them in `structure` below the fixed."""
+    placement, depth = assign(layers.values + tenure), 0
+    for layer in range(len(placement)):
+        layers.placement[layer] = placement[layer]
+    for layer in range(len(fixed)):
+        structure[layer] = fixed[layer]
+        depth += fixed[layer] != NOBODY
+    write_structure(layers, structure[depth:])
 
 
-def _certain(choices: Integers, width: int) -> Floats:
-    tables = np.zeros((len(choices), width))
-    for row in range(len(choices)):
-        tables[row, choices[row]] = 1.0
-    return tables
+def _lend(layers: Layers, values: Floats) -> None:
+    """Copy out each placed behavior's value, for an episode to move."""
+    for layer, column in enumerate(layers.placement):
+        if column != EMPTY:
+            values[layers.behaviors[column]] = layers.values[layer, column]
+
+
+def _take_back(layers: Layers, values: Floats) -> None:
+    for layer, column in enumerate(layers.placement):
+        if column != EMPTY:
+            layers.values[layer, column] = values[layers.behaviors[column]]
+
+
+def _tally(results: Results, lane: int, batch: Batch, notes: _Notes, weight: float) -> None:
+    """Add an episode to a life's means."""
+    results.reward[lane] += weight * batch.reward[lane]
+    results.performance[lane] += weight * batch.performance[lane]
+    results.largest[lane] = max(results.largest[lane], notes.largest[lane])
+    for behavior in range(len(notes.earned)):
+        results.earned[lane, behavior] += weight * notes.earned[behavior, lane]
+
+
+def _blank_results(count: int, behaviors: int) -> Results:
+    earnings, structures = np.zeros((count, behaviors)), np.full((count, behaviors), NOBODY)
+    return Results(np.zeros(count), np.zeros(count), earnings, np.zeros(count), structures)

@@ -31,13 +31,17 @@ def write_structure(layers: Layers, structure: Integers) -> int:
     return count
 
 
-def earned(behavior: int, controllers: Integers, rewards: Floats, first: int, end: int) -> float:
-    """Return the mean of r·[behavior controls] over the robots and the ticks first to end - 1."""
+def earned(behavior: int, controllers: Integers, rewards: Floats) -> float:
+    """Return the robots' mean of r·[behavior controls] in one tick."""
     total = 0.0
-    for tick in range(first, end):
-        for robot in range(rewards.shape[1]):
-            total += rewards[tick, robot] * (controllers[tick, robot] == behavior)
-    return total / ((end - first) * int(rewards.shape[1]))
+    for robot in range(len(rewards)):
+        total += rewards[robot] if controllers[robot] == behavior else 0.0
+    return total * (1.0 / len(rewards))
+
+
+def moved(value: float, sample: float, rate: float) -> float:
+    """Return V + α·(sample - V)."""
+    return value + rate * (sample - value)
 
 
 def update_per_episode(layers: Layers, controllers: Integers, rewards: Floats, rate: float) -> None:
@@ -59,6 +63,8 @@ def _update(layers: Layers, controllers: Integers, rewards: Floats, rate: float,
         if column != EMPTY:
             value = layers.values[layer, column]
             for first in range(0, len(rewards), span):
-                sample = earned(layers.behaviors[column], controllers, rewards, first, first + span)
-                value += rate * (sample - value)
+                total = 0.0
+                for tick in range(first, first + span):
+                    total += earned(layers.behaviors[column], controllers[tick], rewards[tick])
+                value = moved(value, total / span, rate)
             layers.values[layer, column] = value

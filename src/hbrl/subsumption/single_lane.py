@@ -1,0 +1,34 @@
+"""A batch of one episode, for a task that is not compiled. Its world may not allow two at once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hbrl.core.experience import Experience, blank_experience, episode_reward
+from hbrl.core.task import Task
+from hbrl.subsumption.batch import Batch, Note, RunBatch, Tick
+from hbrl.subsumption.batch_arbitration import structure_of
+from hbrl.subsumption.episode import episode_loop, twin_episode
+from hbrl.subsumption.policy import Policy, make_policy, table_rows
+from hbrl.subsumption.tick import stages
+
+
+def single_lane(task: Task, tabled: Sequence[bool], note: Note) -> RunBatch:
+    """Make what `twin_batch` makes, in plain Python."""
+    rows = {each: own for each, own in enumerate(table_rows(task)) if tabled[each]}
+
+    def after_tick(memory: Any, _policy: Policy, experience: Experience, tick: int) -> None:
+        controllers, rewards = experience.controllers[tick], experience.rewards[tick]
+        note(memory, Tick(tick, controllers[:, np.newaxis], rewards[:, np.newaxis]))
+
+    episode = twin_episode(task, episode_loop(stages(task, with_proposals=False), after_tick))
+
+    def run(batch: Batch, memory: Any, c: Any) -> None:
+        choices = {each: batch.policies.choices[own, 0].tolist() for each, own in rows.items()}
+        policy = make_policy(task, structure_of(batch.policies, 0), choices)
+        experience, seed, start = blank_experience(task), int(batch.seeds[0]), int(batch.starts[0])
+        batch.performance[0] = episode(experience, policy, memory, seed, start, start, c)
+        batch.reward[0] = episode_reward(experience.rewards)
+
+    return run
