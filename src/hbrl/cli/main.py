@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and the one place where errors become messages."""
 
+import gc
 import signal
 import sys
 import warnings
@@ -7,6 +8,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from hbrl.core.errors import HbrlError
+from hbrl.core.home import stand_in_for_home
 from hbrl.runs.terminal import write_utf8
 from hbrl.tasks.blame import blaming
 
@@ -35,6 +37,8 @@ COMMANDS = (
 def main() -> None:
     """Run the command that the user typed."""
     write_utf8()
+    stand_in_for_home()
+    gc.set_threshold(50_000)  # or imports spend a tenth of their time looking for garbage
     # A KeyboardInterrupt inside an import or the compiler prints a traceback, or is swallowed.
     # So Ctrl-C ends the process, except where a command enters an `Interruption` to clean up.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:

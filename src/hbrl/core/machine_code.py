@@ -13,6 +13,9 @@ from llvmlite import ir
 from numba.core import boxing, caching, cgutils, codegen, compiler, pythonapi, types
 from numba.core.dispatcher import Dispatcher
 
+from hbrl.core.home import stand_in_for_home
+
+stand_in_for_home()
 # Two tasks may share a function while the constants of one begin with those of the other.
 warnings.filterwarnings("ignore", "(?s).*Record.* has been considered a subtype of Record")
 

@@ -1,0 +1,30 @@
+"""A place for caches and logs when the home cannot be written, as in many containers."""
+
+import os
+import stat
+import tempfile
+from pathlib import Path
+
+PLACES = {"XDG_CACHE_HOME": ".cache", "XDG_CONFIG_HOME": ".config", "ROS_HOME": ".ros"}
+"""The variable that moves each folder which numba, Matplotlib or ROS must write to."""
+
+
+def stand_in_for_home() -> None:
+    """Move each of `PLACES` that cannot be written, unless the user has said where it is."""
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - which does not raise for an unknown user
+    for variable, name in PLACES.items():
+        usable = os.access(home, os.W_OK) or os.access(home / name, os.W_OK)
+        if not usable and not os.environ.get(variable):
+            os.environ[variable] = str(_spare_folder() / name)
+
+
+def _spare_folder() -> Path:
+    """Return the same folder every time, unless others could put code into it."""
+    folder = Path(tempfile.gettempdir(), f"hbrl-{os.getuid()}")
+    try:
+        folder.mkdir(0o700)
+    except FileExistsError:
+        found = folder.lstat()
+        if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+            return Path(tempfile.mkdtemp(prefix="hbrl-"))
+    return folder
