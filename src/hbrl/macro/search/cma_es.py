@@ -1,7 +1,12 @@
 """The default search: diagonal CMA-ES, and then a short race on fresh lives."""
 
 import math
-from typing import ClassVar
+import sys
+import warnings
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +27,6 @@ class CmaEs(Search):
     usual: ClassVar = {"population": 32, "generations": 30, "template": True, "haste": 0.7}
 
     def __init__(self, plan: Plan, random: np.random.Generator) -> None:
-        import cma  # takes a second, which only a search should pay
-
         self.champion = np.zeros(plan.genes) if plan.start is None else plan.start
         options = {
             "popsize": plan.population,
@@ -32,7 +35,7 @@ class CmaEs(Search):
             "seed": np.nan,  # leaves NumPy's global generator alone
             "verbose": -9,
         }
-        self._strategy = cma.CMAEvolutionStrategy(self.champion, SPREAD, options)
+        self._strategy = _cma().CMAEvolutionStrategy(self.champion, SPREAD, options)
         self._population = plan.population
         self._searching = plan.generations - round(RACING_SHARE * plan.generations)
         self._asked: list[Numbers] = []
@@ -67,6 +70,19 @@ class CmaEs(Search):
         pooled = np.mean(self._means[-math.ceil(POOLED_SHARE * len(self._means)) :], axis=0)
         finalists = np.array([pooled, self._means[-1]])
         return finalists, np.arange(self._population) % len(finalists)
+
+
+@cache
+def _cma() -> ModuleType:
+    """Import pycma without two optional imports, which take a second and serve no search here."""
+    hidden: dict[str, Any] = dict.fromkeys({"matplotlib", "scipy.stats"} - {*sys.modules})
+    sys.modules.update(hidden)  # None there makes an import fail
+    try:
+        with warnings.catch_warnings(action="ignore"):  # that it cannot plot
+            return import_module("cma")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def _worst_quarter(fitness: Numbers) -> float:

@@ -1,6 +1,10 @@
 """Where the race's challengers come from: sketches from nothing, and changes to an entrant."""
 
+from bisect import bisect_right
 from collections import deque
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +49,7 @@ class Moves:
         layers = random.permutation(self._free).tolist()
         if not self._activity.any():
             return Challenger(tuple(layers))
-        bottom = self._free[_pick(random, self._activity**3)]
+        bottom = self._free[_pick(random, (self._activity**3).tolist())]
         layers.remove(bottom)
         return Challenger((*layers[: random.integers(2, 5)], bottom))
 
@@ -55,20 +59,17 @@ class Moves:
         A behavior's chance is as the square of its mean success in that move.
         """
         layers, moves = list(parent.essence), []
-        weights = (self._successes / self._tries) ** 2
-        lost_to = [
-            [decider for decider, rivals in parent.seen.items() if rivals >> behavior & 1]
-            for behavior in self._free
-        ]
+        weights = ((self._successes / self._tries) ** 2).tolist()
+        lost_to = _lost_to(self._free, tuple(parent.seen.items()))
         rivals = [column for column, deciders in enumerate(lost_to) if deciders]
         while layers or rivals:
             if layers and (not rivals or random.random() < DROPS):
                 columns = [self._free.index(layer) for layer in layers]
-                place = _pick(random, weights[DROP, columns])
+                place = _pick(random, map(weights[DROP].__getitem__, columns))
                 moves.append((DROP, columns[place]))
                 del layers[place]
             else:
-                column = rivals[_pick(random, weights[PROMOTE, rivals])]
+                column = rivals[_pick(random, map(weights[PROMOTE].__getitem__, rivals))]
                 decider = lost_to[column][random.integers(len(lost_to[column]))]
                 moves.append((PROMOTE, column))
                 layers = _promoted(layers, self._free[column], decider, random)
@@ -78,7 +79,8 @@ class Moves:
 
     def observe(self, experience: Experience) -> None:
         """Note how often each behavior was active."""
-        self._activity += (experience.choices != NO_ACTION).mean(axis=(0, 1))[list(self._free)]
+        counts = np.einsum("trb->b", experience.choices != NO_ACTION, dtype=np.int64)
+        self._activity += counts[list(self._free)] / experience.rewards.size
 
     def judge(self, challenger: Challenger, reward: float) -> None:
         """Give a challenger's moves the success q⁴, where q is the share of its peers that it beat.
@@ -112,6 +114,12 @@ class Moves:
         return {"activity": self._activity, "successes": self._successes, "tries": self._tries}
 
 
+@lru_cache(maxsize=128)
+def _lost_to(free: tuple[int, ...], seen: tuple[tuple[int, int], ...]) -> list[list[int]]:
+    """List the deciders that each free behavior was a rival of, from a footprint's items."""
+    return [[decider for decider, rivals in seen if rivals >> behavior & 1] for behavior in free]
+
+
 def _promoted(layers: list[int], rival: int, over: int, random: np.random.Generator) -> list[int]:
     rest = [layer for layer in layers if layer != rival]
     order = [*rest, NOBODY]
@@ -120,6 +128,6 @@ def _promoted(layers: list[int], rival: int, over: int, random: np.random.Genera
     return rest
 
 
-def _pick(random: np.random.Generator, weights: Floats) -> int:
-    bounds = np.cumsum(weights)
-    return int(np.searchsorted(bounds[:-1], random.random() * bounds[-1], side="right"))
+def _pick(random: np.random.Generator, weights: Iterable[float]) -> int:
+    *bounds, total = accumulate(weights)
+    return bisect_right(bounds, random.random() * total)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -81,8 +82,7 @@ class Standings:
         The leader's own spread is the measure of chance: it shows the rare disasters that a
         few differences would miss.
         """
-        rewards = list(self.leader.rewards.values())
-        spread = float(np.std(rewards)) if len(rewards) >= FEWEST_STARTS else math.inf
+        spread = _spread(tuple(self.leader.rewards.values()))
         for place, entrant in enumerate(self.entrants, start=1):
             margin = self.margin(entrant)
             if margin >= -DOUBT * spread / math.sqrt(len(entrant.rewards)):
@@ -137,3 +137,8 @@ class Standings:
         self.entrants.sort(key=lambda each: each is not leader)
         others = sorted(self.entrants[1:], key=self.margin, reverse=True)
         self.entrants[1:] = others[: most_entrants - 1]
+
+
+@lru_cache(maxsize=1)  # the leader's rewards seldom change, and each episode asks for this
+def _spread(rewards: tuple[float, ...]) -> float:
+    return float(np.std(rewards)) if len(rewards) >= FEWEST_STARTS else math.inf

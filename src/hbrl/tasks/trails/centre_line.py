@@ -19,8 +19,11 @@ def centre_line(trail: Mask, painted: Mask) -> tuple[NDArray[np.float32], float]
         trail: Where the trail's colour shows, indexed [y, x].
         painted: Where any trail's colour shows.
     """
+    ((rows, columns),) = ndimage.find_objects(trail.view(np.uint8))
+    trail, painted = trail[rows, columns], painted[rows, columns]
     width = 2 * int(ndimage.distance_transform_edt(np.pad(trail, 1)).max())
-    pixels = np.argwhere(_prune(_thin(_bridge(trail, painted, width)), width))[:, ::-1] + 0.5
+    line = _prune(_thin(_bridge(trail, painted, width)), width)
+    pixels = np.argwhere(line)[:, ::-1] + (columns.start + 0.5, rows.start + 0.5)
     # Diagonal pixels lie further apart, so each pixel stands for a length of its own.
     shares = 2 * _REACH / KDTree(pixels).query_ball_point(pixels, _REACH, return_length=True)
     length = float(shares.sum())
@@ -38,9 +41,11 @@ def _bridge(trail: Mask, painted: Mask, radius: int) -> Mask:
 def _thin(shape: Mask) -> Mask:
     """Peel a shape down to lines one pixel wide, in square layers so that corners stay square."""
     image = np.pad(shape, 1)
-    depth = ndimage.distance_transform_cdt(image, "chessboard")
-    for layer in range(1, depth.max() + 1):
-        y, x = np.nonzero(image & (depth <= layer))
+    inside = np.nonzero(image)
+    depth = ndimage.distance_transform_cdt(image, "chessboard")[inside]
+    for layer in range(1, depth.max(initial=0) + 1):
+        outer = image[inside] & (depth <= layer)
+        y, x = inside[0][outer], inside[1][outer]
         before = 0
         while len(y) != before:
             before = len(y)

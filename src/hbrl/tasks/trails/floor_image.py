@@ -64,12 +64,13 @@ def load_floor(name: str) -> Floor:
 def _decode(path: str, content: bytes) -> Floor:
     """Read a floor. Its commonest colour is the background, and each other one is a trail."""
     rgb = _flatten(_open(path, content))[::-1]
-    patch = (_PATCH, _PATCH, 1)
-    even = (ndimage.maximum_filter(rgb, patch) - ndimage.minimum_filter(rgb, patch)).max(-1) < _EVEN
-    found = _find_colours(rgb[even])
+    spread = ndimage.morphological_gradient(rgb, (_PATCH, _PATCH, 1))
+    even = (spread[..., 0] < _EVEN) & (spread[..., 1] < _EVEN) & (spread[..., 2] < _EVEN)
+    samples = rgb[even]
+    found = _find_colours(samples)
     if len(found) > 1 + MOST_TRAILS:
         raise InputError(f"{path}: more than {MOST_TRAILS} trail colours; use 1 to {MOST_TRAILS}")
-    if len(found) < 2 or not _plain(rgb[even], found):
+    if len(found) < 2 or not _plain(samples, found):
         raise InputError(
             f"{path}: no trail found; draw one at least 10 pixels wide and 100 long,"
             " in a plain colour that stands out from a plain background"
@@ -112,13 +113,17 @@ def _open(path: str, content: bytes) -> Pixels:
 def _flatten(rgba: Pixels) -> Pixels:
     """Lay the image on the first named colour that it does not use, which is usually blue."""
     rgb, alpha = rgba[..., :3], rgba[..., 3:] / 255
+    if alpha.min() == 1:
+        return rgb
     opaque = rgb[alpha[..., 0] > 0.5]
     backdrop = min(NAMED_COLOURS.values(), key=lambda c: (_distance(opaque, c) < 2 * _SAME).any())
     return (alpha * rgb + (1 - alpha) * backdrop).astype(np.float32)
 
 
 def _distance(rgb: Pixels, colour: Pixels | tuple[int, int, int]) -> Pixels:
-    distance: Pixels = np.linalg.norm(rgb - np.asarray(colour, np.float32), axis=-1)
+    # A channel at a time is several times as fast as a norm over an axis of three.
+    red, green, blue = (np.square(rgb[..., k] - np.float32(colour[k])) for k in range(3))
+    distance: Pixels = np.sqrt(red + green + blue)
     return distance
 
 
@@ -160,7 +165,15 @@ def _label(rgb: Pixels, even: NDArray[np.bool_], palette: Pixels) -> NDArray[np.
     unlike[away > away.min(axis=0) + _PATCH] = np.inf
     colours: NDArray[np.uint8] = unlike.argmin(axis=0).astype(np.uint8)
     # Ragged edges would grow spurs on the centre lines.
-    votes = [ndimage.uniform_filter((colours == c).astype(np.float32), 3) for c in range(len(away))]
-    lonely = np.choose(colours, votes) < 0.4
-    colours[lonely] = np.argmax(votes, axis=0)[lonely]
+    votes = np.array([_neighbours(colours == colour) for colour in range(len(palette))])
+    lonely = np.take_along_axis(votes, colours[None], axis=0)[0] < 4
+    colours[lonely] = votes[:, lonely].argmax(axis=0)
     return colours
+
+
+def _neighbours(mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """Count the pixels that are set in the 3 × 3 square around each."""
+    padded = np.pad(mask.view(np.uint8), 1, "edge")
+    rows = padded[:-2] + padded[1:-1] + padded[2:]
+    counts: NDArray[np.uint8] = rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]
+    return counts
