@@ -23,6 +23,9 @@ lint: env
 	@$(IN_ENV) mypy
 	@$(IN_ENV) lint-imports --no-logo
 
+# With only a loopback interface, no ROS, Gazebo or dask traffic can leave the machine.
+OFFLINE := unshare --map-root-user --net sh -c 'ip link set lo up && exec "$$@"' sh
+
 bench: env
 	@$(IN_ENV) python -m pip install --quiet --no-build-isolation --editable '.[bench]'
-	@for script in $(sort $(wildcard benchmarks/*.py)); do $(IN_ENV) python $$script || exit; done
+	@$(OFFLINE) $(IN_ENV) tools/bench bench.md $(sort $(wildcard benchmarks/*.py))

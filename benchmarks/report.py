@@ -1,13 +1,10 @@
-"""What an hour's bag at 200 Hz costs to write, to report on and to replay."""
+"""What an hour's bag at 200 Hz costs to write, to report on and to replay, beside a tenth of it."""
 
 import json
-import os
 import struct
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.serialization import serialize_message
@@ -18,12 +15,18 @@ from std_msgs.msg import Float64MultiArray
 from hbrl.reports.bags.cdr import ROWS, STRING, rows_of, text_of
 from hbrl.reports.bags.run_bag import TEAM_TOPICS
 from hbrl.runs.bag import BagWriter
+from timing.cases import Case, scratch_folder
+from timing.tables import GROWTH, TIMES, growth, print_table
 
 HBRL = (sys.executable, "-m", "hbrl")
 EPISODES, TICKS, REPEATS = 8, 300, 300
 """720,000 ticks: a real run of a few episodes, again and again."""
 START = 1_800_000_000 * 10**9
 PERIOD = EPISODES * (TICKS + 1) * 5_000_000
+CASES = [
+    Case("report-bag", "hbrl report bag-{n} --force --out page-{n}.html"),
+    Case("replay-bag", "hbrl replay bag-{n}"),
+]
 
 
 def real_run(folder):
@@ -72,7 +75,7 @@ def renumbering(topic, kind, data):
     return later
 
 
-def write_hour(path, types, messages):
+def write_long(path, types, messages, repeats):
     """Stamp it with the wall clock, as on hardware."""
     bag, count = BagWriter(path), 0
     topics = {name: bag.add_topic(name, kind, latched=False) for name, kind in types.items()}
@@ -80,7 +83,7 @@ def write_hour(path, types, messages):
         (topics[name], START + stamp, data, renumbering(name, types[name], data))
         for name, stamp, data in sorted(messages, key=lambda each: each[1])
     ]
-    for repeat in range(REPEATS):
+    for repeat in range(repeats):
         for topic, stamp, data, renumber in plan:
             if message := renumber(repeat * EPISODES) if renumber else data:
                 bag.write(topic, stamp + repeat * PERIOD, message)
@@ -113,31 +116,28 @@ def writers(folder, types, messages):
     return microseconds_a_write(ours, own, messages), microseconds_a_write(theirs, other, messages)
 
 
-def measured(*arguments):
-    start = time.perf_counter()
-    process = subprocess.Popen([*HBRL, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"hbrl {arguments[0]} failed")
-    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    return f"| `hbrl {arguments[0]}` | {wall:.1f} | {cpu:.1f} | {usage.ru_maxrss / 1024:.0f} |"
-
-
-def main(folder):
+def main(scratch):
+    folder = scratch.folder
     types, messages = real_run(folder / "run")
     ours, theirs = writers(folder, types, messages)
     more_types, news = hardware_news()
-    count = write_hour(folder / "hour", types | more_types, messages + news)
-    page = folder / "hour.html"
-    size = (folder / "hour/hour.mcap").stat().st_size
-    print(f"{EPISODES * TICKS * REPEATS:,} ticks, {count:,} messages, {size / 1e6:.0f} MB\n")
-    print("| Command | Wall (s) | CPU (s) | Peak memory (MB) |\n|---|---|---|---|")
-    print(measured("report", folder / "hour", "--out", page))
-    print(measured("replay", folder / "hour"))
-    print(f"\nThe page is {page.stat().st_size / 1e6:.1f} MB.")
+    sizes = 1, REPEATS // TIMES, REPEATS
+    for size in sizes:
+        count = write_long(folder / f"bag-{size}", types | more_types, messages + news, size)
+
+    def row(case):
+        idle = scratch.warm(case, sizes[0])
+        return ["6 → 60 minutes", *growth(idle, *(scratch.measure(case, n) for n in sizes[1:]))]
+
+    if print_table(["Case", "Size", *GROWTH], CASES, row):
+        sys.exit(1)
+    files = f"bag-{REPEATS}/bag-{REPEATS}.mcap", f"page-{REPEATS}.html"
+    bag, page = ((folder / each).stat().st_size / 1e6 for each in files)
+    print(f"\nThe hour has {EPISODES * TICKS * REPEATS:,} ticks and {count:,} messages.")
+    print(f"Its bag is {bag:.0f} MB, and its page {page:.1f} MB.")
     print(f"A message takes {ours:.2f} µs to write, and {theirs:.2f} µs through rosbags' `write`.")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    with scratch_folder() as scratch:
+        main(scratch)
