@@ -1,15 +1,18 @@
 """A run's result depends on nothing else on the machine, and its topics reach nothing else."""
 
 import os
+import re
 import signal
 import socket
 import time
+from pathlib import Path
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Float64MultiArray
 
-from hbrl.ros.isolation import isolated
+from hbrl.core.share import share_folder
+from hbrl.ros.isolation import connected, isolated
 from launches import read_bag, results, train, up
 
 LAB = {"ROS_DOMAIN_ID": "21", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
@@ -23,7 +26,10 @@ def test_runs_side_by_side_each_give_what_train_does_though_a_node_is_held_up(tm
     ):
         first.wait_for((tmp_path / "a/policy.yaml").exists)
         for node in ("robot_1", "recorder"):
-            os.kill(pid := first.node(node), signal.SIGSTOP)
+            pid = first.node(node)
+            # A shared-memory port can be lost for good while its process is held up.
+            assert not re.search(r"/dev/shm/fast\w+_port", Path(f"/proc/{pid}/maps").read_text())
+            os.kill(pid, signal.SIGSTOP)
             time.sleep(1)
             os.kill(pid, signal.SIGCONT)
         assert first.wait() == second.wait() == 0
@@ -72,9 +78,16 @@ def test_a_simulation_drops_what_would_reach_the_network():
     assert isolated(shell, 7, "localhost") == {
         "ROS_DOMAIN_ID": "7",
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+        "FASTDDS_DEFAULT_PROFILES_FILE": str(share_folder() / "config/fastdds.xml"),
         "HOME": "/h",
     }
+    shell["FASTDDS_DEFAULT_PROFILES_FILE"] = "lab.xml"
     assert isolated(shell, 21, "subnet") == shell
+
+
+def test_jazzy_is_given_the_profile_under_the_name_that_it_reads():
+    names = {name for name in connected({"ROS_DISTRO": "jazzy"}, None, None) if "PROFILE" in name}
+    assert names == {"FASTRTPS_DEFAULT_PROFILES_FILE"}
 
 
 def test_a_domain_that_other_software_uses_is_passed_over(monkeypatch):

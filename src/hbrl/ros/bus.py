@@ -8,13 +8,13 @@ import copy
 import math
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from rclpy.experimental.events_executor import EventsExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.serialization import serialize_message
+from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Float64MultiArray
 
 from hbrl.ros.topic import RowSerializer, Topic
@@ -72,6 +72,7 @@ class Bus:
         self._prompt, self._patient = _Lane(), _Lane()
         self._outside: dict[Any, bool] = {}
         """For each publisher with listeners in this process, whether it also has others."""
+        self._new: list[Any] = []
 
     def sender(self, node: Node, topic: Topic) -> Callback:
         """Return the function that publishes on a topic. A sent message must not be changed."""
@@ -105,11 +106,11 @@ class Bus:
 
         Unless they are the `whole` graph, all goes out by DDS too, for a node that starts late.
         """
-        for node, topic, callback, serialized, patient in self._listeners:
+        from_outside: defaultdict[tuple[Node, Topic], list[_Listener]] = defaultdict(list)
+        for listener in self._listeners:
+            node, topic, callback, serialized, patient = listener
             if topic.name not in self._publishers:
-                qos = copy.copy(self._qos(topic)[1])
-                qos.depth = max(qos.depth, HISTORY * serialized)
-                node.create_subscription(topic.kind, topic.name, callback, qos, raw=serialized)
+                from_outside[node, topic].append(listener)
                 continue
             lane = self._patient if patient else self._prompt
             lane.callbacks[topic.name].append(
@@ -117,6 +118,7 @@ class Bus:
             )
             if whole:
                 self._outside.update(dict.fromkeys(self._publishers[topic.name], False))
+        self._new = [self._subscribe(listeners) for listeners in from_outside.values()]
         for node in nodes:
             self._executor.add_node(node)
 
@@ -127,6 +129,8 @@ class Bus:
         prompt, patient, end = self._prompt, self._patient, time.monotonic() + TURN
         # Without a timeout, this executor spins and fires nothing.
         self._executor.spin_once(timeout_sec=1e-6)
+        while self._new:
+            _take_unannounced(self._new.pop())
         while (left := end - time.monotonic()) > 0:
             if prompt.queue or patient.queue:
                 (prompt if prompt.queue else patient).deliver()
@@ -141,6 +145,36 @@ class Bus:
     def close(self) -> None:
         """Stop the executor."""
         self._executor.shutdown()
+
+    def _subscribe(self, listeners: Sequence[_Listener]) -> Any:
+        """Make one subscription for a node's listeners, so that none can fall behind the others."""
+        node, topic = listeners[0].node, listeners[0].topic
+        raw = any(listener.serialized for listener in listeners)
+        callbacks = [
+            each.callback if each.serialized == raw else _deserializing(topic, each.callback)
+            for each in listeners
+        ]
+
+        def deliver(message: Any) -> None:
+            for callback in callbacks:
+                callback(message)
+
+        qos = copy.copy(self._qos(topic)[1])
+        qos.depth = max(qos.depth, HISTORY * raw)
+        return node.create_subscription(topic.kind, topic.name, deliver, qos, raw=raw)
+
+
+def _take_unannounced(subscription: Any) -> None:
+    """Deliver what came while the executor was taking up a subscription.
+
+    rmw_fastrtps reports such a message only with the next, and in lock-step none would come.
+    """
+    while taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
+        subscription.callback(taken[0])
+
+
+def _deserializing(topic: Topic, callback: Callback) -> Callback:
+    return lambda data: callback(deserialize_message(data, topic.kind))
 
 
 def _serializing(topic: Topic, callback: Callback) -> Callback:

@@ -11,16 +11,19 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hbrl.core.errors import HbrlError
+from hbrl.core.share import share_folder
 
 DOMAINS = range(101, 29, -1)
 """From the top of the range that is safe on Linux, since people number robots from the bottom."""
+JAZZY_PROFILE, PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
+"""Where Fast DDS looks for its settings. Releases after Jazzy warn if the first is set."""
 REACHING_OUT = (
     "ROS_STATIC_PEERS",
     "ROS_DISCOVERY_SERVER",
     "ROS_LOCALHOST_ONLY",
-    "FASTRTPS_DEFAULT_PROFILES_FILE",
-    "FASTDDS_DEFAULT_PROFILES_FILE",
     "CYCLONEDDS_URI",
+    JAZZY_PROFILE,
+    PROFILE,
 )
 """Variables that would override the range of discovery."""
 
@@ -34,7 +37,8 @@ def isolated(environment: Mapping[str, str], domain: int | None, discovery: str)
     if domain is None:
         domain = _claim_domain(environment.get("ROS_DOMAIN_ID"))
     dropped = REACHING_OUT if discovery == "localhost" else ()
-    return {name: value for name, value in environment.items() if name not in dropped} | {
+    kept = {name: value for name, value in environment.items() if name not in dropped}
+    return _without_shared_memory(kept) | {
         "ROS_DOMAIN_ID": str(domain),
         "ROS_AUTOMATIC_DISCOVERY_RANGE": discovery.upper(),
     }
@@ -45,15 +49,23 @@ def connected(
 ) -> dict[str, str]:
     """Return the environment for real robots' nodes: the shell's domain and network, unless told.
 
-    Fast DDS is kept from all that can hold up a command: shared memory, whose locks a frozen
-    process may hold, and sockets that wait for a link that is down.
+    Fast DDS is kept from all that can hold up a command: shared memory, and sockets that wait for
+    a link that is down.
     """
     chosen = {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4?non_blocking=true", **environment}
     if domain is None:
         domain = int(environment.get("ROS_DOMAIN_ID") or 0)
     if discovery is None:
-        return chosen | {"ROS_DOMAIN_ID": str(domain)}
+        return _without_shared_memory(chosen) | {"ROS_DOMAIN_ID": str(domain)}
     return isolated(chosen, domain, discovery)
+
+
+def _without_shared_memory(environment: dict[str, str]) -> dict[str, str]:
+    """Add hbrl's Fast DDS profile, which says why, unless the user has one."""
+    if environment.get(JAZZY_PROFILE) or environment.get(PROFILE):
+        return environment
+    name = JAZZY_PROFILE if environment.get("ROS_DISTRO") == "jazzy" else PROFILE
+    return environment | {name: str(share_folder() / "config/fastdds.xml")}
 
 
 def _claim_domain(shell_domain: str | None) -> int:
