@@ -11,9 +11,6 @@ import typer
 from hbrl.cli.options import AssignmentsOption, WorkersOption
 from hbrl.core.errors import InputError
 
-ACTIONS = (1, 5, 10, 20)
-"""The numbers of actions that control is plotted for."""
-
 analyze = typer.Typer(
     help="See which layers control, or what errors in the reward do.", no_args_is_help=True
 )
@@ -53,26 +50,22 @@ def control(
     out: Out = None,
 ) -> None:
     """Say how likely each layer is to control: of POLICY, or of behaviors that act at random."""
-    from hbrl.reports.control import depth_figure, depth_text, layers_figure, layers_text
+    from hbrl.reports.control import (
+        depth_figure,
+        depth_results,
+        depth_text,
+        layers_figure,
+        layers_text,
+    )
     from hbrl.runs.progress import compile_notice
     from hbrl.runs.subsumption.analyses import control_of
-    from hbrl.subsumption.analysis.control import by_depth, random_no_action
 
     if policy is not None:
         with compile_notice():
             results = control_of(policy, selection, exploration, seed)
         _publish("control", results, layers_text, layers_figure, out)
         return
-    biases = {
-        "Random choice": (1.0, 0.0),
-        f"NoAction's weight × {times:g}": (times, 0.0),
-        f"P(NoAction) + {plus:g}": (1.0, plus),
-    }
-    choices = {
-        name: {n: by_depth(layers, excited, random_no_action(n, *bias)).tolist() for n in ACTIONS}
-        for name, bias in biases.items()
-    }
-    _publish("control", {"excited": excited, "choices": choices}, depth_text, depth_figure, out)
+    _publish("control", depth_results(layers, excited, times, plus), depth_text, depth_figure, out)
 
 
 @analyze.command()

@@ -26,6 +26,7 @@ COMMANDS = (
     "report",
     "replay",
     "analyze",
+    "reproduce",
     "calibrate",
     "new",
     "check",

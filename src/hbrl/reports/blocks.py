@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -33,6 +34,15 @@ class Table(NamedTuple):
     caption: str
     head: Sequence[str]
     rows: Sequence[Sequence[str]]
+    tones: Sequence[str] = ()
+    """For rows of sentences that end in a verdict: whether each is `good`, `bad` or `unsure`."""
+
+
+class Words(NamedTuple):
+    """A paragraph, perhaps after a label."""
+
+    text: str
+    label: str = ""
 
 
 class Text(NamedTuple):
@@ -52,8 +62,15 @@ class Chart(NamedTuple):
     files: dict[str, bytes]
 
     @classmethod
-    def of(cls, name: str, caption: str, figure: Figure, rows: Iterable[dict[str, Any]]) -> "Chart":
-        """Draw a figure. The same figure always gives the same bytes."""
+    def of(
+        cls,
+        name: str,
+        caption: str,
+        figure: Figure,
+        rows: Iterable[dict[str, Any]],
+        png: bool = False,
+    ) -> "Chart":
+        """Draw a figure, if asked also as a PNG. The same figure always gives the same bytes."""
         svg, pdf, data = io.BytesIO(), io.BytesIO(), io.StringIO()
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser has other fonts
@@ -62,10 +79,19 @@ class Chart(NamedTuple):
             figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         write_rows(data, list(rows))
         table = data.getvalue().encode(errors="replace")
-        return cls(name, caption, {"svg": svg.getvalue(), "pdf": pdf.getvalue(), "csv": table})
+        files = {"svg": svg.getvalue(), "pdf": pdf.getvalue(), "csv": table}
+        if png:
+            figure.savefig(picture := io.BytesIO(), format="png", dpi=90)
+            files["png"] = picture.getvalue()
+        return cls(name, caption, files)
+
+    @classmethod
+    def from_png(cls, path: Path, caption: str) -> "Chart":
+        """Take a figure that was drawn earlier."""
+        return cls(path.stem, caption, {"png": path.read_bytes()})
 
 
-Block = Table | Text | Chart
+Block = Table | Words | Text | Chart
 
 
 def colour(index: int) -> Any:

@@ -9,6 +9,24 @@ import numpy as np
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from hbrl.reports.figure import panels
+from hbrl.subsumption.analysis.control import by_depth, random_no_action
+
+ACTIONS = (1, 5, 10, 20)
+"""The numbers of actions that control is plotted for."""
+
+
+def depth_results(layers: int, excited: float, times: float, plus: float) -> dict[str, Any]:
+    """Work out control against depth: with no bias to NoAction, a multiplied and an added one."""
+    biases = {
+        "Random choice": (1.0, 0.0),
+        f"NoAction's weight × {times:g}": (times, 0.0),
+        f"P(NoAction) + {plus:g}": (1.0, plus),
+    }
+    choices = {
+        name: {n: by_depth(layers, excited, random_no_action(n, *bias)).tolist() for n in ACTIONS}
+        for name, bias in biases.items()
+    }
+    return {"excited": excited, "choices": choices}
 
 
 def depth_text(results: Mapping[str, Any]) -> str:

@@ -24,10 +24,13 @@ def learning_curves(subjects: Sequence[Subject]) -> Iterator[Block]:
         group = [subject for subject in having if subject.histories[0].unit == unit]
         metrics = list(dict.fromkeys(name for each in group for name in each.histories[0].curves))
         if metrics:
-            yield _curves(unit, group, metrics[:MOST_CURVES], named=len(subjects) > 1)
+            yield curves_chart(unit, group, metrics[:MOST_CURVES], named=len(subjects) > 1)
 
 
-def _curves(unit: str, group: Sequence[Subject], metrics: Sequence[str], *, named: bool) -> Chart:
+def curves_chart(
+    unit: str, group: Sequence[Subject], metrics: Sequence[str], *, named: bool, png: bool = False
+) -> Chart:
+    """Draw a panel for each metric, with a line for each subject and, if `named`, a legend."""
     across = min(len(metrics), 3)
     down, legend = -(-len(metrics) // across), -(-len(group) // 2) * named
     width = WIDTH * (1.5 if legend else 1)  # it spans the columns of a page
@@ -54,7 +57,7 @@ def _curves(unit: str, group: Sequence[Subject], metrics: Sequence[str], *, name
     caption = f"What each {unit} scored as it ran, exploration included."
     band = " A line is the mean over {}, in a band from the 10th to the 90th percentile."
     caption += _pooled(group, unit, band)
-    return Chart.of(f"learning-by-{unit}", caption, figure, rows)
+    return Chart.of(f"learning-by-{unit}", caption, figure, rows, png)
 
 
 def _pooled(group: Sequence[Subject], unit: str, sentence: str) -> str:

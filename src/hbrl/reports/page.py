@@ -30,6 +30,31 @@ class Card(NamedTuple):
     prefix: str
     """Of its files' names."""
     blocks: list[Block]
+    wide: bool = False
+    """Whether it takes a whole row although it has a name."""
+
+
+class Heading(NamedTuple):
+    """What a page, or one of its columns, is about."""
+
+    name: str
+    facts: Sequence[str]
+    notes: Sequence[str]
+
+
+def render(headings: Sequence[Heading], sections: Mapping[str, Sequence[Card]]) -> str:
+    """Return a page. It has no script, and its policy lets it fetch nothing."""
+    loader = jinja2.PackageLoader(__package__, "templates")
+    pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    page = pages.get_template("page.html").render(
+        subjects=headings,
+        sections=sections,
+        kind=lambda block: type(block).__name__,
+        address=_address,
+        file_name=_file_name,
+        inline=_inline,
+    )
+    return page.encode(errors="replace").decode()  # a file's name need not be UTF-8
 
 
 class Page:
@@ -61,18 +86,9 @@ class Page:
         }
 
     def html(self) -> str:
-        """Return the page. It has no script, and its policy lets it fetch nothing."""
-        loader = jinja2.PackageLoader(__package__, "templates")
-        pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-        page = pages.get_template("page.html").render(
-            subjects=[(each.name, _facts(each), each.notes) for each in self._subjects],
-            sections=self._sections,
-            kind=lambda block: type(block).__name__,
-            address=_address,
-            file_name=_file_name,
-            inline=_inline,
-        )
-        return page.encode(errors="replace").decode()  # a file's name need not be UTF-8
+        """Return the page."""
+        headings = [Heading(each.name, _facts(each), each.notes) for each in self._subjects]
+        return render(headings, self._sections)
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """Yield the name and the content of each figure's files."""
@@ -124,7 +140,7 @@ def _scores(subject: Subject) -> Iterator[Block]:
 
 def _pictures(subject: Subject) -> Iterator[Block]:
     for path in subject.pictures:
-        yield Chart(path.stem, path.name, {"png": path.read_bytes()})
+        yield Chart.from_png(path, path.name)
 
 
 def _settings(subject: Subject) -> Iterator[Block]:
