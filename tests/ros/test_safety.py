@@ -16,6 +16,7 @@ from std_msgs.msg import Bool, Float64MultiArray, String
 
 from hbrl.ros.bus import LOSSLESS
 from hbrl.ros.console import console
+from hbrl.ros.health import SILENCE
 from hbrl.ros.isolation import isolated
 from hbrl.ros.preparing import prepare
 from lab import CONTROLLERS, CREEPING, TIMEOUT, Lab, stand_in
@@ -45,6 +46,7 @@ def test_every_fault_stops_every_lift(tmp_path, monkeypatch):
         frozen_nodes(lab, signals)
         second_publishers(lab)
         emergency_stop(lab)
+        lost_emergency_stop(lab)
         wrong_type(lab)
         skewed_clock(lab)
         tilt_and_jog(lab)
@@ -94,6 +96,8 @@ def frozen_nodes(lab, signals):
         lab.assert_stops(node, TIMEOUT, freeze, thaw, living)
         # Neither goes on by itself when it wakes.
         lab.time_of_stop(range(3))
+    freeze, thaw = (partial(signals["supervisor"], x) for x in (signal.SIGSTOP, signal.SIGCONT))
+    lab.assert_stops("supervisor: silent", SILENCE, freeze, thaw)
 
 
 def second_publishers(lab):
@@ -124,6 +128,18 @@ def emergency_stop(lab):
 
         lab.assert_stops("emergency stop", 0, partial(button.publish, Bool(data=True)), release)
         lab.node.destroy_publisher(button)
+
+
+def lost_emergency_stop(lab):
+    def plug_in():
+        made.append(lab.node.create_publisher(Bool, "emergency_stop", 1))
+        lab.wait_for(lambda: made[-1].get_subscription_count() == 6)
+
+    made = []
+    plug_in()
+    gone = "emergency stop has gone"
+    lab.assert_stops(gone, 0, lambda: lab.node.destroy_publisher(made.pop()), plug_in)
+    lab.node.destroy_publisher(made.pop())
 
 
 def wrong_type(lab):

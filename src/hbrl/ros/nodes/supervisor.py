@@ -112,6 +112,7 @@ class Supervisor(Node):
         """Give an order, and return why any robot has not followed it. All start, or none."""
         statuses, robots = self._health.statuses, self.graph.robots
         tokens = {name: statuses.get(name, {}).get("token") for name in robots}
+        self.announce()  # a robot that has not heard it would refuse
         self._send_order(pack_record({"order": order, "tokens": list(tokens.values())}))
 
         def answered(name: str) -> bool:

@@ -9,9 +9,10 @@ from uuid import uuid4
 from std_msgs.msg import Float64MultiArray, String
 
 from hbrl.core.arrays import Floats
-from hbrl.core.guard import Guard, State
+from hbrl.core.guard import MOVING, Guard, State
 from hbrl.ros.bus import TURN
 from hbrl.ros.emergency_stop import EmergencyStop
+from hbrl.ros.health import SILENCE
 from hbrl.ros.paces.pace import Gate
 from hbrl.ros.topic import unpack_record
 from hbrl.ros.wiring import Wiring
@@ -32,6 +33,8 @@ class GuardedGate(Gate):
         peers = [name for name in graph.robots if name != robot.get_name()]
         timeouts = dict.fromkeys(robot.sensors(), hardware.sensor_timeout)
         timeouts |= dict.fromkeys(["arbiter", *peers], hardware.timeout)
+        # With no supervisor, nobody could disable the robot.
+        timeouts["supervisor"] = max(hardware.timeout, SILENCE)
         self._robot, self._rows = robot, graph.sensor_rows
         self._guard = Guard(robot.axes(), timeouts, peers, hardware.timeout)
         self._stamps: dict[str, Any] = {}
@@ -45,11 +48,14 @@ class GuardedGate(Gate):
         self._send_sensors = robot.sender(graph.sensors[index])
         self._send_latencies = robot.sender(graph.latency[index])
         self._wiring = Wiring(robot, graph.rig.readings(), graph.cmd_vel[index], controller)
-        self._emergency = EmergencyStop(robot, hardware.emergency_stop, self._on_emergency)
+        self._emergency = EmergencyStop(
+            robot, hardware.emergency_stop, self._on_emergency, self._on_button_gone
+        )
         robot.heartbeat = HEARTBEAT
         robot.listen(graph.cmd_vel[index], self._on_cmd_vel)
         robot.listen(graph.jog[index], self._on_jog)
         robot.listen(graph.orders, self._on_order)
+        robot.listen(graph.status["supervisor"], self._on_supervisor)
         for peer in peers:
             robot.listen(graph.status[peer], partial(self._on_peer, peer))
 
@@ -128,6 +134,13 @@ class GuardedGate(Gate):
 
     def _on_peer(self, peer: str, message: String) -> None:
         self._guard.hear_peer(peer, State(unpack_record(message)["state"]), time.monotonic())
+
+    def _on_supervisor(self, _message: String) -> None:
+        self._guard.hear("supervisor", time.monotonic())
+
+    def _on_button_gone(self) -> None:
+        if self._guard.state in MOVING:
+            self._guard.trip("a publisher of the emergency stop has gone")
 
     def _on_emergency(self, pressed: bool) -> None:
         self._guard.set_emergency(pressed)
