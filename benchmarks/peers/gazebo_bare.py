@@ -5,11 +5,10 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import gz.math8  # noqa: F401 (gz.sim returns its types)
-from gz.sim9 import Joint, Link, Model, TestFixture, World, world_entity
-
+from hbrl.gazebo.bindings import bindings
 from hbrl.gazebo.description import Description
 
+sim = bindings().sim
 SPEEDS = (0.3, 0.4, 0.5)
 DT = 0.005
 
@@ -22,12 +21,12 @@ class Driver:
         self.speeds, self.heights, self.orientation = (0.0, 0.0, 0.0), None, None
 
     def find(self, ecm):
-        world = World(world_entity(ecm))
+        world = sim.World(sim.world_entity(ecm))
         for index in range(3):
-            model = Model(world.model_by_name(ecm, f"lift_{index}"))
-            self.lifts.append(Joint(model.joint_by_name(ecm, "lift")))
+            model = sim.Model(world.model_by_name(ecm, f"lift_{index}"))
+            self.lifts.append(sim.Joint(model.joint_by_name(ecm, "lift")))
             self.lifts[-1].enable_position_check(ecm, True)
-        self.load = Link(Model(world.model_by_name(ecm, "load")).link_by_name(ecm, "body"))
+        self.load = sim.Link(sim.Model(world.model_by_name(ecm, "load")).link_by_name(ecm, "body"))
 
     def command(self, _info, ecm):
         if not self.lifts:
@@ -48,7 +47,7 @@ def steps_per_second(ticks: int) -> float:
     description = Description("lifting")
     description.remove_visuals()
     with TemporaryDirectory() as folder:
-        fixture = TestFixture(str(description.write(Path(folder))))
+        fixture = sim.TestFixture(str(description.write(Path(folder))))
     driver = Driver()
     fixture.on_pre_update(driver.command)
     fixture.on_post_update(driver.read)

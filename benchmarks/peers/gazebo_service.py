@@ -14,15 +14,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.etree.ElementTree import fromstring
 
-from gz.msgs11.boolean_pb2 import Boolean
-from gz.msgs11.double_pb2 import Double
-from gz.msgs11.model_pb2 import Model
-from gz.msgs11.pose_pb2 import Pose
-from gz.msgs11.world_control_pb2 import WorldControl
-from gz.transport14 import Node, NodeOptions
-
+from hbrl.gazebo.bindings import bindings
 from hbrl.gazebo.description import Description, put
 
+Boolean, Double, Model, Pose, WorldControl = map(
+    bindings().message, ("Boolean", "Double", "Model", "Pose", "WorldControl")
+)
+Node, NodeOptions = bindings().transport.Node, bindings().transport.NodeOptions
 SPEEDS = (0.3, 0.4, 0.5)
 DT = 0.005
 LIFTS = ("lift_0", "lift_1", "lift_2")

@@ -35,14 +35,12 @@ def wait_for(condition, meanwhile=lambda: None):
 
 
 def windows(home):
-    """Return the ids of the live `gz sim -g` processes that this test started."""
-    found = []
+    """Return the process group of each live window of this test. Jetty's has two processes."""
+    found = set()
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            if (process / "cmdline").read_bytes().startswith(b"gz sim") and (
-                (process / "fd/2").readlink().is_relative_to(home)
-            ):
-                found.append(int(process.name))
+            if (process / "fd/2").readlink().is_relative_to(home):
+                found.add(os.getpgid(int(process.name)))
     return found
 
 
@@ -69,7 +67,7 @@ def test_the_window_shows_resets_and_changes_nothing_even_when_closed(home, capf
         wait_for(lambda: crate_row() > 0.55, lambda: world.step([0, 0, 0]))
         assert episode(world) == expected
         (window,) = windows(home)
-        os.kill(window, signal.SIGTERM)
+        os.killpg(window, signal.SIGTERM)
         wait_for(lambda: not windows(home))
         assert episode(world) == expected
     assert capfd.readouterr() == ("", "")

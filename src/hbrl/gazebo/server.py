@@ -4,7 +4,10 @@ import ctypes
 import operator
 import os
 import signal
+import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -54,7 +57,7 @@ class Server:
     def _load(self, path: Path) -> bool:
         """Load the world and take one step; return False if a signal stopped Gazebo."""
         with _own_signal_handlers():
-            fixture = self._sim.TestFixture(str(path))
+            fixture = _ahead_of_gazebo(partial(self._sim.TestFixture, str(path)))
         # Only a callback is handed the entity-component manager, which lives as long as the server.
         handed: dict[Any, Any] = {}
         fixture.on_pre_update(handed.__setitem__)
@@ -139,7 +142,27 @@ def _own_signal_handlers() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
+def _ahead_of_gazebo(make: Callable[[], Any]) -> Any:
+    """Call `make` in another thread, and take the stop signals that come meanwhile in this one.
+
+    Any other thread would run Gazebo's handler, and Harmonic's forgets the signal. Linux offers a
+    signal to the main thread first, and `sigwait` runs no handler.
+    """
+    done = signal.SIGURG  # ignored by default, should it come late
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [done])
+    try:
+        with ThreadPoolExecutor(1) as worker:
+            worker.submit(time.sleep, 0.01)  # for this thread to start waiting
+            made = worker.submit(make)
+            worker.submit(signal.pthread_kill, threading.get_ident(), done)
+            for number in set(iter(partial(signal.sigwait, [*STOP_SIGNALS, done]), done)):
+                signal.raise_signal(number)  # it stays pending until the handlers are back
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    return made.result()
+
+
 def _pass_on_stop_signal() -> None:
-    """Raise the signal that Gazebo caught in another thread while loading; it never says which."""
+    """Raise a signal that Gazebo caught all the same while loading; it never says which."""
     ignores_interrupts = signal.getsignal(signal.SIGINT) is signal.SIG_IGN
     signal.raise_signal(signal.SIGTERM if ignores_interrupts else signal.SIGINT)

@@ -117,7 +117,7 @@ class TrailsWorld:
         # With no display it renders through EGL, and so the same on a desktop as on a server.
         with variables({**self.server.environment, "HOME": home, "DISPLAY": ""}):
             node = bindings().transport.Node()
-            node.subscribe(bindings().image.Image, "/camera", self._frames.put)
+            node.subscribe(bindings().message("Image"), "/camera", self._frames.put)
             stack.callback(node.unsubscribe, "/camera")
             # The server must go first. Else the renderer could be left to free the callback, for
             # which it needs the GIL, while this thread holds the GIL and waits for it to end.
