@@ -24,6 +24,6 @@ def require_ros() -> None:
             import_module(name)
         except ImportError as error:
             raise MissingError(
-                f"ROS 2 is missing ({str(error).splitlines()[0]}); source ROS 2 Jazzy or later,"
-                " or in hbrl's checkout run `make env` or `pip install '.[ros]'`"
+                f"ROS 2 is missing ({str(error).splitlines()[0]}); source ROS 2 Jazzy (rclpy"
+                " 7.1.4) or later, or in hbrl's checkout run `make env` or `pip install '.[ros]'`"
             ) from None
