@@ -68,11 +68,29 @@ def test_an_install_is_whole_and_finds_its_own_data(source, prefix):
     ask = "from hbrl.core.share import share_folder; print(share_folder())"
     found = output_of(sys.executable, "-c", ask, env=os.environ | {"PYTHONPATH": package.parent})
     assert found.strip() == str(prefix / "share/hbrl")
+    assert not (prefix / "share/hbrl/checkout").exists()
+
+
+def test_a_build_as_by_colcon_knows_its_checkout(source, tmp_path):
+    build = ("build", "--build-base", tmp_path / "build")
+    install = ("install", "--no-compile", "--root", tmp_path, "--prefix", "/install")
+    output_of(sys.executable, "setup.py", *build, *install, cwd=source)
+    (package,) = tmp_path.glob("install/lib*/python*/site-packages/hbrl")
+    ask = "from hbrl.core.share import checkout; print(checkout())"
+    found = output_of(sys.executable, "-c", ask, env=os.environ | {"PYTHONPATH": package.parent})
+    assert found.strip() == str(source)
 
 
 @pytest.mark.parametrize("field", ["name", "description"])
 def test_ros_and_pip_describe_the_same_package(field):
     assert MANIFEST.findtext(field) == PROJECT[field]
+
+
+def test_ros_is_told_of_each_of_its_packages_that_the_nodes_import():
+    imports = re.compile(r"^(?:from|import) (rclpy|launch\w*|\w+_(?:msgs|srvs|interfaces))\b", re.M)
+    sources = (CHECKOUT / "src/hbrl/ros").rglob("*.py")
+    imported = {name for path in sources for name in imports.findall(path.read_text())}
+    assert {"rclpy", "std_srvs"} < imported <= {key.text for key in MANIFEST.iter("exec_depend")}
 
 
 def test_the_environment_pins_every_requirement_within_its_bounds():

@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from hbrl.core.share import share_folder
 from hbrl.ros.isolation import isolated
 from hbrl.runs.progress import LINE_EVERY
 from lab import EXAMPLE
@@ -98,3 +99,36 @@ def test_the_death_of_a_node_fails_the_launch(tmp_path):
         assert not run.processes()
         assert "the node critic was killed by signal 9" in run.output
         assert "Traceback" not in run.output
+
+
+@pytest.mark.parametrize("argument", ["episodes:=1", "robots:=4"])
+def test_a_launch_that_includes_ours_outlives_the_run(tmp_path, argument):
+    (outer := tmp_path / "outer.launch.xml").write_text(f"""
+        <launch>
+          <executable cmd="sh -c 'until [ -e go ]; do sleep 0.1; done'" cwd="{tmp_path}"/>
+          <include file="{share_folder()}/launch/lifting.launch.py">
+            <arg name="out" value="{tmp_path}/run"/>
+            <arg name="config" value="{tmp_path}/config.yaml"/>
+          </include>
+        </launch>""")
+    (tmp_path / "config.yaml").write_text(argument.replace(":=", ": "))
+    with Launched("ros2", "launch", outer) as run:
+        run.wait_for(lambda: "[recorder-" in run.output)
+        run.wait_for(lambda: not any("hbrl.ros" in words for words in run.processes().values()))
+        time.sleep(0.5)
+        assert run.node("until [ -e go ]; do sleep 0.1; done")
+        (tmp_path / "go").touch()
+        assert run.wait() == (0 if argument == "episodes:=1" else 1)
+
+
+@pytest.mark.parametrize("starting", ["hbrl.ros.preparing", "recorder"])
+def test_ctrl_c_while_a_python_starts_is_quiet(tmp_path, starting):
+    with launch(tmp_path / "run") as run:
+        wait_for(lambda: any(starting in words for words in run.processes().values()))
+        time.sleep(0.05)
+        run.signal_all(signal.SIGINT)
+        assert run.wait() == 0
+        assert not run.processes()
+        assert "Traceback" not in run.output
+        assert "[ERROR]" not in run.output
+    assert not (tmp_path / "run").exists()

@@ -1,14 +1,16 @@
-"""`hbrl doctor`."""
+"""`hbrl doctor`. It needs only the standard library, so that it runs where nothing else does."""
 
 import os
 import platform
+import re
 import shutil
+import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 
-import typer
-
 from hbrl.core.errors import MissingError
+
+SHOWN = ("hbrl", "numba", "numpy", "pydantic")
 
 
 def doctor() -> None:
@@ -16,12 +18,18 @@ def doctor() -> None:
 
     The status is 1 unless `hbrl up lifting` can run.
     """
+    sys.exit(0 if examine() else 1)
+
+
+def examine() -> bool:
+    """Print a line for each part, and return whether `hbrl up lifting` can run."""
     checks: tuple[tuple[str, Callable[[], str], str], ...] = (
         ("twin", _twin, "train, evaluate, show"),
         ("ROS 2", _ros, "hbrl up"),
         ("Gazebo", _gazebo, "backend:=gazebo"),
         ("window", _window, "gui:=true"),
         ("launch", _launch, "ros2 launch"),
+        (".conda", _built, "ros2 launch from a Python without Gazebo"),
     )
     missing = set()
     for name, check, use in checks:
@@ -30,16 +38,20 @@ def doctor() -> None:
         except MissingError as error:
             print(f"missing  {name:<7} needed for {use}: {error}")
             missing.add(check)
-    raise typer.Exit(1 if missing & {_twin, _ros, _gazebo} else 0)
+    return not missing & {_twin, _ros, _gazebo}
 
 
 def _twin() -> str:
-    from importlib.metadata import PackageNotFoundError, version
+    from importlib.metadata import PackageNotFoundError, requires, version
+
+    from hbrl.ros.interpreter import venv_steps
 
     try:
-        versions = [f"{name} {version(name)}" for name in ("hbrl", "numba", "numpy", "pydantic")]
+        always = [re.split("[<>=]", each)[0] for each in requires("hbrl") or () if ";" not in each]
+        found = {name: version(name) for name in (*SHOWN, *always)}
     except PackageNotFoundError as error:
-        raise MissingError(f"no {error.name}; in hbrl's checkout run `pip install .`") from None
+        raise MissingError(f"{sys.executable} has no {error.name}; {venv_steps()}") from None
+    versions = [f"{name} {found[name]}" for name in SHOWN]
     return ", ".join([*versions, f"Python {platform.python_version()}"])
 
 
@@ -72,3 +84,11 @@ def _launch() -> str:
     if not command:
         raise MissingError("no `ros2` command; source ROS 2, or use `hbrl up`, which needs none")
     return command
+
+
+def _built() -> str:
+    from hbrl.ros.interpreter import built_prefix, make_steps
+
+    if prefix := built_prefix():
+        return f"{prefix}, where `ros2 launch` starts a simulation that this Python cannot run"
+    raise MissingError(make_steps())

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from importlib import import_module
 
-from hbrl.core.errors import HbrlError
+from hbrl.core.errors import HbrlError, MissingError
 from hbrl.core.home import stand_in_for_home
 from hbrl.runs.terminal import write_utf8
 from hbrl.tasks.blame import blaming
@@ -52,6 +52,10 @@ def main() -> None:
     except HbrlError as error:
         print(f"hbrl: {error}", file=sys.stderr)
         sys.exit(error.status)
+    except ImportError as error:  # colcon installs this command, and none of its dependencies
+        print(f"hbrl: {error}", file=sys.stderr)
+        import_module("hbrl.cli.doctor").examine()
+        sys.exit(MissingError.status)
     except OSError as error:
         sys.exit(f"hbrl: {error}")
 

@@ -5,22 +5,25 @@ the nodes' own Python for the plan.
 """
 
 import atexit
-import json
-import os
-import subprocess
+import signal
 import sys
+from collections.abc import Mapping
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, EmitEvent, LogInfo, OpaqueFunction
+from launch.events.process import ShutdownProcess
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from hbrl.core.errors import HbrlError
 from hbrl.ros.arguments import arguments_of
+from hbrl.ros.interpreter import prepare_anywhere
 from hbrl.ros.plan import Plan
+from hbrl.runs.interruption import held_back
 
 
 def launch_description(name: str) -> LaunchDescription:
@@ -33,31 +36,23 @@ def launch_description(name: str) -> LaunchDescription:
 
 
 def _start(context: LaunchContext, name: str) -> list[Any]:
-    python = _python()
-    command = [python, "-Pm", "hbrl.ros.preparing", name, *_arguments(context, name)]
-    answer = subprocess.run(command, capture_output=True, text=True, check=False)
-    if answer.returncode:
-        raise HbrlError(f"hbrl: {answer.stderr.strip()}")
-    plan = Plan(*json.loads(answer.stdout.splitlines()[-1]))
-    atexit.register(plan.discard_if_unused)
-    environment = plan.environment(context.environment)
-    ended: list[str] = []
-    nodes = [
-        Node(
-            executable=python,
-            arguments=plan.arguments(node),
-            name=node,
-            exec_name=node,
-            namespace=plan.namespace.strip("/") or None,
-            env=environment,
-            output="screen",
-            output_format="{line}",
-            sigterm_timeout="30",
-            on_exit=partial(_on_exit, plan, ended, node),
-        )
-        for node in plan.nodes
-    ]
-    return [LogInfo(msg=plan.greeting(environment)), *nodes]
+    # A KeyboardInterrupt would lose the plan, and leave its folder. `launch` hears Ctrl-C anyway.
+    interrupts: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+    try:
+        with held_back():
+            shell = dict(context.environment)
+            (python, variables), plan = prepare_anywhere(name, _arguments(context, name), shell)
+        atexit.register(plan.discard_if_unused)
+        environment = plan.environment(variables)
+    except HbrlError as error:
+        raise HbrlError(f"hbrl: {error}") from None
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if interrupts:
+        return []
+    nodes = _Run(plan, python, environment).nodes
+    return [LogInfo(msg=plan.greeting(environment)), *_held_back(context, list(nodes.values()))]
 
 
 def _arguments(context: LaunchContext, name: str) -> list[str]:
@@ -72,21 +67,51 @@ def _arguments(context: LaunchContext, name: str) -> list[str]:
     return [*declared, *(context.argv if on_top else ())]
 
 
-def _python() -> str:
-    """Return the Python that has hbrl's dependencies: the one named, the venv's, or this one."""
-    venv = os.environ.get("VIRTUAL_ENV")
-    return os.environ.get("HBRL_PYTHON") or (f"{venv}/bin/python" if venv else sys.executable)
+def _held_back(context: LaunchContext, nodes: list[Node]) -> list[Any]:
+    """Return the actions that start these nodes, and no other process, within `held_back`.
+
+    An action only queues the start of its process on the event loop, which keeps their order.
+    """
+    hold, queue = ExitStack(), context.asyncio_loop.call_soon
+
+    def release(_context: LaunchContext) -> None:
+        queue(hold.close)
+
+    queue(hold.enter_context, held_back())
+    return [*nodes, OpaqueFunction(function=release)]
 
 
-def _on_exit(
-    plan: Plan, ended: list[str], node: str, event: Any, context: LaunchContext
-) -> list[Any]:
-    if context.is_shutdown:
-        return []
-    ended.append(node)
-    if plan.outlives(node, ended):
-        return [LogInfo(msg=f"hbrl: {plan.loss(node, event.returncode)}")]
-    if failure := plan.failure(node, event.returncode):
-        # Only an exception makes `ros2 launch` stop the other nodes and also fail.
-        raise HbrlError(f"hbrl: {failure}")
-    return [Shutdown(reason="the run is over")]
+class _Run:
+    """A run's nodes, which end together. What else the launch has started goes on."""
+
+    def __init__(self, plan: Plan, python: str, environment: Mapping[str, str]) -> None:
+        self._plan, self._over = plan, False
+        self._ended: list[str] = []
+        self.nodes = {
+            node: Node(
+                executable=python,
+                arguments=plan.arguments(node),
+                name=node,
+                exec_name=node,
+                namespace=plan.namespace.strip("/") or None,
+                env=environment,
+                output="screen",
+                output_format="{line}",
+                sigterm_timeout="30",
+                on_exit=partial(self._on_exit, node),
+            )
+            for node in plan.nodes
+        }
+
+    def _on_exit(self, node: str, event: Any, context: LaunchContext) -> list[Any]:
+        if self._over or context.is_shutdown:
+            return []
+        self._ended.append(node)
+        if self._plan.outlives(node, self._ended):
+            return [LogInfo(msg=f"hbrl: {self._plan.loss(node, event.returncode)}")]
+        self._over = True
+        if failure := self._plan.failure(node, event.returncode):
+            # This fails the launch when it ends. Raising would also end it at once.
+            context.asyncio_loop.call_exception_handler({"message": f"hbrl: {failure}"})
+        running = [action for name, action in self.nodes.items() if name not in self._ended]
+        return [EmitEvent(event=ShutdownProcess(process_matcher=running.__contains__))]

@@ -1,6 +1,7 @@
 """Check a launch's arguments, and give the run its folder. Both front doors start here.
 
-Run as `python -m hbrl.ros.preparing NAME [name:=value ...]`, it prints the plan as JSON.
+Run as `python -m hbrl.ros.preparing NAME [name:=value ...]`, it prints the plan as JSON. Its
+status is 1 if this Python lacks something, and 2 if no other could do better.
 """
 
 import json
@@ -9,7 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hbrl.core.errors import HbrlError, InputError, unknown
+from hbrl.core.errors import HbrlError, InputError, MissingError, unknown
+from hbrl.gazebo.bindings import bindings
 from hbrl.ros.installation import require_ros
 from hbrl.ros.plan import Plan
 from hbrl.ros.rigs import rig_for
@@ -38,8 +40,10 @@ def prepare(name: str, arguments: Sequence[str]) -> tuple["Graph", Plan]:
     from hbrl.ros.graph import graph_for
 
     graph = graph_for(settings)
-    graph.folder = RunFolder.create(settings, out)
     launch, pace = graph.launch, graph.pace
+    if launch.backend == "gazebo" and "world" in graph.started:
+        bindings()
+    graph.folder = RunFolder.create(settings, out)
     return graph, Plan(
         str(graph.folder.path),
         graph.started,
@@ -117,4 +121,5 @@ if __name__ == "__main__":
     try:
         print(json.dumps(prepare(sys.argv[1], sys.argv[2:])[1]))
     except HbrlError as error:
-        sys.exit(str(error))
+        print(error, file=sys.stderr)
+        sys.exit(1 if isinstance(error, MissingError) else InputError.status)
