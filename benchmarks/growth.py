@@ -4,12 +4,12 @@ import sys
 from functools import cache, partial
 
 from timing.cases import chosen, read_cases, scratch_folder
-from timing.tables import GROWTH, TIMES, growth, print_table
+from timing.tables import GROWTH, growth, print_table
 
 
 def row(scratch, start_up, case):
-    idle, sizes = start_up(case.start_up), (case.size, TIMES * case.size)
-    cells = growth(idle, *(scratch.warm(case, size) for size in sizes), case.forced)
+    idle, sizes = start_up(case.start_up), (case.size, case.times * case.size)
+    cells = growth(case, idle, *(scratch.warm(case, size) for size in sizes))
     return [f"{sizes[0]:,} → {sizes[1]:,} {case.grows}", *cells]
 
 

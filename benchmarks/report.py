@@ -16,7 +16,7 @@ from hbrl.reports.bags.cdr import ROWS, STRING, rows_of, text_of
 from hbrl.reports.bags.run_bag import TEAM_TOPICS
 from hbrl.runs.bag import BagWriter
 from timing.cases import Case, scratch_folder
-from timing.tables import GROWTH, TIMES, growth, print_table
+from timing.tables import GROWTH, growth, print_table
 
 HBRL = (sys.executable, "-m", "hbrl")
 EPISODES, TICKS, REPEATS = 8, 300, 300
@@ -121,13 +121,14 @@ def main(scratch):
     types, messages = real_run(folder / "run")
     ours, theirs = writers(folder, types, messages)
     more_types, news = hardware_news()
-    sizes = 1, REPEATS // TIMES, REPEATS
+    sizes = 1, REPEATS // 10, REPEATS
     for size in sizes:
         count = write_long(folder / f"bag-{size}", types | more_types, messages + news, size)
 
     def row(case):
         idle = scratch.warm(case, sizes[0])
-        return ["6 → 60 minutes", *growth(idle, *(scratch.measure(case, n) for n in sizes[1:]))]
+        small, large = (scratch.measure(case, size) for size in sizes[1:])
+        return ["6 → 60 minutes", *growth(case, idle, small, large)]
 
     if print_table(["Case", "Size", *GROWTH], CASES, row):
         sys.exit(1)

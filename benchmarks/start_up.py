@@ -1,6 +1,7 @@
 """How long each command takes to start: at first, later, and from a read-only install."""
 
 import sys
+from functools import partial
 
 import hbrl
 from hbrl.core.home import PLACES
@@ -14,10 +15,15 @@ WORKING = r"(episode|generation|window) \d+/|is up"
 READ_ONLY = 'while [ "$1" != -- ]; do mount --bind -o ro "$1" "$1" || exit; shift; done; shift'
 
 
-def first_run(scratch, case):
+def row(scratch, case):
     if not case.compiles:
-        return ["", ""]
-    result = scratch.measure(case, NUMBA_CACHE_DIR=scratch.new_folder())
+        return ["", "", *later_run(scratch.warm(case))]
+    cache = scratch.new_folder()
+    first, later = (scratch.measure(case, NUMBA_CACHE_DIR=cache) for _ in range(2))
+    return [*first_run(first), *later_run(later)]
+
+
+def first_run(result):
     notice = result.first("Compiling")
     said = judged("never", False) if notice is None else f"{notice:.1f}"
     return [judged(f"{result.wall:.1f}", result.wall < FIRST), said]
@@ -31,8 +37,7 @@ def working(result):
     return judged(f"{seconds:.2f}", seconds < LATER)
 
 
-def later_run(scratch, case):
-    result = scratch.warm(case)
+def later_run(result):
     return [working(result), f"{result.wall:.2f}", f"{result.cpu:.2f}", f"{result.megabytes:.0f}"]
 
 
@@ -60,7 +65,7 @@ def main():
         failed = print_table(
             [*head, "CPU, s", "Peak, MB"],
             cases,
-            lambda case: [*first_run(scratch, case), *later_run(scratch, case)],
+            partial(row, scratch),
         )
         print()
         home, locked = scratch.new_folder(), scratch.new_folder()

@@ -26,11 +26,13 @@ class Case(NamedTuple):
     run: str
     before: tuple[str, ...] = ()
     beside: tuple[str, ...] = ()
+    ready: tuple[str, ...] = ()
     until: str | None = None
     compiles: bool = False
     read_only: bool = False
     grows: str = ""
     size: int = 1
+    times: int = 10
     start_up: str = ""
     forced: str = ""
 
@@ -78,14 +80,16 @@ class Scratch:
         with ExitStack() as stack:
             for command in case.beside:
                 stack.enter_context(running(command.format(**values), **where))
+            for command in case.ready:
+                measure(command, **where)
             changed = self._environment | variables
             where["env"] = {key: str(each) for key, each in changed.items() if each is not None}
             return measure(case.run.format(**values), until=case.until, wrapper=wrapper, **where)
 
-    def warm(self, case, size=1):
+    def warm(self, case, size=1, **variables):
         """Run a case, and again if it had to compile."""
-        result = self.measure(case, size)
-        return result if result.first(COMPILED) is None else self.measure(case, size)
+        result = self.measure(case, size, **variables)
+        return result if result.first(COMPILED) is None else self.measure(case, size, **variables)
 
 
 @contextmanager

@@ -5,10 +5,10 @@ import sys
 from timing.measuring import FailedError
 
 MISSED = "**missed**"
-TIMES, MOST = 10, 12.0
+SLACK = 1.2
 """Ten times the size may cost twelve times as much."""
-NOISE = 0.15
-"""CPU seconds by which two start-ups may differ. Less work than this counts as this much."""
+NOISE = 0.1
+"""CPU seconds by which two start-ups may differ."""
 GROWTH = ["Wall, s", "CPU, s", "Peak, MB", "× wall", "× work", "× memory"]
 
 
@@ -30,20 +30,19 @@ def judged(text, holds):
     return text if holds else f"{text} {MISSED}"
 
 
-def ratio(large, small, forced=""):
-    """Word what ten times the size costs, marking a miss unless an algorithm forces it."""
-    text, holds = f"{large / small:.1f}", large <= MOST * small
-    return f"{text} ({forced})" if forced and not holds else judged(text, holds)
+def growth(case, idle, small, large):
+    """Fill the columns `GROWTH`, from the measures of a start-up and of a case's two sizes."""
 
+    def ratio(more, less, noise=0.0):
+        text = f"{max(more, noise) / max(less, noise):.1f}"
+        holds = more <= SLACK * case.times * (max(less, 0.0) + noise)
+        return f"{text} ({case.forced})" if case.forced and not holds else judged(text, holds)
 
-def growth(idle, small, large, forced=""):
-    """Fill the columns `GROWTH`, from the measures of a start-up and of two sizes."""
-    work = [max(each.cpu - idle.cpu, NOISE) for each in (large, small)]
     return [
         f"{small.wall:.1f} → {large.wall:.1f}",
         f"{small.cpu:.1f} → {large.cpu:.1f}",
         f"{small.megabytes:.0f} → {large.megabytes:.0f}",
-        ratio(large.wall, small.wall, forced),
-        ratio(*work, forced),
-        ratio(large.megabytes, small.megabytes, forced),
+        ratio(large.wall, small.wall),
+        ratio(large.cpu - idle.cpu, small.cpu - idle.cpu, NOISE),
+        ratio(large.megabytes, small.megabytes),
     ]
