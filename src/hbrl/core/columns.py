@@ -47,7 +47,7 @@ class Columns(NamedTuple):
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _vectorize(_typing: Any) -> Any:
+def _rolled(_typing: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
         keep_rolled(builder)
         return context.get_dummy_value()
@@ -55,9 +55,9 @@ def _vectorize(_typing: Any) -> Any:
     return types.none(), emit
 
 
-@compiled_as(_vectorize)
-def vectorize() -> None:
-    """Mark a loop over the lanes that takes no column, or LLVM would unroll it to scalar code."""
+@compiled_as(_rolled)
+def rolled() -> None:
+    """Keep the loops around it from being unrolled into scalar code, as `take` does."""
 
 
 @cache
@@ -100,8 +100,7 @@ def keeping(shape: tuple[int, ...], dtype: Any) -> Columns:
 
     def put(block: Array, lane: int, array: Array) -> None:
         if array.ctypes.data != block[lane].ctypes.data:
-            for i in range(array.size):
-                block[lane].flat[i] = array.flat[i]
+            copy(array, block[lane])
 
     return Columns(scratch((LANES, *shape), dtype), lambda block, lane: block[lane], put)
 
@@ -120,6 +119,13 @@ def scratch(shape: tuple[int, ...], dtype: Any = np.float64) -> Callable[[], Arr
 
     made: Callable[[], Array] = intrinsic(lambda _: (_kind(shape, dtype)(), emit))
     return made
+
+
+def copy(source: Array, target: Array) -> None:
+    """Copy an array into one of its shape. A slice assignment takes seconds to compile."""
+    for i in range(source.size):
+        rolled()
+        target.flat[i] = source.flat[i]
 
 
 @cache

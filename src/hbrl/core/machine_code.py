@@ -23,8 +23,13 @@ _ROLLED = "llvm.sideeffect"
 """An instruction that does nothing."""
 _NO_PEELING = "unroll-peel-max-count", 0, 7
 """A loop that loses its first lane ends with seven that fill no vector."""
-_UNROLL_TEAMS = "unroll-threshold-aggressive", 6000, 300
-"""Only an innermost loop is vectorized, so loops over a team must unroll inside one over lanes."""
+_UNROLL_TEAMS = "unroll-threshold-aggressive", 50_000, 300
+"""Only an innermost loop is vectorized, so loops over a team must unroll inside one over lanes.
+
+This is room for 64 robots that each look at all the others.
+"""
+_TELL_WORDS_APART = "alias-set-saturation-threshold", 5000, 250
+"""In a loop with more reads and writes than this, LLVM takes it that any two may overlap."""
 
 
 def entry(function: Callable[..., Any]) -> Dispatcher:
@@ -74,7 +79,7 @@ class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """
 
     def _optimize_functions(self, module: Any) -> None:
-        with _option(*_NO_PEELING):
+        with _options(_NO_PEELING):
             super()._optimize_functions(module)
 
     def _optimize_final_module(self) -> None:
@@ -92,10 +97,10 @@ class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Code that is prepared for the loop vectorizer."""
 
     def _optimize_final_module(self) -> None:
-        with _option(*_NO_PEELING):
+        with _options(_NO_PEELING):
             self._prune_reference_counts()
             lanes = any(each.name == _ROLLED for each in self._final_module.functions)
-            with _option(*_UNROLL_TEAMS) if lanes else nullcontext():
+            with _options(_UNROLL_TEAMS, _TELL_WORDS_APART) if lanes else nullcontext():
                 super()._optimize_final_module()
 
     def _prune_reference_counts(self) -> None:
@@ -109,13 +114,18 @@ class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 @contextmanager
-def _option(name: str, value: int, usual: int) -> Iterator[None]:
-    """Set one of LLVM's options for a while. They are global, and numba's lock guards them."""
-    llvm.set_option("", f"-{name}={value}")
+def _options(*options: tuple[str, int, int]) -> Iterator[None]:
+    """Set LLVM's options for a while. Each is its name, its value and its usual value.
+
+    They are global, and numba's lock guards them.
+    """
+    for name, value, _ in options:
+        llvm.set_option("", f"-{name}={value}")
     try:
         yield
     finally:
-        llvm.set_option("", f"-{name}={usual}")
+        for name, _, usual in options:
+            llvm.set_option("", f"-{name}={usual}")
 
 
 def _unbox_record(kind: Any, record: Any, c: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hbrl.core.arrays import Floats, Integers, borrowed, named
-from hbrl.core.columns import LANES, Array, Columns, baking, columns, keeping, scratch
+from hbrl.core.columns import LANES, Array, Columns, baking, columns, copy, keeping, rolled, scratch
 from hbrl.core.errors import InputError
 from hbrl.core.randomness import stream
 from hbrl.core.task import Task
@@ -104,24 +104,31 @@ def twin_batch(task: Task, tabled: Sequence[bool], note: Note = _note_nothing) -
     new_observations = scratch((2, robots, len(task.blank_observation), LANES))
     new_commands = scratch((robots, len(task.zero_command), LANES))
     new_controllers, new_rewards = scratch((robots, LANES), np.int64), scratch((robots, LANES))
+    new_layers, new_choices = (scratch(each.shape, np.int64) for each in blank_batch(task).policies)
+    new_sums = scratch((LANES,))
 
     def run(given: Batch, memory: Any, constants: Any) -> None:
         batch, c = borrowed(given), bake(constants)
         worlds, seen = _Worlds(new_states(), new_randoms()), new_observations()
         controllers, commands, rewards = new_controllers(), new_commands(), new_rewards()
+        # The ticks use only scratch arrays, whose shapes and places the compiler knows.
+        policies = Policies(new_layers(), new_choices())
+        copy(batch.policies.layers, policies.layers)
+        copy(batch.policies.choices, policies.choices)
+        reward, performance = new_sums(), new_sums()
+        reward[:] = performance[:] = 0.0
         start(worlds, batch, c)
         observe(seen[0], worlds.states, c)
         for number in range(c.ticks):
-            tick = _Tick(
-                number, seen[number & 1], controllers, commands, seen[~number & 1], rewards
-            )
-            decide(tick, batch.policies, c)
-            step(worlds, tick, batch.performance, c)
-            observe(tick.after, worlds.states, c)
-            judge(tick, batch.reward, c)
+            before, after = seen[number & 1], seen[~number & 1]
+            tick = _Tick(number, before, controllers, commands, after, rewards)
+            decide(tick, policies, c)
+            step(worlds, tick, performance, c)
+            observe(after, worlds.states, c)
+            judge(tick, reward, c)
             note(memory, Tick(number, controllers, rewards))
         for lane in range(LANES):
-            batch.reward[lane] /= c.robots
+            batch.reward[lane], batch.performance[lane] = reward[lane] / c.robots, performance[lane]
 
     return run
 
@@ -133,13 +140,13 @@ def _start(
 
     def start(worlds: _Worlds, batch: Batch, c: Any) -> None:
         for lane in range(LANES):
+            rolled()
             random = world_stream(batch.seeds[lane], batch.starts[lane])
             state = np.ascontiguousarray(reset(random, c))
             if state.shape != shape:
                 raise InputError("a task's reset must give states that all have one shape")
             put_state(worlds.states, lane, state)
             put_random(worlds.randoms, lane, random)
-            batch.reward[lane] = batch.performance[lane] = 0.0
 
     return start
 

@@ -91,9 +91,12 @@ def _contender(index: int, propose: Propose) -> Contend:
     def contend(so_far: Decision, seen: Any, policies: Policies, lane: int, c: Any) -> Decision:
         layer = policies.layers[index, lane]
         _, choice, command = propose(index, seen, (policies.choices, lane), 0, c)
-        if (choice != NO_ACTION) & (layer < so_far.layer):
-            return Decision(index, layer, choice, command)
-        return so_far
+        active = choice != NO_ACTION
+        # The next behavior waits only for this minimum, and not for the comparison below.
+        top = min(layer, so_far.layer) if active else so_far.layer
+        if active & (layer < so_far.layer):
+            return Decision(index, top, choice, command)
+        return Decision(so_far.controller, top, so_far.choice, so_far.command)
 
     return contend
 

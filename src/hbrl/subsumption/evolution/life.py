@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from hbrl.core.arrays import Floats, Integers, borrowed
-from hbrl.core.columns import vectorize
+from hbrl.core.columns import rolled
 from hbrl.core.experience import NOBODY
 from hbrl.core.task import Task
 from hbrl.subsumption.batch import Batch, Note, Tick, blank_batch, lane_count, twin_batch
@@ -89,6 +89,7 @@ def living(task: Task, tabled: Sequence[bool]) -> Live:
             values, earnings = np.zeros((behaviors, lanes)), np.zeros((behaviors, lanes))
             notes = _Notes(RATE * DECAY ** (number + 1), values, earnings, np.zeros(lanes))
             for lane in range(lanes):
+                rolled()
                 batch.starts[lane] = number
                 layers = Layers(lives.values[lane], terms.free, placements[lane])
                 _arrange(layers, terms.tenure, lives.fixed[lane], results.structures[lane])
@@ -96,6 +97,7 @@ def living(task: Task, tabled: Sequence[bool]) -> Live:
                 _lend(layers, notes.values[:, lane])
             run(batch, notes, c)
             for lane in range(lanes):
+                rolled()
                 layers = Layers(lives.values[lane], terms.free, placements[lane])
                 _take_back(layers, notes.values[:, lane])
                 if number >= terms.episodes - terms.scored:
@@ -129,14 +131,14 @@ def _noting(task: Task) -> Note:
         notes, (controllers, rewards) = borrowed((given, (tick.controllers, tick.rewards)))
         for behavior in range(behaviors):
             for lane in range(lanes):
-                vectorize()
+                rolled()
                 sample = earned(behavior, controllers[:, lane], rewards[:, lane])
                 value = notes.values[behavior, lane]
                 notes.values[behavior, lane] = moved(value, sample, notes.rate)
                 notes.earned[behavior, lane] += sample
         for robot in range(robots):
             for lane in range(lanes):
-                vectorize()
+                rolled()
                 notes.largest[lane] = max(notes.largest[lane], abs(rewards[robot, lane]))
 
     return note

@@ -121,10 +121,9 @@ def _extremes(lifts: Lifts, c: LiftingConstants) -> tuple[int, int]:
     low = high = lifts[0].height
     for robot in range(1, c.robots):
         height = lifts[robot].height
-        if height < low:
-            lowest, low = robot, height
-        if height >= high:
-            highest, high = robot, height
+        lowest = robot if height < low else lowest
+        highest = robot if height >= high else highest
+        low, high = min(low, height), max(high, height)
     return lowest, highest
 
 
