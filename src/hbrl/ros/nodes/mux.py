@@ -54,7 +54,7 @@ class Mux(Node):
         stop, locks = graph.emergency_stop.name, (each.name for each in rig.locks.values())
         if rig.resolved(stop) not in map(rig.resolved, locks):
             # It is never tended, so a press holds as a lock does, even once its publisher is gone.
-            EmergencyStop(self, stop, self._on_emergency)
+            EmergencyStop(self, stop, self._on_emergency, on_loss=lambda: None)
 
     def now(self) -> float:
         """Return the time in seconds."""
