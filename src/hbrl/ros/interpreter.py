@@ -85,10 +85,11 @@ def make_steps() -> str:
 
 
 def venv_steps() -> str:
-    """Say how to give the Python of a sourced ROS the packages that hbrl needs."""
+    """Say how to give the Python of a sourced ROS what hbrl needs, and keep its NumPy."""
     return (
         "run `python3 -m venv --system-site-packages ~/hbrl-venv && . ~/hbrl-venv/bin/activate"
-        f" && pip install {shlex.quote(str(checkout() or 'HBRL_CHECKOUT'))}`"
+        f" && pip install {shlex.quote(str(checkout() or 'HBRL_CHECKOUT'))}"
+        " $(pip freeze | grep ^numpy==)`"
     )
 
 
