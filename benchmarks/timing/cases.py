@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hbrl.ros.isolation import isolated
-from timing.measuring import measure, running, words
+from timing.measuring import FailedError, measure, running, words
 
 ROOT = Path(__file__).resolve().parents[2]
 COMPILED = r"\[cache\] data saved"
@@ -80,8 +80,7 @@ class Scratch:
         with ExitStack() as stack:
             for command in case.beside:
                 stack.enter_context(running(command.format(**values), **where))
-            for command in case.ready:
-                measure(command, **where)
+            _until_it_works(case.ready, where)
             changed = self._environment | variables
             where["env"] = {key: str(each) for key, each in changed.items() if each is not None}
             return measure(case.run.format(**values), until=case.until, wrapper=wrapper, **where)
@@ -90,6 +89,16 @@ class Scratch:
         """Run a case, and again if it had to compile."""
         result = self.measure(case, size, **variables)
         return result if result.first(COMPILED) is None else self.measure(case, size, **variables)
+
+
+def _until_it_works(commands, where, tries=10):
+    try:
+        for command in commands:
+            measure(command, **where)
+    except FailedError:
+        if tries == 1:
+            raise
+        _until_it_works(commands, where, tries - 1)
 
 
 @contextmanager

@@ -26,8 +26,10 @@ def up(
 
     with Interruption() as interruption:
         from hbrl.ros import up as front_door
+        from hbrl.runs.progress import compile_notice
 
-        front_door.up(name, arguments or [], lambda: bool(interruption), separate=separate)
+        with compile_notice():
+            front_door.up(name, arguments or [], lambda: bool(interruption), separate=separate)
     raise typer.Exit(interruption.status)
 
 

@@ -26,6 +26,7 @@ def main() -> None:
         from hbrl.ros.graph import graph_for
         from hbrl.ros.spinning import spin
         from hbrl.runs.folder import RunFolder
+        from hbrl.runs.progress import compile_notice
         from hbrl.runs.resolving import read_settings
 
         def stop() -> bool:
@@ -41,7 +42,7 @@ def main() -> None:
                 # Ctrl-Z or Ctrl-\ would leave each controller with its last speed.
                 for number in (signal.SIGTSTP, signal.SIGQUIT):
                     signal.signal(number, lambda *_: signal.raise_signal(signal.SIGTERM))
-            with blaming():
+            with blaming(), compile_notice():
                 spin(graph, [given.node], stop, ros_arguments)
         except HbrlError as error:
             print(f"hbrl: {error}", file=sys.stderr)

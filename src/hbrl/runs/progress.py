@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ WARM_UP = 3
 FORECAST_AFTER = 3.0
 """Seconds over which a run's pace is measured."""
 COMPILING = "Compiling; later runs load the result from disk."
+
+_listening = ContextVar("listening", default=False)
 
 
 @contextmanager
@@ -47,8 +50,15 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
 @contextmanager
 def compile_notice() -> Iterator[None]:
     """Say so, once, if numba has to compile anything that it does not find on disk."""
-    with event.install_listener("numba:compile", _CompileNotice()):
+    if _listening.get():  # an outer one speaks
         yield
+        return
+    token = _listening.set(True)
+    try:
+        with event.install_listener("numba:compile", _CompileNotice()):
+            yield
+    finally:
+        _listening.reset(token)
 
 
 def outcome(policy: PolicyFile, summary: Mapping[str, Any], folder: Path, story: str = "") -> str:
