@@ -71,18 +71,21 @@ def _pooled(group: Sequence[Subject], unit: str, sentence: str) -> str:
 
 
 def _spread(runs: Sequence[History], curves: Sequence[Floats]) -> tuple[Floats, Floats]:
-    """Pool the runs' values by step or block. Return the steps, and mean, low and high."""
+    """Return the steps of `_blocks`, and each block's mean, low and high."""
+    steps, blocks = _blocks(runs, curves)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # blocks of only NaN
+        points = [(np.nanmean(block), *np.nanpercentile(block, (10, 90))) for block in blocks]
+    return steps, np.transpose(points)
+
+
+def _blocks(runs: Sequence[History], curves: Sequence[Floats]) -> tuple[Floats, list[Floats]]:
+    """Pool the runs' values by step or block of steps. Return each one's step and values."""
     steps, values = np.concatenate([run.steps for run in runs]), np.concatenate(curves)
     order = np.argsort(steps, kind="stable")
     steps, values = steps[order], values[order]
     distinct = np.unique(steps)
     cuts = np.searchsorted(steps, distinct[:: -(-len(distinct) // POINTS)])[1:]
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # blocks of only NaN
-        points = [
-            (np.nanmean(block), *np.nanpercentile(block, (10, 90)))
-            for block in np.split(values, cuts)
-        ]
-    return np.array([block.mean() for block in np.split(steps, cuts)]), np.transpose(points)
+    return np.array([block.mean() for block in np.split(steps, cuts)]), np.split(values, cuts)
 
 
 def structure_changes(subject: Subject) -> Iterator[Block]:
@@ -109,9 +112,10 @@ def _layers(subject: Subject, runs: Sequence[History]) -> Chart:
     axes: Any = figure.add_subplot(xlabel=unit, ylabel="layer")
     for name in names:
         layer = {order: order.index(name) + 1 if name in order else out for order in orders}
-        steps, (mean, _, _) = _spread(
+        steps, blocks = _blocks(
             runs, [np.array([layer[order] for order in run.structures], float) for run in runs]
         )
+        mean = [block.mean() for block in blocks]
         (line,) = axes.plot(steps, mean, color=colour_of(name, names), linewidth=2)
         ends.append((mean[-1], short(name), line))
         points = np.transpose([steps, mean]).tolist()
@@ -122,6 +126,6 @@ def _layers(subject: Subject, runs: Sequence[History]) -> Chart:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     _, labels, lines = zip(*sorted(ends, key=lambda end: end[0]), strict=True)
     figure.legend(lines, labels, loc="outside right upper")
-    mean = _pooled([subject], unit, ", as a mean over {}")
-    caption = f"Each behavior's layer in the structure that each {unit} ran{mean}. 1 is the top."
+    pooled = _pooled([subject], unit, ", as a mean over {}")
+    caption = f"Each behavior's layer in the structure that each {unit} ran{pooled}. 1 is the top."
     return Chart.of("structure", caption, figure, rows)

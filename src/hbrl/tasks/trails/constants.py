@@ -10,13 +10,17 @@ from hbrl.core.schema import Schema, Whole
 from hbrl.macro.adults import ADULTS
 from hbrl.tasks.files import identify_floor
 from hbrl.tasks.trails.floor import Floor
-from hbrl.tasks.trails.floor_image import load_floor
 from hbrl.tasks.trails.motion import MOTIONS
 
 MOST_CYCLES = 10_000_000
 """In one phase. A float32 counts exactly up to 16.7 million."""
 
-_cached_floor = lru_cache(maxsize=4)(load_floor)
+
+@lru_cache(maxsize=4)
+def _cached_floor(name: str) -> Floor:
+    from hbrl.tasks.trails.floor_image import load_floor  # only a floor should wait for SciPy
+
+    return load_floor(name)
 
 
 class TrailsConstants(Schema):
