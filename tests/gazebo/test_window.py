@@ -39,7 +39,7 @@ def windows(home):
     found = set()
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            if (process / "fd/2").readlink().is_relative_to(home):
+            if (process / "fd/2").readlink().match(f"{home}/*/errors"):
                 found.add(os.getpgid(int(process.name)))
     return found
 
