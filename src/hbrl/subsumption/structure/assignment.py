@@ -45,6 +45,10 @@ def _cheapest_path(values: Floats, holders: Integers, prices: Floats, came_from:
     settled = np.zeros(columns, np.bool_)
     # Even with values that are not finite, every chain then leads back to the spare column.
     came_from[:] = columns
+    # Of equally near columns this one goes first, or equal values would cost all O(n³) steps.
+    vacant = 0
+    while holders[vacant] != EMPTY:
+        vacant += 1
     column, base = columns, 0.0
     while True:
         layer, nearest = holders[column], EMPTY
@@ -55,7 +59,7 @@ def _cheapest_path(values: Floats, holders: Integers, prices: Floats, came_from:
                     losses[other], came_from[other] = loss, column
                 if nearest == EMPTY or losses[other] < losses[nearest]:
                     nearest = other
-        column = nearest
+        column = vacant if losses[vacant] <= losses[nearest] else nearest
         if holders[column] == EMPTY:
             break
         settled[column] = True
