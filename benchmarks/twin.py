@@ -16,28 +16,31 @@ os.environ["NUMBA_CACHE_DIR"] = CACHE.name
 # ruff: noqa: E402
 import time
 import timeit
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from hbrl.core.behavior import Behavior
-from hbrl.core.columns import LANES
+from hbrl.core.columns import LANES, copy
 from hbrl.core.compiling import compiled
 from hbrl.core.experience import blank_experience
 from hbrl.core.randomness import TESTS, mix
 from hbrl.subsumption.batch import blank_batch, twin_batch
-from hbrl.subsumption.episode import episode_loop, twin_episode, world_stream
+from hbrl.subsumption.episode import episode_loop, twin_episode
 from hbrl.subsumption.evaluation import evaluate
 from hbrl.subsumption.policy import make_policy, table_rows
 from hbrl.subsumption.tick import stages
-from hbrl.tasks import load_task
 from hbrl.tasks.lifting import twin
 from peers import lifting_fused, lifting_jax, lifting_numpy
+from peers.lifting_work import LIFTING, SIZES, masks_of, start_heights
 
-LIFTING = load_task("lifting")
-PEERS = {"NumPy": lifting_numpy, "JAX": lifting_jax, "Fused by hand": lifting_fused}
-ROBOT_EPISODES, REPEATS, SEED = 49_152, 3, mix(0, TESTS)
+PEERS = {
+    "NumPy": lifting_numpy.evaluate,
+    "JAX": lifting_jax.evaluate,
+    "JAX, tuned, 256 bits": partial(lifting_jax.evaluate, width=256),
+    "JAX, tuned, 512 bits": partial(lifting_jax.evaluate, width=512),
+}
+FUSED = "Fused by hand"
+ROBOT_EPISODES, REPEATS, SEED = 30_720, 3, mix(0, TESTS)
 
 
 def hand_design(task, episodes):
@@ -50,26 +53,26 @@ def own_tables(task, episodes):
     random, rows = np.random.default_rng(0), table_rows(task)
     layers = random.random((len(rows), episodes)).argsort(axis=0)
     choices = random.integers(2, size=(rows[-1].stop, episodes))
-    masks = np.array([2 ** np.arange(len(each)) @ choices[each] for each in rows])
-    batch, run = blank_batch(task), compiled(twin_batch(task, [True] * len(rows)))
+    batch, run = blank_batch(task), twin_batch(task, [True] * len(rows))
     batch.seeds[:] = SEED
 
-    def ours():
-        results = np.empty((2, episodes))
-        for first in range(0, episodes, LANES):
-            at = np.s_[:, first : first + LANES]
-            batch.starts[:] = np.arange(first, first + LANES)
-            batch.policies.layers[:], batch.policies.choices[:] = layers[at], choices[at]
-            run(batch, None, task.record)
-            results[at] = batch.reward, batch.performance
+    @compiled
+    def run_all(batch, layers, choices, c):
+        results = np.empty((2, layers.shape[1]))
+        for first in range(0, layers.shape[1], LANES):
+            copy(layers[:, first : first + LANES], batch.policies.layers)
+            copy(choices[:, first : first + LANES], batch.policies.choices)
+            copy(np.arange(first, first + LANES), batch.starts)
+            run(batch, None, c)
+            copy(batch.reward, results[0, first:])
+            copy(batch.performance, results[1, first:])
         return results
 
-    return ours, (layers, masks)
+    return partial(run_all, batch, layers, choices, task.record), (layers, masks_of(task, choices))
 
 
 def seconds(work, number=1):
-    """Return the median CPU time of some work, once it is compiled."""
-    work()
+    """Return the median CPU time of some work."""
     times = timeit.repeat(work, timer=time.process_time, number=number, repeat=REPEATS)
     return np.median(times) / number
 
@@ -80,35 +83,26 @@ def check(name, ours, theirs):
         raise SystemExit(f"{name} gives {theirs.mean(axis=1)}, and hbrl {ours.mean(axis=1)}")
 
 
-def compare(label, work, robots):
-    task, episodes = LIFTING.configured({"robots": robots}), ROBOT_EPISODES // robots
-    reset, c = compiled(task.reset), task.record
-    starts = np.column_stack([reset(world_stream(SEED, i), c)["height"] for i in range(episodes)])
+def compare(label, work, robots, behaviors):
+    (task, extras), episodes = SIZES[behaviors], ROBOT_EPISODES // robots
+    task = task.configured({"robots": robots})
+    starts = start_heights(task, np.array([SEED]), episodes)[..., 0].T.copy()
     ours, policies = work(task, episodes)
-    own, nanoseconds = seconds(ours), 1e9 / (episodes * c.ticks)
-    cells = [label, str(robots), f"{own * nanoseconds:.1f}"]
-    for name, peer in PEERS.items():
-        theirs = partial(peer.evaluate, starts, *policies)
-        check(name, np.array(ours()), theirs())
+    began = time.process_time()
+    results, first_call = np.array(ours()), time.process_time() - began
+    own, nanoseconds = seconds(ours), 1e9 / (episodes * task.constants.ticks)
+    cells = [label, str(robots), str(behaviors), f"{own * nanoseconds:.1f}"]
+    peers = {name: partial(peer, extras=extras) for name, peer in PEERS.items()}
+    for name, peer in (peers if extras else peers | {FUSED: lifting_fused.evaluate}).items():
+        theirs = partial(peer, starts, *policies)
+        check(name, results, theirs())
         taken = seconds(theirs)
         cells.append(f"{taken * nanoseconds:.1f} ({taken / own:.2f}x)")
+    cells += [""] * bool(extras) + [f"{first_call:.1f}"]
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def stop_above(height):
-    return Behavior(f"stop_above_{height}", lambda o, c: 0.0 if o.height > height else None)
-
-
 def other_costs():
-    extra = [stop_above(3 + i / 50) for i in range(35)]
-    forty = replace(LIFTING, behaviors=[*extra, *LIFTING.behaviors])
-    score = partial(evaluate, forty, make_policy(forty, range(40)), 8192)
-    yield (
-        "Compiling an evaluation with 40 behaviors",
-        timeit.timeit(score, timer=time.process_time, number=1),
-        "s",
-    )
-    yield "A team tick with 40 behaviors", seconds(score) / (8192 * 300) * 1e9, "ns"
     c, experience = LIFTING.record, blank_experience(LIFTING)
     policy = make_policy(LIFTING, LIFTING.indices(LIFTING.hand_design))
     episode = compiled(twin_episode(LIFTING, episode_loop(stages(LIFTING))))
@@ -126,10 +120,12 @@ def other_costs():
 
 def main():
     print("CPU nanoseconds a team tick, and each peer's time as a multiple of hbrl's.\n")
-    print(f"| Policy | Lifts | hbrl | {' | '.join(PEERS)} |\n|---|---|---|---|---|---|")
-    for label, work in [("Hand design", hand_design), ("Own tables in each episode", own_tables)]:
-        for robots in (3, 12):
-            compare(label, work, robots)
+    columns = ["Policy", "Lifts", "Behaviors", "hbrl", *PEERS, FUSED, "hbrl's first call, s"]
+    print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
+    for size in (3, 5), (12, 5), (30, 5), (3, 40), (12, 40):
+        compare("Hand design", hand_design, *size)
+    for size in (3, 5), (12, 5), (3, 40):
+        compare("Own tables in each episode", own_tables, *size)
     print("\n| Work | CPU time |\n|---|---|")
     for label, figure, unit in other_costs():
         print(f"| {label} | {figure:.3g} {unit} |", flush=True)
