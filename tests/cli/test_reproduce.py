@@ -7,6 +7,9 @@ import pytest
 
 from commands import files_in, hbrl, refusal, succeeds
 from hbrl.reports.reproduction.reproduction import chosen
+from hbrl.reports.subject import read_history
+from hbrl.runs.resolving import read_settings
+from hbrl.runs.subsumption.learning import Learning
 
 QUICK = ("reproduce", "--quick", "--workers", 1, "--seed", 5)
 
@@ -44,11 +47,23 @@ def test_the_table_the_summary_and_the_page_come_from_the_runs(done):
     assert claims["Others go far past the maximum"]["sample"][1] == pytest.approx(max(lives))
 
 
+def test_the_test_episodes_are_those_of_a_longer_run(done, tmp_path):
+    """Structure learning never explores, so its test is just the next 50 episodes."""
+    settings = done[0] / "lifting-learning/method=structure/seed-5/settings.yaml"
+    succeeds("train", settings, "--set", "episodes=100", "--out", tmp_path)
+    learned = read_history(tmp_path / "metrics.csv").curves
+    hand = Learning(read_settings(settings))
+    rows = [hand.advance(episode, map) for episode in range(50, 100)]
+    shares = [learned[key][50:].sum() / sum(row[key] for row in rows) for key in learned]
+    analysis = json.loads((done[0] / "lifting-learning/analysis.json").read_text())
+    assert analysis["runs"][0]["structure"] == pytest.approx(min(shares))
+
+
 def test_it_goes_on_from_where_it_stopped(done, tmp_path):
     out = shutil.copytree(done[0], tmp_path / "copy")
     shutil.rmtree(out / "lifting-learning/method=concurrent/seed-7")
-    for name in ("lifting-learning/summary.json", "summary.json", "report.html"):
-        (out / name).unlink()
+    for name in ("summary.json", "analysis.json", "../summary.json", "../report.html"):
+        (out / "lifting-learning" / name).unlink()
     kept = {path: path.stat().st_mtime_ns for path in out.glob("**/seed-*/*")}
     ended = hbrl(*QUICK, "--only", "lifting-learning", "--only", "paper", "--out", out)
     assert "1 of 1: " in ended.err

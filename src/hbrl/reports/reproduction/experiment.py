@@ -24,7 +24,7 @@ class Size(NamedTuple):
     runs: int
     """Of each method."""
     seconds: float
-    """Of CPU for all of it, as measured on an AMD EPYC (Zen 5). It is only for the forecast."""
+    """Of CPU for all of it, roughly, on an AMD EPYC (Zen 5). It is only for the forecast."""
     changes: str = ""
     """Settings that go on top of each method's."""
 

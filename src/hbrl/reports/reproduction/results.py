@@ -27,9 +27,9 @@ QUICK = "This is a quick run, far below the published size. Its verdicts do not 
 METHOD = (
     f"Our figure is the mean over the runs, ± its {CONFIDENCE:.0%} interval. A claim holds if all"
     " of that interval meets its rule, does not hold if none of it does, and is otherwise"
-    " undecided. The measures and the rules are our reading. No equation or result of the thesis"
-    " survives, so its verdicts are on our reading of its methods, without our additions. A share"
-    " of the hand design is that of reward or of performance, whichever is less."
+    " undecided. The measures and the rules are our reading. The thesis's update rules and results"
+    " do not survive, so its verdicts are on our reading of its methods. A share of the hand design"
+    " is that of reward or of performance, whichever is less."
 )
 _TONES = {Verdict.HOLDS: "good", Verdict.FAILS: "bad", Verdict.UNDECIDED: "unsure"}
 

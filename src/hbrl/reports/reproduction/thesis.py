@@ -28,6 +28,16 @@ def _competes(method: str, subject: str) -> Claim:
     return Claim(f"{subject} rivals a human design", ABSTRACT, frozen_share(method), COMPETITIVE)
 
 
+def _competes_both_ways(method: str, subject: str) -> tuple[Claim, Claim]:
+    claim = _competes(method, subject)
+    return (
+        claim._replace(statement=f"{claim.statement}: frozen"),
+        claim._replace(
+            statement=f"{claim.statement}: still learning", measure=measures.tested_share(method)
+        ),
+    )
+
+
 def _evolves(method: str, how: str) -> Claim:
     statement = f"Co-evolution rivals a human design: {how}"
     return Claim(statement, ABSTRACT, evolved_share(method), COMPETITIVE)
@@ -68,7 +78,7 @@ THESIS = (
             "zero_order": f"rings-structure {GREEDY} learner=zero_order rate=0.05 decay=0.999",
             "first_order": f"rings-structure {GREEDY} learner=first_order rate=0.1 decay=0.999",
         },
-        full=Size(runs=50, seconds=10),
+        full=Size(runs=50, seconds=4),
         quick=Size(runs=3, seconds=1, changes="episodes=50"),
         claims=ORDERS,
         figures=curves,
@@ -80,7 +90,7 @@ THESIS = (
         " α = 0.2, slowed every 1,000 episodes.",
         reading="The task is rings, with 30 ticks an episode. Each tick's reward is the target.",
         methods={"": "rings-behaviors"},
-        full=Size(runs=100, seconds=100),
+        full=Size(runs=100, seconds=65),
         quick=Size(runs=3, seconds=2, changes="episodes=1000"),
         claims=[
             Claim(
@@ -102,7 +112,7 @@ THESIS = (
             "zero_order": f"{ON_INCREMENTAL} learner=zero_order",
             "first_order": f"{ON_INCREMENTAL} learner=first_order",
         },
-        full=Size(runs=50, seconds=10),
+        full=Size(runs=50, seconds=4),
         quick=Size(runs=3, seconds=1),
         claims=ORDERS,
         figures=curves,
@@ -114,20 +124,22 @@ THESIS = (
         " structure learns at α = 0.06·0.99^episode, and changes every episode, or every third"
         " while the behaviors learn too. Those have α = 0.1 and ε = 0.5/ln(episode + 1).",
         reading="The structure learner is zero order, and the hand design is ours. Each tick's"
-        f" reward is the target. {VALUES} The test is 1,000 episodes of the frozen policy.",
+        f" reward is the target. {VALUES} Learning may or may not go on in the test, so both"
+        " are measured. A frozen policy runs 1,000 episodes.",
         methods={
             "structure": f"lifting-structure {ON_LIFTING}",
             "behaviors": f"lifting-behaviors {TABLES}",
             "concurrent": f"lifting-concurrent {ON_LIFTING} {TABLES} hold=3",
         },
-        full=Size(runs=100, seconds=30),
+        full=Size(runs=100, seconds=20),
         quick=Size(runs=3, seconds=1),
         claims=[
-            _competes("structure", "Structure learning"),
-            _competes("behaviors", "Behavior learning"),
-            _competes("concurrent", "Learning both at once"),
+            *_competes_both_ways("structure", "Structure learning"),
+            *_competes_both_ways("behaviors", "Behavior learning"),
+            *_competes_both_ways("concurrent", "Learning both at once"),
         ],
         figures=curves,
+        analyse=measures.without_exploration,
     ),
     Experiment(
         name="grid-coevolution",
@@ -138,7 +150,7 @@ THESIS = (
         " lifting, and may reorder its behaviors but not drop them. Both kinds of sharing run"
         " with and without memes.",
         methods=_with_and_without_memes(ON_GRID),
-        full=Size(runs=3, seconds=90),
+        full=Size(runs=3, seconds=75),
         quick=Size(runs=2, seconds=1, changes=FEW_LIVES),
         claims=HYBRID,
         figures=curves,
@@ -151,7 +163,7 @@ THESIS = (
         reading="Both kinds of sharing run with and without memes. A life may reorder its"
         " behaviors but not drop them. Our hand design stands for the run of given behaviors.",
         methods=_with_and_without_memes("lifting-coevolution"),
-        full=Size(runs=3, seconds=80),
+        full=Size(runs=3, seconds=15),
         quick=Size(runs=2, seconds=2, changes=FEW_LIVES),
         claims=HYBRID,
         figures=curves,
@@ -163,9 +175,11 @@ THESIS = (
         " life is 5 episodes.",
         reading="The structure is our hand design's. Both kinds of sharing run.",
         methods={each: f"lifting-coevolution structure=fixed sharing={each}" for each in SHARINGS},
-        full=Size(runs=2, seconds=7),
+        full=Size(runs=2, seconds=1),
         quick=Size(runs=2, seconds=1, changes=FEW_LIVES),
-        claims=[_evolves(each, f"{words} sharing") for each, words in SHARINGS.items()],
+        claims=[
+            _evolves(each, f"{words} sharing, fixed structure") for each, words in SHARINGS.items()
+        ],
         figures=curves,
     ),
     Experiment(
@@ -176,7 +190,7 @@ THESIS = (
         reading="The formula is checked by counting, on lifting. The experiment with errors and"
         " its size are ours, and no claim survives to test with it.",
         methods={"": "lifting-behaviors"},
-        full=Size(runs=10, seconds=10),
+        full=Size(runs=10, seconds=5),
         quick=Size(runs=2, seconds=2, changes="episodes=10"),
         claims=[
             Claim(
@@ -187,6 +201,6 @@ THESIS = (
             )
         ],
         figures=measures.analysis_figures,
-        analyse=measures.analyse,
+        analyse=measures.control_and_noise,
     ),
 )

@@ -13,8 +13,15 @@ from hbrl.reports.noise import noise_figure
 from hbrl.reports.reproduction.claim import Measure
 from hbrl.reports.reproduction.evidence import Evidence
 from hbrl.reports.subject import Subject
+from hbrl.runs.checkpoint import Checkpoint
 from hbrl.runs.comparison import estimate, worded
+from hbrl.runs.families import start_training
+from hbrl.runs.resolving import read_settings
+from hbrl.runs.settings import Settings
+from hbrl.runs.stint import Mark
 from hbrl.runs.subsumption.analyses import control_of, noise_of
+from hbrl.runs.subsumption.behaviors import BehaviorSettings
+from hbrl.runs.subsumption.learning import Learning
 from hbrl.runs.training import Map
 
 SCORES = ("reward", "performance")
@@ -26,6 +33,14 @@ def frozen_share(method: str) -> Measure:
     return Measure(
         "Frozen policy's share of the hand design",
         lambda runs: _share(runs, method, [runs.score(method, "learned", key) for key in SCORES]),
+    )
+
+
+def tested_share(method: str) -> Measure:
+    """Score the episodes of `without_exploration` against the hand design."""
+    return Measure(
+        "Share of the hand design in 50 more episodes, with learning and no exploration",
+        lambda runs: runs.analysed(method),
     )
 
 
@@ -58,7 +73,17 @@ CONTROL = Measure(
 )
 
 
-def analyse(runs: Evidence, spread: Map) -> dict[str, Any]:
+def without_exploration(runs: Evidence, spread: Map) -> dict[str, Any]:
+    """Go on with each run for as many episodes again, at ε = 0."""
+    shares = {}
+    for method, folders in runs.folders.items():
+        ends = (Checkpoint(each, read_settings(each.settings)) for each in folders.values())
+        shares[method] = list(spread(_go_on, [(each.settings, each.mark) for each in ends]))
+    by_run = zip(*shares.values(), strict=True)
+    return {"runs": [dict(zip(shares, each, strict=True)) for each in by_run]}
+
+
+def control_and_noise(runs: Evidence, spread: Map) -> dict[str, Any]:
     """Count control in each run's policy, and relearn the tables from rewards in error."""
     folders = runs.folders[""]
     lowest = [
@@ -66,9 +91,8 @@ def analyse(runs: Evidence, spread: Map) -> dict[str, Any]:
         for seed, folder in folders.items()
     ]
     noise = noise_of(folders[min(folders)].path, [], [], len(folders), spread)
-    return {"runs": [{"control": each["controls"] / each["formula"]} for each in lowest]} | {
-        "noise": noise
-    }
+    ratios = [{"control": each["controls"] / each["formula"]} for each in lowest]
+    return {"runs": ratios, "noise": noise}
 
 
 def curves(runs: Evidence) -> Iterator[Block]:
@@ -94,6 +118,20 @@ def analysis_figures(runs: Evidence) -> Iterator[Block]:
     yield Chart.from_png(
         noise, "Each choice's margin, and learning from rewards that are in error."
     )
+
+
+def _go_on(end: tuple[Settings, Mark]) -> float:
+    """Return the share of what the hand design gets from the same starts."""
+    settings, mark = end
+    if isinstance(settings, BehaviorSettings):
+        settings = settings.changed({"behaviors": settings.behaviors | {"exploration": 0}})
+    learner, hand = start_training(settings), Learning(settings)
+    mark.put_into(learner)
+    totals = []
+    for training in (learner, hand):
+        rows = [training.advance(step, map) for step in range(mark.done, 2 * mark.done)]
+        totals.append([sum(row[key] for row in rows) for key in SCORES])
+    return float(np.divide(totals[0], totals[1]).min())
 
 
 def _share(runs: Evidence, method: str, scores: list[Floats]) -> Floats:
