@@ -141,9 +141,9 @@ PAPER = (
         methods={"": "trails-evolution learner=ga"},
         full=Size(runs=10, seconds=1200),
         quick=Size(
-            runs=3,
-            seconds=8,
-            changes="generations=20 population=16 childhood=20000 adulthood=40000",
+            runs=2,
+            seconds=4,
+            changes="generations=20 population=16 childhood=10000 adulthood=20000",
         ),
         claims=EVOLUTION + BEHAVIOR,
         figures=measures.figures,
