@@ -48,9 +48,9 @@ def next_save(run, metrics, rows):
 
 def main():
     ways = {
-        "`hbrl up`": lambda: graph_steps_per_second(300, 60),
-        "`hbrl up --separate`": lambda: graph_steps_per_second(300, 10, "--separate"),
-        "`hbrl up backend:=twin`": lambda: graph_steps_per_second(300, 60, "backend:=twin"),
+        "`hbrl up`": lambda: graph_steps_per_second(300, 40),
+        "`hbrl up --separate`": lambda: graph_steps_per_second(300, 6, "--separate"),
+        "`hbrl up backend:=twin`": lambda: graph_steps_per_second(300, 40, "backend:=twin"),
         "Bare in-process Gazebo": lambda: gazebo_bare.steps_per_second(10_000),
         "Step service": lambda: gazebo_service.steps_per_second(200, real_time_factor=1),
         "Step service, tuned": lambda: gazebo_service.steps_per_second(3000),

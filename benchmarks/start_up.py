@@ -10,7 +10,7 @@ from timing.tables import judged, print_table
 
 FIRST, LATER = 30.0, 2.0
 """The targets, in seconds."""
-WORKING = r"(episode|generation|window) \d+/|is up"
+WORKING = r"(episode|generation|window) \d+/|is up|^1 of \d+: "
 """A line that shows work done. A command that prints none is timed to its end."""
 READ_ONLY = 'while [ "$1" != -- ]; do mount --bind -o ro "$1" "$1" || exit; shift; done; shift'
 
