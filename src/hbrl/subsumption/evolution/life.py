@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from hbrl.core.arrays import Floats, Integers, borrowed
-from hbrl.core.columns import rolled
+from hbrl.core.columns import copy, rolled
 from hbrl.core.experience import NOBODY
 from hbrl.core.task import Task
 from hbrl.subsumption.batch import Batch, Note, Tick, blank_batch, lane_count, twin_batch
@@ -146,9 +146,11 @@ def _noting(task: Task) -> Note:
 
 def _arrange(layers: Layers, tenure: Floats, fixed: Integers, structure: Integers) -> None:
     """Place the free behaviors by their values, and write them in `structure` below the fixed."""
-    placement, depth = assign(layers.values + tenure), 0
-    for layer in range(len(placement)):
-        layers.placement[layer] = placement[layer]
+    worth, depth = np.empty_like(layers.values), 0
+    for layer in range(len(worth)):
+        for column in range(len(tenure)):  # numba's broadcasting takes several times as long
+            worth[layer, column] = layers.values[layer, column] + tenure[column]
+    copy(assign(worth), layers.placement)
     for layer in range(len(fixed)):
         structure[layer] = fixed[layer]
         depth += fixed[layer] != NOBODY
