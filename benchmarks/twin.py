@@ -40,7 +40,9 @@ PEERS = {
     "JAX, tuned, 512 bits": partial(lifting_jax.evaluate, width=512),
 }
 FUSED = "Fused by hand"
-ROBOT_EPISODES, REPEATS, SEED = 30_720, 3, mix(0, TESTS)
+REPEATS, SEED = 3, mix(0, TESTS)
+LONG = 0.3
+"""Work of this many seconds is timed only once."""
 
 
 def hand_design(task, episodes):
@@ -73,7 +75,10 @@ def own_tables(task, episodes):
 
 def seconds(work, number=1):
     """Return the median CPU time of some work."""
-    times = timeit.repeat(work, timer=time.process_time, number=number, repeat=REPEATS)
+    timer = timeit.Timer(work, timer=time.process_time)
+    times = [timer.timeit(number)]
+    if times[0] < LONG:
+        times += timer.repeat(REPEATS - 1, number)
     return np.median(times) / number
 
 
@@ -83,8 +88,8 @@ def check(name, ours, theirs):
         raise SystemExit(f"{name} gives {theirs.mean(axis=1)}, and hbrl {ours.mean(axis=1)}")
 
 
-def compare(label, work, robots, behaviors):
-    (task, extras), episodes = SIZES[behaviors], ROBOT_EPISODES // robots
+def compare(label, work, robot_episodes, robots, behaviors):
+    (task, extras), episodes = SIZES[behaviors], robot_episodes // robots
     task = task.configured({"robots": robots})
     starts = start_heights(task, np.array([SEED]), episodes)[..., 0].T.copy()
     ours, policies = work(task, episodes)
@@ -103,6 +108,8 @@ def compare(label, work, robots, behaviors):
 
 
 def other_costs():
+    score, _ = hand_design(LIFTING, LANES)
+    yield "Starting an evaluation, which looks for edited code", seconds(score) * 1e3, "ms"
     c, experience = LIFTING.record, blank_experience(LIFTING)
     policy = make_policy(LIFTING, LIFTING.indices(LIFTING.hand_design))
     episode = compiled(twin_episode(LIFTING, episode_loop(stages(LIFTING))))
@@ -123,9 +130,9 @@ def main():
     columns = ["Policy", "Lifts", "Behaviors", "hbrl", *PEERS, FUSED, "hbrl's first call, s"]
     print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
     for size in (3, 5), (12, 5), (30, 5), (3, 40), (12, 40):
-        compare("Hand design", hand_design, *size)
-    for size in (3, 5), (12, 5), (3, 40):
-        compare("Own tables in each episode", own_tables, *size)
+        compare("Hand design", hand_design, 122_880, *size)
+    for size in (3, 5), (12, 5):
+        compare("Own tables in each episode", own_tables, 30_720, *size)
     print("\n| Work | CPU time |\n|---|---|")
     for label, figure, unit in other_costs():
         print(f"| {label} | {figure:.3g} {unit} |", flush=True)

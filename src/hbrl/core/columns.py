@@ -5,7 +5,7 @@ column out, works on it and puts it back. The copy lives in registers, and neigh
 neighbours in memory, so the loop becomes vector instructions. Where a function does not allow
 that, the loop stays scalar. The results are the same either way.
 
-What this module's functions make can be called only from compiled code.
+The functions that this module makes can be called only from compiled code.
 """
 
 import math
@@ -122,7 +122,7 @@ def scratch(shape: tuple[int, ...], dtype: Any = np.float64) -> Callable[[], Arr
 
 
 def copy(source: Array, target: Array) -> None:
-    """Copy an array into one of its shape. A slice assignment takes seconds to compile."""
+    """Copy an array's entries into another. A slice assignment takes seconds to compile."""
     for i in range(source.size):
         rolled()
         target.flat[i] = source.flat[i]

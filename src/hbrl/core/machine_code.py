@@ -23,13 +23,15 @@ _ROLLED = "llvm.sideeffect"
 """An instruction that does nothing."""
 _NO_PEELING = "unroll-peel-max-count", 0, 7
 """A loop that loses its first lane ends with seven that fill no vector."""
-_UNROLL_TEAMS = "unroll-threshold-aggressive", 50_000, 300
-"""Only an innermost loop is vectorized, so loops over a team must unroll inside one over lanes.
-
-This is room for 64 robots that each look at all the others.
-"""
-_TELL_WORDS_APART = "alias-set-saturation-threshold", 5000, 250
-"""In a loop with more reads and writes than this, LLVM takes it that any two may overlap."""
+_FOR_LANES = (
+    # Only an innermost loop is vectorized, so loops over a team must unroll inside one over lanes.
+    # This is room for 64 robots that each look at all the others.
+    ("unroll-threshold-aggressive", 50_000, 300),
+    # In a loop with more reads and writes than this, LLVM takes it that any two may overlap.
+    ("alias-set-saturation-threshold", 5000, 250),
+    # One vector of lanes works while the other waits for a result.
+    ("force-vector-interleave", 2, 0),
+)
 
 
 def entry(function: Callable[..., Any]) -> Dispatcher:
@@ -100,7 +102,7 @@ class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         with _options(_NO_PEELING):
             self._prune_reference_counts()
             lanes = any(each.name == _ROLLED for each in self._final_module.functions)
-            with _options(_UNROLL_TEAMS, _TELL_WORDS_APART) if lanes else nullcontext():
+            with _options(*_FOR_LANES) if lanes else nullcontext():
                 super()._optimize_final_module()
 
     def _prune_reference_counts(self) -> None:

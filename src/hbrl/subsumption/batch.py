@@ -76,9 +76,8 @@ def lane_count(task: Task) -> int:
 def blank_batch(task: Task) -> Batch:
     """Make room for a batch."""
     lanes = lane_count(task)
-    return Batch(
-        blank_policies(task, lanes), *np.zeros((2, lanes), np.int64), *np.zeros((2, lanes))
-    )
+    seeds, starts = np.zeros((2, lanes), np.int64)
+    return Batch(blank_policies(task, lanes), seeds, starts, np.zeros(lanes), np.zeros(lanes))
 
 
 def _note_nothing(_memory: Any, _tick: Tick) -> None:

@@ -64,6 +64,7 @@ class _Notes(NamedTuple):
     values: Floats
     """(behaviors, lanes): each one's V in the layer that it holds."""
     earned: Floats
+    """(behaviors, lanes)."""
     largest: Floats
 
 
