@@ -74,7 +74,7 @@ def own_tables(task, episodes):
 
 
 def seconds(work, number=1):
-    """Return the median CPU time of some work."""
+    """Return the median CPU time of some work that has been compiled."""
     timer = timeit.Timer(work, timer=time.process_time)
     times = [timer.timeit(number)]
     if times[0] < LONG:
@@ -108,21 +108,17 @@ def compare(label, work, robot_episodes, robots, behaviors):
 
 
 def other_costs():
-    score, _ = hand_design(LIFTING, LANES)
-    yield "Starting an evaluation, which looks for edited code", seconds(score) * 1e3, "ms"
+    """Yield some work with its label, how often to do it, and the unit for one call's seconds."""
+    yield "Starting an evaluation", hand_design(LIFTING, LANES)[0], 10, (1e3, "ms")
     c, experience = LIFTING.record, blank_experience(LIFTING)
     policy = make_policy(LIFTING, LIFTING.indices(LIFTING.hand_design))
     episode = compiled(twin_episode(LIFTING, episode_loop(stages(LIFTING))))
     noted = partial(episode, experience, policy, None, 0, 0, 0, c)
-    yield (
-        "A team tick of one episode, with all its experience",
-        seconds(noted, 500) / 300 * 1e9,
-        "ns",
-    )
+    yield "A team tick of one episode, with all its experience", noted, 500, (1e9 / c.ticks, "ns")
     drive = partial(compiled(twin.drive), np.zeros(3, twin.LIFT), 0, 1.0, c)
-    yield "Calling `drive` from Python", seconds(drive, 50_000) * 1e6, "µs"
+    yield "Calling `drive` from Python", drive, 50_000, (1e6, "µs")
     decide = partial(compiled(stages(LIFTING).decide), experience, 0, policy, 0, c)
-    yield "Calling `decide` from Python", seconds(decide, 50_000) * 1e6, "µs"
+    yield "Calling `decide` from Python", decide, 50_000, (1e6, "µs")
 
 
 def main():
@@ -134,8 +130,9 @@ def main():
     for size in (3, 5), (12, 5):
         compare("Own tables in each episode", own_tables, 30_720, *size)
     print("\n| Work | CPU time |\n|---|---|")
-    for label, figure, unit in other_costs():
-        print(f"| {label} | {figure:.3g} {unit} |", flush=True)
+    for label, work, number, (scale, unit) in other_costs():
+        work()
+        print(f"| {label} | {scale * seconds(work, number):.3g} {unit} |", flush=True)
 
 
 if __name__ == "__main__":
