@@ -52,7 +52,7 @@ class Supervisor(Node):
         for service, action in services.items():
             self.create_service(Trigger, service, partial(_serve, action))
         for order in ORDERS if graph.robots else ():
-            self.create_service(Trigger, order, self._order_service(order))
+            self._serve_order(order)
 
     def start(self) -> None:
         """Disable the robots, since it knows nothing of a pause that an earlier one granted."""
@@ -82,17 +82,25 @@ class Supervisor(Node):
         """Say which policy decides."""
         return self._steering.status()
 
-    def _order_service(self, order: str) -> Callable[[Any, Any], Any]:
-        async def serve(_request: Any, response: Any) -> Any:
+    def _serve_order(self, order: str) -> None:
+        """Answer from a task: before rclpy 7.1.11, the EventsExecutor awaits no callback."""
+        service: Any = self.create_service(Trigger, order, lambda _request, response: response)
+        send = service.send_response
+
+        async def answer(response: Any, header: Any) -> None:
             await _until(lambda: not self._ordering)
             self._ordering = True
             refusal = self._objection(order) or await self._order(order)
             self._ordering = False
             response.success = not refusal
             response.message = refusal or f"the robots are {ORDERS[order]}"
-            return response
+            send(response, header)
 
-        return serve
+        def defer(response: Any, header: Any) -> None:
+            assert self.executor is not None
+            self.executor.create_task(answer, response, header)
+
+        service.send_response = defer
 
     def _objection(self, order: str) -> str:
         graph, health = self.graph, self._health
