@@ -91,11 +91,16 @@ def columns(shape: tuple[int, ...], dtype: Any = np.float64) -> Columns:
     )
 
 
+def fits_column(shape: tuple[int, ...], dtype: Any) -> bool:
+    """Say if an array is made of whole words, and is small enough to copy at every tick."""
+    size = _size(shape, dtype)
+    return size <= _MOST_COPIED and size % _WORD_BYTES == 0
+
+
 @cache
 def keeping(shape: tuple[int, ...], dtype: Any) -> Columns:
-    """Lay out any arrays: in columns, or one after another if they are too large to copy."""
-    size = _size(shape, dtype)
-    if size <= _MOST_COPIED and size % _WORD_BYTES == 0:
+    """Lay out any arrays: in columns, or one after another if they do not fit in one."""
+    if fits_column(shape, dtype):
         return columns(shape, dtype)
 
     def put(block: Array, lane: int, array: Array) -> None:

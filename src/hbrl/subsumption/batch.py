@@ -11,7 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hbrl.core.arrays import Floats, Integers, borrowed, named
-from hbrl.core.columns import LANES, Array, Columns, baking, columns, copy, keeping, rolled, scratch
+from hbrl.core.columns import (
+    LANES,
+    Array,
+    Columns,
+    baking,
+    columns,
+    copy,
+    fits_column,
+    keeping,
+    rolled,
+    scratch,
+)
 from hbrl.core.errors import InputError
 from hbrl.core.randomness import stream
 from hbrl.core.task import Task
@@ -95,7 +106,9 @@ def twin_batch(task: Task, tabled: Sequence[bool], note: Note = _note_nothing) -
     """
     robots, like = task.constants.robots, task.reset(stream(0), task.record)
     fixed = {name: value for name, value in task.constants if value in (math.inf, -math.inf)}
-    bake = baking((("robots", robots), *fixed.items()))
+    if fits_column(like.shape, like.dtype):  # or unrolling would only slow the compiler
+        fixed["robots"] = robots
+    bake = baking(tuple(fixed.items()))
     states, randoms = keeping(like.shape, like.dtype), columns((2,), np.int64)
     start, step = _start(task, like.shape, states, randoms), _step(task, states, randoms)
     observe, decide, judge = _observe(task, states), _decide(task, tabled), _judge(task)
