@@ -8,7 +8,7 @@ MISSED = "**missed**"
 SLACK = 1.2
 """Ten times the size may cost twelve times as much."""
 NOISE = 0.1
-"""CPU seconds by which two start-ups may differ."""
+"""By how much two start-ups may differ: this many CPU seconds, or this share if that is more."""
 GROWTH = ["Wall, s", "CPU, s", "Peak, MB", "× wall", "× work", "× memory"]
 
 
@@ -43,6 +43,6 @@ def growth(case, idle, small, large):
         f"{small.cpu:.1f} → {large.cpu:.1f}",
         f"{small.megabytes:.0f} → {large.megabytes:.0f}",
         ratio(large.wall, small.wall),
-        ratio(large.cpu - idle.cpu, small.cpu - idle.cpu, NOISE),
+        ratio(large.cpu - idle.cpu, small.cpu - idle.cpu, NOISE * max(1.0, idle.cpu)),
         ratio(large.megabytes, small.megabytes),
     ]
