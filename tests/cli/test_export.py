@@ -4,8 +4,7 @@ import pytest
 
 from commands import refusal, succeeds
 from hbrl.core.share import share_folder
-from hbrl.runs.yaml_file import parse
-from hbrl.runs.yaml_text import to_text
+from hbrl.runs.yaml_file import parse, to_text
 from muxes import sources
 
 INPUTS = sources(teleop=(2.0, 90), dock=(0.125, 60), nav=(0.5, 5))

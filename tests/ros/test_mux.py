@@ -25,7 +25,7 @@ from hbrl.ros.arguments import arguments_of
 from hbrl.ros.isolation import REACHING_OUT, isolated
 from hbrl.ros.preparing import prepare, settings_from
 from hbrl.runs.families import start_training
-from hbrl.runs.yaml_text import to_text
+from hbrl.runs.yaml_file import to_text
 from launches import HBRL, PATIENCE, Launched, read_bag
 from muxes import sources
 

@@ -13,7 +13,7 @@ from hbrl.reports.ticks import controller_names, line_up
 from hbrl.reports.trust import is_built_in, resolve_recorded
 from hbrl.runs.families import start_training
 from hbrl.runs.topics import DECISIONS, SETTINGS
-from hbrl.runs.yaml_text import to_text
+from hbrl.runs.yaml_file import to_text
 
 
 class _Known(NamedTuple):

@@ -18,7 +18,7 @@ from hbrl.reports.shares import reward_by_behavior, suppression
 from hbrl.reports.subject import Subject
 from hbrl.reports.timeline import Window, close_up, overview
 from hbrl.reports.traces import traces
-from hbrl.runs.yaml_text import to_text
+from hbrl.runs.yaml_file import to_text
 
 MEDIA = {"svg": "image/svg+xml", "pdf": "application/pdf", "csv": "text/csv", "png": "image/png"}
 

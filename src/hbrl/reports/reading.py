@@ -17,8 +17,7 @@ from hbrl.runs.formats import check_format
 from hbrl.runs.run_set import PLAN, holds_set
 from hbrl.runs.settings import Settings
 from hbrl.runs.sweep import Variant
-from hbrl.runs.yaml_file import read_mapping
-from hbrl.runs.yaml_text import to_text
+from hbrl.runs.yaml_file import read_mapping, to_text
 
 ANALYSES = ("control.json", "noise.json")
 

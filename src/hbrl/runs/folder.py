@@ -17,7 +17,7 @@ from hbrl.runs.named_files import names_in
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Settings
 from hbrl.runs.training import Metrics
-from hbrl.runs.yaml_text import to_text
+from hbrl.runs.yaml_file import to_text
 from hbrl.tasks.files import copies, stem
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from hbrl.core.schema import Schema
 from hbrl.runs.formats import FORMAT, ending_in_format
-from hbrl.runs.yaml_text import to_text
+from hbrl.runs.yaml_file import to_text
 
 Scores = dict[str, Any]
 """Named results, such as the means `reward` and `performance`, ready for JSON."""

@@ -1,6 +1,8 @@
-"""Read YAML 1.2, within limits that keep a bad file from taking long."""
+"""Read and write YAML 1.2, within limits that keep a bad file from taking long."""
 
+import io
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +72,28 @@ def parse(content: str | bytes, where: str) -> Any:
     except (YAMLError, ValueError, TypeError, LookupError, AssertionError) as error:
         cause = str(error).partition("\n")[0] or "a value does not fit its tag"
         raise InputError(f"{where}is not YAML text: {cause}") from None
+
+
+def to_text(values: Mapping[str, Any]) -> str:
+    """Write values in the order given, with each list of plain values on one line."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.width = 100
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.representer.ignore_aliases = lambda _value: True
+    yaml.representer.add_representer(
+        dict, lambda out, value: out.represent_mapping("tag:yaml.org,2002:map", value, False)
+    )
+    yaml.representer.add_representer(str, _represent_text)
+    text = io.StringIO()
+    yaml.dump(dict(values), text)
+    return text.getvalue()
+
+
+def _represent_text(out: Any, text: str) -> Any:
+    """Quote what ruamel would read back as a key inside brackets, or ROS as a boolean."""
+    boolean = text.lower() in ("y", "n", "yes", "no", "on", "off")
+    style = '"' if boolean or text.startswith(("?", ":")) else None
+    return out.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
 def _check_aliases(root: Node, where: str) -> None:

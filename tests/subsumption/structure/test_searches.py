@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hbrl.core.experience import MAX_BEHAVIORS, NOBODY, Experience
-from hbrl.runs.yaml_text import to_text
+from hbrl.runs.yaml_file import to_text
 from hbrl.subsumption.learner import Plan
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.structure import SEARCHES

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hbrl.core.errors import InputError, unknown
-from hbrl.runs.yaml_text import to_text
+from hbrl.runs.yaml_file import to_text
 from hbrl.tasks.mux.twist_mux import Source, TwistMux
 
 GROUPS = ("topics", "locks")
