@@ -5,13 +5,11 @@ import io
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 from hbrl.cli.main import main
-
-COMMAND = [sys.executable, "-m", "hbrl"]
+from launches import HBRL
 
 
 class Ended(NamedTuple):
@@ -51,7 +49,7 @@ def refusal(*arguments):
 
 
 @contextlib.contextmanager
-def started(*arguments, command=COMMAND, **options):
+def started(*arguments, command=HBRL, **options):
     """Start a process in a group of its own, as a shell does, and leave none behind."""
     with subprocess.Popen(
         [*command, *map(str, arguments)],
@@ -66,14 +64,6 @@ def started(*arguments, command=COMMAND, **options):
             yield process
         finally:
             process.kill()
-
-
-def wait_until(condition, seconds=180):
-    end = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < end, "it never happened"
-        time.sleep(0.005)
-    return value
 
 
 def files_in(folder):

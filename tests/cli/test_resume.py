@@ -5,10 +5,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from commands import files_in, refusal, started, succeeds, wait_until
+from commands import files_in, refusal, started, succeeds
 from hbrl.runs.folder import RunFolder, locked
 from hbrl.runs.progress import COMPILING
 from hbrl.runs.resolving import Given, resolve
+from launches import wait_for
 
 SMALL = ("train", "lifting-structure", "--set", "episodes=4")
 ENDLESS = ("train", "lifting-structure", "--set", "learn=none", "--set", "episodes=1e7")
@@ -32,7 +33,7 @@ def is_alive(process):
 
 def workers_of(process, count):
     children = psutil.Process(process.pid).children
-    return wait_until(lambda: len(children()) == count and children())
+    return wait_for(lambda: len(children()) == count and children())
 
 
 @pytest.mark.parametrize("more", [(), ("--runs", 2, "--workers", 1)])
@@ -87,7 +88,7 @@ def test_ctrl_c_while_compiling_and_then_one_compilation_serves_all_later_runs(t
     small = ("train", "rings-structure", "--set", "episodes=3")
     with started(*small, "--out", "broken", **cold) as process:
         assert process.stderr.readline() == COMPILING + "\n"
-        wait_until(lambda: os.killpg(process.pid, signal.SIGINT) or process.poll() is not None)
+        wait_for(lambda: os.killpg(process.pid, signal.SIGINT) or process.poll() is not None)
         assert process.returncode == -signal.SIGINT
         assert process.stderr.read() == ""
     with started("resume", "broken", **cold) as process:
@@ -101,7 +102,7 @@ def test_ctrl_c_while_compiling_and_then_one_compilation_serves_all_later_runs(t
 
 def test_ctrl_c_during_imports_is_quiet():
     with started(*ENDLESS) as process:
-        wait_until(lambda: "pydantic" in Path(f"/proc/{process.pid}/maps").read_text())
+        wait_for(lambda: "pydantic" in Path(f"/proc/{process.pid}/maps").read_text())
         os.killpg(process.pid, signal.SIGINT)
         assert "Traceback" not in process.communicate()[1]
         assert process.returncode != 0
@@ -109,7 +110,7 @@ def test_ctrl_c_during_imports_is_quiet():
 
 def test_ctrl_c_saves_the_policy_and_says_how_to_go_on():
     with started(*ENDLESS, "--out", "my run") as process:
-        wait_until(Path("my run/checkpoint.json").exists)
+        wait_for(Path("my run/checkpoint.json").exists)
         os.killpg(process.pid, signal.SIGINT)
         assert process.communicate()[1].endswith("Go on with: hbrl resume 'my run'\n")
         assert process.returncode == 130
@@ -131,7 +132,7 @@ def test_no_worker_outlives_its_parent(end, status, message):
         workers = workers_of(process, 2)
         end(process, workers)
         errors = process.communicate(timeout=120)[1]
-        wait_until(lambda: not any(map(is_alive, workers)))
+        wait_for(lambda: not any(map(is_alive, workers)))
     assert process.returncode == status
     assert message in errors
     assert "Traceback" not in errors

@@ -12,7 +12,8 @@ from types import SimpleNamespace
 import pytest
 from distributed import Client
 
-from commands import files_in, refusal, started, succeeds, wait_until
+from commands import files_in, refusal, started, succeeds
+from launches import wait_for
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 SET = ("train", "lifting-structure", "--runs", 8, "--sweep", "episodes=20,50")
@@ -41,7 +42,7 @@ def cluster(tmp_path_factory):
         scheduler = start("scheduler", "--port", "0")
         options = ("--nthreads", "1", "--no-nanny", "--local-directory", file.parent)
         workers = {name: start("worker", "--name", name, *options) for name in "abc"}
-        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        wait_for(lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
         client = stack.enter_context(Client(address, set_as_default=False, timeout=60))
         client.wait_for_workers(3, timeout=120)
@@ -56,9 +57,9 @@ def test_results_equal_local_ones_though_a_worker_dies_at_work(cluster, command,
     workers = cluster.client.scheduler_info()["workers"]
     address = next(address for address, each in workers.items() if each["name"] == victim)
     with started(*command, "--scheduler", cluster.address, "--out", "there") as process:
-        wait_until(Path("there").exists)
+        wait_for(Path("there").exists)
         cluster.workers[victim].send_signal(signal.SIGSTOP)  # so that it dies with a job in hand
-        wait_until(lambda: cluster.client.processing()[address])
+        wait_for(lambda: cluster.client.processing()[address])
         cluster.workers[victim].kill()
         errors = process.communicate(timeout=240)[1]
     assert process.returncode == 0, errors
@@ -90,7 +91,7 @@ def test_a_machine_with_another_version_is_refused(cluster, monkeypatch):
 def test_a_lost_scheduler_is_one_message_and_the_run_goes_on_here(cluster):
     command = ("train", "lifting-structure", "--runs", 30, "--set", "episodes=5")
     with started(*command, "--scheduler", cluster.address, "--out", "there") as process:
-        wait_until(lambda: any(Path().glob("there/*/summary.json")))
+        wait_for(lambda: any(Path().glob("there/*/summary.json")))
         cluster.scheduler.kill()
         errors = process.communicate(timeout=120)[1]
     assert process.returncode == 1

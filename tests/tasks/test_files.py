@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from commands import COMMAND, files_in, refusal, succeeds
+from commands import files_in, refusal, succeeds
 from hbrl.runs.yaml_file import read_mapping
 from hbrl.tasks import robots_of
 from hbrl.tasks.files import identify
+from launches import HBRL
 from task_files import UNCOMPILED, line_of, rover
 
 FEW = ("--set", "episodes=12")
@@ -28,7 +29,7 @@ def reward(policy):
 
 def afresh(*arguments):
     """Run a command in a process that has read no task's file."""
-    return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, check=False)
+    return subprocess.run([*HBRL, *arguments], capture_output=True, text=True, check=False)
 
 
 def test_an_edit_counts_in_the_next_run_and_not_in_the_last():

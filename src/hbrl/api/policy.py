@@ -9,9 +9,9 @@ import numpy as np
 
 from hbrl.core.errors import InputError
 from hbrl.core.experience import NOBODY, blank_experience
+from hbrl.core.home import at_home
 from hbrl.core.task import Task
 from hbrl.runs.families import read_policy
-from hbrl.runs.folder import at_home
 from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.subsumption.tick import stages

@@ -1,4 +1,4 @@
-"""A place for caches and logs when the home cannot be written, as in many containers."""
+"""The user's home, and a place for caches and logs where it cannot be written."""
 
 import os
 import stat
@@ -9,9 +9,14 @@ PLACES = {"XDG_CACHE_HOME": ".cache", "XDG_CONFIG_HOME": ".config", "ROS_HOME": 
 """The variable that moves each folder which numba, Matplotlib or ROS must write to."""
 
 
+def at_home(path: str | Path) -> Path:
+    """Expand `~` as a shell does, which unlike `Path.expanduser` leaves an unknown user's be."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def stand_in_for_home() -> None:
     """Move each of `PLACES` that cannot be written, unless the user has said where it is."""
-    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - which does not raise for an unknown user
+    home = at_home("~")
     for variable, name in PLACES.items():
         usable = os.access(home, os.W_OK) or os.access(home / name, os.W_OK)
         if not usable and not os.environ.get(variable):

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hbrl.core.errors import HbrlError, InputError, MissingError, unknown
+from hbrl.core.home import at_home
 from hbrl.gazebo.bindings import bindings
 from hbrl.ros.installation import require_ros
 from hbrl.ros.plan import Plan
 from hbrl.ros.rigs import rig_for
 from hbrl.runs.deploying import check_trained_for
 from hbrl.runs.families import family_of
-from hbrl.runs.folder import RunFolder, at_home
+from hbrl.runs.folder import RunFolder
 from hbrl.runs.mux.config import mux_config
 from hbrl.runs.resolving import Given, from_assignment, from_file, resolve
 from hbrl.runs.settings import Launch, Settings

@@ -8,12 +8,13 @@ from typing import Any
 from std_msgs.msg import String
 
 from hbrl.core.errors import InputError
+from hbrl.core.home import at_home
 from hbrl.ros.mode import Mode
 from hbrl.ros.node import Node
 from hbrl.ros.topic import pack_record, unpack_record
 from hbrl.runs.deploying import check_trained_for
 from hbrl.runs.families import parse_policy, start_training
-from hbrl.runs.folder import at_home, replace_text
+from hbrl.runs.folder import replace_text
 from hbrl.runs.named_files import identified
 from hbrl.runs.online import Online
 from hbrl.runs.policy_file import PolicyFile

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Self, TextIO
 
 from hbrl.core.errors import InputError, check_finite
+from hbrl.core.home import at_home
 from hbrl.runs.formats import FORMAT, WRITTEN, check_format, ending_in_format
 from hbrl.runs.named_files import names_in
 from hbrl.runs.policy_file import PolicyFile
@@ -143,11 +144,6 @@ def write_rows(file: TextIO, rows: Sequence[Metrics]) -> None:
         if file.tell() == 0:
             writer.writeheader()
         writer.writerows({key: _cell(each) for key, each in row.items()} for row in rows)
-
-
-def at_home(path: str | Path) -> Path:
-    """Expand `~` as a shell does, which unlike `Path.expanduser` leaves an unknown user's be."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def _draft(path: Path) -> Path:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hbrl.core.errors import InputError, unknown
+from hbrl.core.home import at_home
 from hbrl.core.schema import Schema
 from hbrl.core.share import share_folder
 from hbrl.runs.families import Family, family_of, parse_policy, read_policy, start_training
-from hbrl.runs.folder import at_home
 from hbrl.runs.formats import FORMAT, WRITTEN, check_format
 from hbrl.runs.hardware import hardware_for
 from hbrl.runs.named_files import identified

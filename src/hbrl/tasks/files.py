@@ -5,13 +5,13 @@ copy under it, so the name is also a path beside them. Nothing here runs a file.
 """
 
 import hashlib
-import os
 import re
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import NamedTuple, TypeGuard, TypeVar
 
 from hbrl.core.errors import InputError
+from hbrl.core.home import at_home
 
 MAX_BYTES = 1_000_000
 MAX_IMAGE_BYTES = 40_000_000
@@ -94,7 +94,7 @@ def copies(*names: str) -> dict[str, bytes]:
 
 
 def _found(name: str, beside: Path | None) -> Path:
-    return (beside.parent if beside else Path()) / os.path.expanduser(name)  # noqa: PTH111
+    return (beside.parent if beside else Path()) / at_home(name)
 
 
 def _read(path: Path, where: str, limit: int) -> bytes:

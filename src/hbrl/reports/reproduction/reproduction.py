@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Self
 
 from hbrl.core.errors import InputError, unknown
+from hbrl.core.home import at_home
 from hbrl.reports.reproduction.experiment import Experiment, Size
 from hbrl.reports.reproduction.paper import PAPER
 from hbrl.reports.reproduction.thesis import THESIS
-from hbrl.runs.folder import at_home, claim_folder, read_json
+from hbrl.runs.folder import claim_folder, read_json
 from hbrl.runs.formats import FORMAT
 from hbrl.runs.run_set import RunSet
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hbrl.runs.folder import at_home
+from hbrl.core.home import at_home
 from hbrl.runs.mux.twist_mux_file import is_twist_mux, read_twist_mux
 from hbrl.runs.resolving import Given, from_file
 from hbrl.runs.yaml_file import read_mapping

@@ -1,6 +1,6 @@
 """Compare structure learning with a hand order, random structures, CMA-ES and PPO.
 
-    python studies/learners.py
+    python benchmarks/studies/learners.py
 
 Every result is scored on the same starts, which no training sees. A step is one tick of the team.
 PPO takes about four CPU minutes, and runs only where Stable-Baselines3 is installed.
@@ -27,7 +27,7 @@ from hbrl.subsumption.policy import make_policy
 from hbrl.subsumption.tick import stages
 from peers import learners_cma
 
-FORAGER = str(Path(__file__).parents[1] / "examples/forager/forager.py")
+FORAGER = str(Path(__file__).parents[2] / "examples/forager/forager.py")
 BUDGETS = {FORAGER: (1000, 10_000), "lifting": (50,)}
 """The episodes that structure learning gets. Random structures get the last."""
 CMA_EPISODES, PPO_STEPS = 10_000, 245_760

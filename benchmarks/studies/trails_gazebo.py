@@ -1,6 +1,6 @@
 """The camera robot in Gazebo against its twin: the retina, the rate of targets, the switch, speed.
 
-python studies/trails_gazebo.py [--seeds N] [--cycles N] [--floor NAME]
+python benchmarks/studies/trails_gazebo.py [--seeds N] [--cycles N] [--floor NAME]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """The camera robot on its stand-in, in real time: does it follow its trail, and does it stop?
 
-python studies/trails_hardware.py [--seeds N] [--cycles N]
+python benchmarks/studies/trails_hardware.py [--seeds N] [--cycles N]
 """
 
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[2] / "tests"))
 
 from camera_robots import camera_bench, off_the_trail, path_length, read_drive, stopping_time
 

@@ -18,7 +18,7 @@ from hbrl.core.errors import HbrlError
 from hbrl.ros.console import console
 from hbrl.ros.isolation import isolated
 
-EXAMPLE = Path(__file__).parent.parent / "config/hardware/lifts.yaml"
+EXAMPLE = Path(__file__).parents[2] / "config/hardware/lifts.yaml"
 QUIET = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
 
 

@@ -17,7 +17,7 @@ from hbrl.subsumption.structure import SEARCHES
 from hbrl.tasks.mux.multiplexer import Multiplexer
 from hbrl.tasks.mux.progress import Pose, nearness, progress
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[2] / "tests"))
 from muxes import STEP, Run, mux_of
 
 GIVEN = ("cruise", "look", "avoid", "escape")

@@ -1,6 +1,6 @@
 """Compare the ways to learn and evolve tables, and print Markdown tables.
 
-    python studies/behavior_learners.py [--seeds 100] [--evolutions 10] [--only WORD]
+    python benchmarks/studies/behavior_learners.py [--seeds 100] [--evolutions 10] [--only WORD]
 
 Each policy is scored, frozen, on the same episodes, which no run has seen. The defaults take about
 a minute; the numbers shown above give the manual's rows.
