@@ -44,7 +44,9 @@ def test_the_table_the_summary_and_the_page_come_from_the_runs(done):
     lives = json.loads(
         succeeds("evaluate", out / "trails-evolution/seed-6", "--seed", 6, "--json")
     )["fitness"]
-    assert claims["Others go far past the maximum"]["sample"][1] == pytest.approx(max(lives))
+    assert claims["It also has lives far past the maximum"]["sample"][1] == pytest.approx(
+        max(lives)
+    )
 
 
 def test_the_test_episodes_are_those_of_a_longer_run(done, tmp_path):

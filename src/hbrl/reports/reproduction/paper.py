@@ -18,7 +18,7 @@ EVOLUTION = (
     Claim(
         "The mean fitness grows quickly",
         "Figure 3",
-        Measure("Share of its rise that is made around generation 20", measures.early_rise),
+        Measure("Share of its rise that is made by generations 16–25", measures.early_rise),
         Rule(above=0.75),
     ),
     Claim(
@@ -62,14 +62,14 @@ EVOLUTION = (
         MOSTLY,
     ),
     Claim(
-        "Some lives of the best individual go badly",
+        "The best individual has lives at half of the maximum",
         "Figure 4",
         _of_lives("The worst of 100 fresh lives", "worst"),
         Rule.about(0.5),
         published="0.5",
     ),
     Claim(
-        "Others go far past the maximum",
+        "It also has lives far past the maximum",
         "Figure 4",
         _of_lives("The best of 100 fresh lives", "best"),
         Rule.about(1.6),
