@@ -1,7 +1,7 @@
 """Compare the structure learners, and print Markdown tables.
 
-    python benchmarks/studies/structure_learners.py [--seeds 100] [--draws 10] [--starts 2000] [--sample 2]
-                                            [--tables shares,episodes,rewards] [--only WORD]
+    python benchmarks/studies/structure_learners.py [--seeds 100] [--draws 10]
+        [--starts 2000] [--sample 2] [--tables shares,episodes,rewards] [--only WORD]
 
 A result is the share of the best known reward, on starts that no run has seen. The defaults take
 about a minute; the numbers shown above give the manual's rows.
