@@ -66,7 +66,7 @@ def test_a_world_that_cannot_start_gives_its_folder_back(tmp_path):
 
 
 def test_a_simulation_that_never_began_has_no_result(tmp_path):
-    with up("lifting", tmp_path / "run", "nodes:=recorder") as run:
+    with up("lifting", tmp_path / "run", "nodes:=robot_0,recorder") as run:
         run.wait_for((tmp_path / "run/bag").exists)
         run.signal_all(signal.SIGINT)
         assert run.wait() == 130

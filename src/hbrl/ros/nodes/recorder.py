@@ -80,8 +80,8 @@ class Recorder(Node):
         """Close the bag, save the policy, and print what came of the run."""
         if self._progress is None:
             return
-        if self.graph.pace.simulated and not any(self._counts.values()):
-            # The world never began, so there is no result, and the folder can be given back.
+        if self.graph.pace.simulated and self._now() == 0:
+            # The world never took a step, so there is no result, and the folder can be given back.
             self._open.close()
             if self._bag:
                 shutil.rmtree(self.graph.folder.bag)
