@@ -33,6 +33,10 @@ def from_file(path: Path) -> list[Given]:
     values = read_mapping(path)
     written = path.is_file() and WRITTEN.strip().encode() in path.read_bytes()
     check_format(values if written else {"format": FORMAT} | values, f"{path}: ")
+    for key in values:
+        section, _, inner = key.partition(".")
+        if isinstance(values.get(section), dict) and inner in values[section]:
+            raise InputError(f"{path}: {inner}: is given twice, also as {key}")
     if isinstance(values.get("policy"), str):
         values["policy"] = path.parent / at_home(values["policy"])
     values = identified(values, f"{path}: ", path)

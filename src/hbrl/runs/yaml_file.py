@@ -27,6 +27,8 @@ _PLAINER = {
     "character '\\t'": "found a tab; indent with spaces",
     "mapping values are not allowed": "found a key where none can be; check its indentation, and"
     " that a plain space follows the colon on the line before",
+    "<document start>": "the text before it is not 'key: value' lines; check their indentation,"
+    " and that a plain space follows each colon",
 }
 """Words for the commonest of the parser's complaints."""
 
@@ -40,7 +42,7 @@ def read_mapping(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: is larger than the limit of {MAX_BYTES:,} bytes")
-    if sum(map(content.count, (b"\n", b","))) > MAX_VALUES:
+    if max(content.count(b"\n"), content.count(b"\r")) + content.count(b",") > MAX_VALUES:
         raise InputError(f"{path}: its values are more than the limit of {MAX_VALUES:,}")
     values = parse(content, f"{path}: ")
     if values is None:
@@ -59,7 +61,7 @@ def parse(content: str | bytes, where: str) -> Any:
             root = yaml.compose(content)
         if root is None:
             return None
-        _check_aliases(root, where)
+        _check_repeats(root, where)
         return yaml.constructor.construct_document(root)
     except MaxDepthExceededError:
         raise InputError(f"{where}is nested deeper than the limit of {MAX_DEPTH}") from None
@@ -96,7 +98,7 @@ def _represent_text(out: Any, text: str) -> Any:
     return out.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
-def _check_aliases(root: Node, where: str) -> None:
+def _check_repeats(root: Node, where: str) -> None:
     seen: set[int] = set()
     repeats, waiting = 0, [root]
     while waiting:
@@ -106,6 +108,18 @@ def _check_aliases(root: Node, where: str) -> None:
             raise InputError(f"{where}its aliases stand for more than {MAX_ALIASED:,} values")
         seen.add(id(node))
         if isinstance(node, MappingNode):
+            _check_keys(node)
             waiting.extend(part for pair in node.value for part in pair)
         elif not isinstance(node, ScalarNode):
             waiting.extend(node.value)
+
+
+def _check_keys(mapping: MappingNode) -> None:
+    """Refuse a repeated key, which ruamel lets pass in a mapping that has a `<<`."""
+    keys: set[str] = set()
+    for key, _ in mapping.value:
+        if isinstance(key, ScalarNode):
+            if key.value in keys:
+                cause = f'found duplicate key "{" ".join(key.value.split())}"'
+                raise DuplicateKeyError(problem=cause, problem_mark=key.start_mark)
+            keys.add(key.value)
