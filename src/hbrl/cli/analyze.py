@@ -27,7 +27,7 @@ def _real(most: float, words: str) -> Any:
 
 
 Policy = Annotated[
-    Path | None, typer.Argument(metavar="[POLICY]", help="A policy file, or a run's folder.")
+    Path | None, typer.Argument(metavar="POLICY", help="A policy file, or a run's folder.")
 ]
 Out = Annotated[
     Path | None, typer.Option(help="The folder for the results; by default a new one under runs/.")
@@ -49,7 +49,10 @@ def control(
     seed: Seed = 0,
     out: Out = None,
 ) -> None:
-    """Say how likely each layer is to control: of POLICY, or of behaviors that act at random."""
+    """Say how likely each layer is to control.
+
+    The layers are POLICY's, or else behaviors that act at random.
+    """
     from hbrl.reports.control import (
         depth_figure,
         depth_results,
@@ -80,9 +83,10 @@ def noise(
     workers: WorkersOption = None,
     out: Out = None,
 ) -> None:
-    """Show each learned choice's margin, and learn again from rewards that are in error.
+    """Say what errors in the reward do to learned tables.
 
-    Without POLICY, it learns the tables of lifting under the hand design's structure.
+    It shows each choice's margin, and learns again from rewards that are in error. Without POLICY,
+    it learns the tables of lifting under the hand design's structure.
     """
     from hbrl.reports.noise import noise_figure, noise_text
     from hbrl.runs.progress import compile_notice

@@ -25,7 +25,7 @@ def calibrate(
     ],
     floor: Annotated[str, typer.Option(help="A built-in floor, or its image's path.")] = "paper",
 ) -> None:
-    """Measure the camera robot's camera, and print the lines for its settings file."""
+    """Measure the camera robot's camera. It prints the lines for the robot's settings file."""
     from hbrl.tasks.trails import calibration
     from hbrl.tasks.trails.camera import check_corners
     from hbrl.tasks.trails.floor_image import load_floor

@@ -27,7 +27,7 @@ def call(
     namespace: Namespace = "",
     domain: Domain = None,
 ) -> None:
-    """Call one of a running graph's services."""
+    """Call one of a running launch's services."""
     if service not in SERVICES:
         raise InputError(unknown("service", service, SERVICES))
     if (service == "load") != (file is not None):

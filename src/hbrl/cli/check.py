@@ -14,7 +14,10 @@ def check(
         int, typer.Option(min=2, max=10_000, help="How many episodes to run in plain Python.")
     ] = 6,
 ) -> None:
-    """Test a task: shapes, finite values, indices, repeatability, compiling, idle behaviors."""
+    """Test a task, and name the line of any fault.
+
+    It checks shapes, finite values, indices, repeatability, compiling and idle behaviors.
+    """
     from hbrl.runs.progress import compile_notice
     from hbrl.runs.resolving import from_assignment
     from hbrl.tasks import load_task

@@ -15,7 +15,7 @@ def export(
         str, typer.Option("--format", metavar="twist-mux|behavior-tree", help="What to write.")
     ] = "twist-mux",
 ) -> None:
-    """Print a structure as a twist_mux file, or as a BehaviorTree.CPP v4 tree."""
+    """Print a structure for twist_mux or BehaviorTree.CPP v4."""
     from hbrl.runs.controller_files import read_controller
     from hbrl.runs.exports import FORMATS
     from hbrl.runs.exports.layers import as_mux

@@ -11,7 +11,7 @@ def jog(
     robot: Annotated[int, typer.Argument(min=0, help="The robot's number, from 0.")],
     speed: Annotated[float, typer.Option(help="Up or forward, in m/s.")] = 0.0,
     turn: Annotated[float, typer.Option(help="To the left, in rad/s.")] = 0.0,
-    seconds: Annotated[float, typer.Option(min=0, max=60)] = 1.0,
+    seconds: Annotated[float, typer.Option(min=0, max=60, help="For how long.")] = 1.0,
     namespace: Namespace = "",
     domain: Domain = None,
 ) -> None:

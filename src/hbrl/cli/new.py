@@ -10,7 +10,7 @@ def new(
     name: Annotated[str, typer.Argument(help="The task's name. Its file is NAME.py.")],
     origin: Annotated[
         str | None,
-        typer.Option("--from", metavar="TASK", help="Start from lifting, forager or the like."),
+        typer.Option("--from", metavar="TASK", help="Start from forager, mountain-car or lifting."),
     ] = None,
 ) -> None:
     """Write a working task in one Python file, to edit into your own."""

@@ -12,6 +12,9 @@ ControllerArgument = Annotated[
     list[Path],
     typer.Argument(metavar="POLICY", help="A policy file, a run's folder, or twist_mux files."),
 ]
+LaunchArguments = Annotated[
+    list[str] | None, typer.Argument(metavar="KEY:=VALUE", help="Any number of launch arguments.")
+]
 WorkersOption = Annotated[
     int | None,
     typer.Option(min=1, max=1024, help="How many processes may work; by default one a core."),

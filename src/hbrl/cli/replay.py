@@ -27,7 +27,7 @@ def replay(
     ] = 20,
     namespace: NamespaceOption = None,
 ) -> None:
-    """Run a policy on recorded sensors, and show where it decides otherwise.
+    """Show where a policy decides otherwise on recorded sensors.
 
     Without --policy, any difference ends it with status 1.
     """

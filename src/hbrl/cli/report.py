@@ -16,26 +16,26 @@ MOST_SUBJECTS = 200
 def report(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="RUN_OR_BAG...", help="Folders of runs, sets or analyses; or bags."),
+        typer.Argument(metavar="RUN_OR_BAG", help="Folders of runs, sets or analyses; or bags."),
     ],
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="By default a new report.html, here.")
+        Path | None, typer.Option(metavar="FILE", help="The page; by default a new report.html.")
     ] = None,
     figures: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Also write each figure there, as SVG, PDF and CSV."),
     ] = None,
     episode: Annotated[
-        int | None, typer.Option(min=1, help="The timeline's; by default the last whole one.")
+        int | None, typer.Option(min=1, help="The episode to draw; by default the last whole one.")
     ] = None,
     seconds: Annotated[
         tuple[float, float] | None,
-        typer.Option(metavar="FROM TO", help="The timeline's stretch, in place of an episode."),
+        typer.Option(metavar="FROM TO", help="The stretch to draw, in place of an episode."),
     ] = None,
     namespace: NamespaceOption = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
 ) -> None:
-    """Write one self-contained page on a run or a bag, or on several side by side."""
+    """Write a self-contained HTML page on runs or bags. Several stand side by side."""
     if episode is not None and seconds is not None:
         raise InputError("--episode and --seconds: give only one of them")
     _check_outputs(out, figures, force)

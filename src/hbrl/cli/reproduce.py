@@ -31,7 +31,7 @@ def reproduce(
         typer.Option(help="The folder to fill or go on in; by default a new one under runs/."),
     ] = None,
 ) -> None:
-    """Run the published experiments, and say which of their claims hold."""
+    """Run the published experiments, and say which claims hold."""
     from hbrl.reports.reproduction.reproduction import Reproduction, chosen
     from hbrl.reports.reproduction.results import PAGE, Results
     from hbrl.runs.cluster import open_workers

@@ -20,7 +20,7 @@ def resume(
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
-    """Go on from the last checkpoint, to the result of an unbroken run."""
+    """Go on from the last checkpoint. The result is that of an unbroken run."""
     from hbrl.runs.cluster import open_workers
 
     with open_workers(workers, scheduler) as pool:

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
+from hbrl.cli.options import LaunchArguments
+
 
 def stand_in(
-    name: Annotated[str, typer.Argument(help="Whose robots to stand in for, such as lifting.")],
-    arguments: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME:=VALUE]...", show_default=False)
-    ] = None,
+    name: Annotated[str, typer.Argument(help="Whose robots to play: lifting or trails.")],
+    arguments: LaunchArguments = None,
     delay: Annotated[float, typer.Option(min=0, max=5, help="Seconds, each way.")] = 0.02,
     loss: Annotated[float, typer.Option(min=0, max=1, help="The share of messages lost.")] = 0.02,
     rate: Annotated[
@@ -22,9 +22,10 @@ def stand_in(
         float, typer.Option(min=0, max=255, help="A camera's noise, on a scale of 255.")
     ] = 0.0,
 ) -> None:
-    """Run Gazebo behind real drivers' topics, to rehearse backend:=hardware with.
+    """Play real robots' drivers, to rehearse backend:=hardware with.
 
-    It takes the arguments of `hbrl up`, such as config:=FILE, and a ROS domain of its own.
+    It runs Gazebo behind their topics, in a ROS domain of its own. It takes the arguments of
+    `hbrl up`, such as config:=FILE.
     """
     from hbrl.ros.installation import require_ros
     from hbrl.runs.interruption import Interruption

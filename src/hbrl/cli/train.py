@@ -11,7 +11,10 @@ from hbrl.cli.resume import carry_out
 
 def train(
     experiment: Annotated[
-        str, typer.Argument(help="A built-in experiment, a YAML file, or a task's .py file.")
+        str,
+        typer.Argument(
+            help="A built-in experiment such as lifting-structure, a settings file, or a .py task."
+        ),
     ],
     assignments: AssignmentsOption = None,
     seed: Annotated[int | None, typer.Option(help="The seed of all randomness.")] = None,

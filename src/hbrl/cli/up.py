@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from hbrl.cli.options import LaunchArguments
 from hbrl.ros.arguments import ARGUMENTS, OWN_ARGUMENTS
 
 _LIST = "\n".join(f"{name + ':=':<12} {meaning}" for name, meaning in ARGUMENTS.items())
@@ -13,15 +14,13 @@ for _launch, _own in OWN_ARGUMENTS.items():
 
 
 def up(
-    name: Annotated[str, typer.Argument(help="What to launch: lifting, trails or any other task.")],
-    arguments: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME:=VALUE]...", show_default=False)
-    ] = None,
+    name: Annotated[str, typer.Argument(help="lifting, trails, mux, or a task's name or file.")],
+    arguments: LaunchArguments = None,
     separate: Annotated[
         bool, typer.Option("--separate", help="Give each node a process, as ros2 launch does.")
     ] = False,
 ) -> None:
-    """Run a launch's ROS 2 nodes, by default all in one process."""
+    """Run a launch's ROS 2 nodes. A simulation keeps them all in one process."""
     from hbrl.runs.interruption import Interruption
 
     with Interruption() as interruption:

@@ -19,7 +19,7 @@ def watch(
     namespace: Namespace = "",
     domain: Domain = None,
 ) -> None:
-    """Show which behavior controls each robot of a running graph, and how each node is."""
+    """Show who controls each robot, and how each node is. It joins a running launch."""
     from rich.live import Live
 
     from hbrl.runs.interruption import Interruption
