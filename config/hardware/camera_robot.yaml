@@ -1,7 +1,7 @@
 # A differential drive behind ros2_control's diff_drive_controller, with a USB camera.
 # Copy this file, fit it to your robot, and then:
 #
-#   hbrl up trails config:=camera_robot.yaml policy:=runs/YOUR_RUN
+#   hbrl up trails config:=camera_robot.yaml
 #
 # Nothing moves until you enable it. Lengths are in metres, angles in radians, times in seconds.
 task: trails
