@@ -1,5 +1,7 @@
 """Lifts with delay and noise, and their way back to a start."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -41,6 +43,25 @@ def test_noise_has_its_size_and_does_not_add_up():
 def test_with_neither_the_exact_twin_runs():
     back = LIFTING.configured({"delay": 0.02, "coast": False}).configured({"delay": 0})
     assert (back.reset, back.step, back.idle) == (twin.reset, twin.step, None)
+
+
+def start_low(random, c):
+    lifts = twin.reset(random, c)
+    for robot in range(c.robots):
+        lifts[robot].height -= 1.0
+    return lifts
+
+
+@pytest.mark.parametrize("changes", [{}, {"delay": 0.02}])
+def test_a_users_own_reset_and_idle_are_kept(changes):
+    mine = replace(LIFTING, reset=start_low, idle=None).configured(changes)
+    assert (heights(mine, 0.0, 0) == heights(LIFTING, 0.0, 0) - 1.0).all()
+    assert mine.idle is None
+    assert mine.configured({"delay": 0}).reset is start_low
+
+
+def test_coasting_can_be_switched_back_on():
+    assert LIFTING.configured({"coast": False}).configured({"coast": True}).idle is twin.keep_speed
 
 
 @given(st.lists(st.floats(-0.5, 0.5), min_size=3, max_size=3), st.integers(0, 10))

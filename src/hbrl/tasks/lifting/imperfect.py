@@ -3,8 +3,9 @@
 Behaviors, limits, reward and score all see the noisy readings, as they do on real lifts.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -19,15 +20,27 @@ _OWN = [("actual", "f8"), ("queue", "f8", (MOST_LATE,)), ("random", "i8", (2,))]
 LATE_LIFT = np.dtype((np.record, [*LIFT.descr, *_OWN]), align=True)
 """A lift with its noiseless height, the speeds that are on their way, and its stream of noise."""
 
+Reset = Callable[[Random, Any], Lifts]
+_EXACT: dict[Reset, Reset] = {}
+"""The function that each result of `late_reset` was made from."""
 
-def reset(random: Random, c: LiftingConstants) -> Lifts:
-    """Draw the start that the exact twin would, and read it."""
-    exact, lifts = twin.reset(random, c), np.zeros(c.robots, dtype=LATE_LIFT)
-    for robot in range(c.robots):
-        lifts[robot].height, lifts[robot].tilt = exact[robot].height, exact[robot].tilt
-        lifts[robot].random[0] = mix(random[0], robot)
-    blur(lifts, c)
-    return lifts
+
+@cache
+def late_reset(draw: Reset) -> Reset:
+    """Make the function that draws the start that the exact twin would, and reads it."""
+
+    def reset(random: Random, c: LiftingConstants) -> Lifts:
+        exact, lifts = draw(random, c), np.zeros(c.robots, dtype=LATE_LIFT)
+        for robot in range(c.robots):
+            lift, start = lifts[robot], exact[robot]
+            lift.height, lift.tilt = start.height, start.tilt
+            lift.speed, lift.commanded = start.speed, start.commanded
+            lift.random[0] = mix(random[0], robot)
+        blur(lifts, c)
+        return lifts
+
+    _EXACT[reset] = draw
+    return reset
 
 
 def step(lifts: Lifts, commands: Floats, _random: Random, c: LiftingConstants) -> None:
@@ -67,13 +80,14 @@ class LiftingTask(Task):
     """Picks its twin by its constants, so that the exact one pays nothing for the other."""
 
     def configured(self, constants: Mapping[str, Any], where: str = "") -> Self:
-        """Return the same task with some constants changed."""
+        """Return the same task with some constants changed. A user's own parts stay."""
         task: Any = super().configured(constants, where)
         if task.step in (twin.step, step):
-            late = is_imperfect(task.constants)
-            chosen = (reset, step) if late else (twin.reset, twin.step)
+            draw, late = _EXACT.get(task.reset, task.reset), is_imperfect(task.constants)
+            chosen = (late_reset(draw), step) if late else (draw, twin.step)
             task = replace(task, reset=chosen[0], step=chosen[1])
-        if task.idle in (twin.keep_speed, None):
+        before: Any = self.constants
+        if task.idle is twin.keep_speed or (task.idle is None and not before.coast):
             task = replace(task, idle=twin.keep_speed if task.constants.coast else None)
         configured: Self = task
         return configured
