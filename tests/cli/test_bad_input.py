@@ -48,6 +48,8 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
         ("--sweep goal=2 --sweep goal=3", "--sweep goal: is swept twice"),
         ("--sweep episodes=5,0", "--sweep episodes: should be greater than or equal to 1"),
         ("--sweep seed=1,2", "use --runs"),
+        ("--set backend=gazebo", "--set backend: is for `hbrl up`"),
+        ("--sweep launch.backend=twin,gazebo", "--sweep launch.backend: is for `hbrl up`"),
     ],
 )
 def test_a_bad_argument_starts_no_run(arguments, message):

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from hbrl.core.errors import InputError
 from hbrl.runs.resolving import Given, resolve
-from hbrl.runs.settings import Settings
+from hbrl.runs.settings import Launch, Settings
 from hbrl.runs.yaml_file import parse
 
 MAX_VARIANTS = 200
@@ -45,14 +45,25 @@ def variants(given: Sequence[Given], sweeps: Sequence[str]) -> list[Variant]:
     found: dict[str, Variant] = {}
     for combination in product(*axes.values()):
         swept = dict(zip(axes, combination, strict=True))
-        settings = resolve([*given, *(Given(*pair, "--sweep ") for pair in swept.items())])
-        variant = Variant(swept, settings.changed({"launch": None}))
+        variant = Variant(
+            swept, _for_twin([*given, *(Given(*pair, "--sweep ") for pair in swept.items())])
+        )
         if variant.folder in found:
             raise InputError(f"--sweep {variant.name}: is listed twice")
         if len(variant.folder) > MAX_NAME:
             raise InputError(f"--sweep {variant.name:.60}: is too long to name a folder")
         found[variant.folder] = variant
     return list(found.values())
+
+
+def _for_twin(given: Sequence[Given]) -> Settings:
+    """Drop the `launch` that a file may have kept from a run over ROS. A typed one is a mistake."""
+    settings = resolve(given)
+    for key, value, where in given:
+        of_launch = key.partition(".")[0] in ("launch", *Launch.model_fields)
+        if of_launch and value not in (None, "twin") and not where.endswith(": "):
+            raise InputError(f"{where}{key}: is for `hbrl up`; training runs in the twin alone")
+    return settings.changed({"launch": None})
 
 
 def _axis(text: str) -> tuple[str, list[Any]]:
