@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import logging
+import socket
 import sys
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -65,12 +66,19 @@ async def _greet(address: str) -> None:
     """Ask who is at an address. A `Client` would wait for ever on a port that says nothing."""
     from distributed import Security, rpc
 
-    if urlsplit(f"//{address.rpartition('//')[2]}").port is None:
+    place = urlsplit(f"//{address.rpartition('//')[2]}")
+    if place.port is None:
         raise ValueError("the address should be tcp://HOST:PORT")
     security = Security().get_connection_args("client")
-    async with rpc(address, timeout=CONNECT_SECONDS, connection_args=security) as peer:
-        if (role := (await peer.identity())["type"]) != "Scheduler":
-            raise ValueError(f"a {role} answers there")
+    try:
+        async with rpc(address, timeout=CONNECT_SECONDS, connection_args=security) as peer:
+            role = (await peer.identity())["type"]
+    except OSError:
+        # dask keeps only its last try's error, and its deadline may have cut that try short.
+        socket.create_connection((place.hostname, place.port), timeout=1).close()
+        raise
+    if role != "Scheduler":
+        raise ValueError(f"a {role} answers there")
 
 
 def _prepare(client: Any, address: str) -> None:
