@@ -46,7 +46,7 @@ def variants(given: Sequence[Given], sweeps: Sequence[str]) -> list[Variant]:
     for combination in product(*axes.values()):
         swept = dict(zip(axes, combination, strict=True))
         variant = Variant(
-            swept, _for_twin([*given, *(Given(*pair, "--sweep ") for pair in swept.items())])
+            swept, for_twin([*given, *(Given(*pair, "--sweep ") for pair in swept.items())])
         )
         if variant.folder in found:
             raise InputError(f"--sweep {variant.name}: is listed twice")
@@ -56,7 +56,7 @@ def variants(given: Sequence[Given], sweeps: Sequence[str]) -> list[Variant]:
     return list(found.values())
 
 
-def _for_twin(given: Sequence[Given]) -> Settings:
+def for_twin(given: Sequence[Given]) -> Settings:
     """Drop the `launch` that a file may have kept from a run over ROS. A typed one is a mistake."""
     settings = resolve(given)
     for key, value, where in given:

@@ -12,10 +12,11 @@ from hbrl.core.randomness import LEARNING, mix
 from hbrl.runs.comparison import estimate
 from hbrl.runs.families import read_policy
 from hbrl.runs.folder import RunFolder
-from hbrl.runs.resolving import Given, from_file, resolve
+from hbrl.runs.resolving import Given, from_file
 from hbrl.runs.settings import Settings
 from hbrl.runs.subsumption.behaviors import BehaviorLearning
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
+from hbrl.runs.sweep import for_twin
 from hbrl.runs.training import Map
 from hbrl.subsumption.analysis.control import control_probabilities, measure
 from hbrl.subsumption.analysis.noise import ERRORS, Misled, margins, reach
@@ -96,7 +97,7 @@ def noise_of(
 
 def _settings(given: Sequence[Given]) -> Settings:
     # Learning by episodes has the same targets as by ticks, and lets an error come in between.
-    return resolve([*given, Given("learn", "behaviors"), Given("behaviors.update", "episode")])
+    return for_twin([*given, Given("learn", "behaviors"), Given("behaviors.update", "episode")])
 
 
 def _how_it_was_learned(folder: RunFolder) -> list[Given]:
