@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hbrl.core.errors import InputError
+from hbrl.core.errors import InputError, check_finite
 from hbrl.core.experience import NOBODY, blank_experience
 from hbrl.core.home import at_home
 from hbrl.core.task import Task
@@ -53,7 +53,9 @@ class Policy:
         if (episodes is not None and episodes < 1) or not 0 <= seed < 2**62:
             raise InputError(f"episodes should be positive and seed not negative: {episodes, seed}")
         with blaming():
-            return self._stored.evaluate(episodes, seed)
+            scores = self._stored.evaluate(episodes, seed)
+        check_finite(scores, f"{self.path}: ")
+        return scores
 
     def act(self, observation: Sequence[float]) -> Decision:
         """Decide for one robot, from the numbers of the task's `observation`, in its order."""

@@ -26,10 +26,16 @@ def train(
         **settings: Whatever `--set` takes, such as `seed`, `episodes` or a task's constant.
     """
     given = from_experiment(os.fspath(experiment))
-    given += [Given(key, str(x) if isinstance(x, Path) else x) for key, x in settings.items()]
+    given += [Given(key, _as_typed(value)) for key, value in settings.items()]
     with blaming(), local_workers(workers) as pool:
         (only,) = variants(given, ())
         folder = RunFolder.create(only.settings, None if out is None else Path(out))
         with discarded_if_refused(folder.path):
             Run(folder).complete(pool)
     return load_policy(folder.path)
+
+
+def _as_typed(value: Any) -> Any:
+    """Name a policy or a file as `--set` would."""
+    value = value.path if isinstance(value, Policy) else value
+    return str(value) if isinstance(value, Path) else value

@@ -51,9 +51,10 @@ def from_experiment(name: str) -> list[Given]:
     built_in = {path.stem: path for path in (share_folder() / "config/experiments").glob("*.yaml")}
     if name in built_in:
         return from_file(built_in[name])
-    if not Path(name).suffix and not Path(name).exists():
+    path = at_home(name)
+    if not path.suffix and not path.exists():
         raise InputError(f"{unknown('experiment', name, sorted(built_in))}, or give a YAML file")
-    return from_file(Path(name))
+    return from_file(path)
 
 
 def from_assignment(text: str, where: str = "--set ") -> Given:
