@@ -22,6 +22,10 @@ NotNegative = Annotated[Real, Field(ge=0)]
 Share = Annotated[Real, Field(ge=0, le=1)]
 Limit = Annotated[float, Field(gt=0, allow_inf_nan=True), BeforeValidator(_number)]
 """A bound that `.inf` lifts."""
+Names = Annotated[
+    list[str], BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
+]
+"""A list, which may be typed as `a,b`."""
 
 
 class Schema(BaseModel):

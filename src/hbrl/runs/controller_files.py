@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hbrl.core.errors import InputError
-from hbrl.runs.families import parse_policy
+from hbrl.runs.families import parse_policy, policy_path
 from hbrl.runs.mux.policy_file import MuxFile
 from hbrl.runs.mux.twist_mux_file import is_twist_mux, read_twist_mux
 from hbrl.runs.policy_file import PolicyFile
@@ -13,8 +13,7 @@ from hbrl.runs.yaml_file import read_mapping
 
 def read_controller(paths: Sequence[Path]) -> PolicyFile:
     """Read one policy file or run's folder, or any number of twist_mux files."""
-    files = [path / "policy.yaml" if path.is_dir() else path for path in paths]
-    contents = {file: read_mapping(file) for file in files}
+    contents = {file: read_mapping(file) for file in map(policy_path, paths)}
     for file, values in contents.items():
         if not is_twist_mux(values):
             if len(contents) > 1:

@@ -59,7 +59,12 @@ def parse_policy(
     return policy
 
 
+def policy_path(path: Path) -> Path:
+    """Take a run's folder for the policy file in it."""
+    return path / "policy.yaml" if path.is_dir() else path
+
+
 def read_policy(path: Path) -> PolicyFile:
     """Read a policy file, or the policy of a run's folder."""
-    file = path / "policy.yaml" if path.is_dir() else path
+    file = policy_path(path)
     return parse_policy(read_mapping(file), f"{file}: ", file)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from hbrl.core.schema import Schema, Whole
+from hbrl.core.schema import Names, Schema, Whole
 from hbrl.runs.formats import FORMAT
 from hbrl.runs.hardware import hardware_for
 from hbrl.runs.hardware.section import Hardware
@@ -13,12 +13,6 @@ from hbrl.runs.hardware.section import Hardware
 Seed = Annotated[Whole, Field(ge=0, lt=2**62)]
 Section = Annotated[dict[str, Any], Field(default_factory=dict)]
 """A group of keys whose schema depends on other settings, such as the task's constants."""
-Names = Annotated[
-    list[str],
-    BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value),
-    Field(min_length=1),
-]
-"""A list, which may be typed as `a,b`."""
 
 
 class Launch(Schema):
@@ -35,7 +29,7 @@ class Launch(Schema):
     """The ROS domain. None takes the shell's on hardware, and otherwise one that nothing uses."""
     discovery: Literal["localhost", "subnet"] | None = None
     """None takes the shell's on hardware, and otherwise localhost."""
-    nodes: Names | None = None
+    nodes: Annotated[Names, Field(min_length=1)] | None = None
     """The nodes to start here. None starts them all."""
     shadow: bool = False
     """Whether to decide and record, and command nothing."""

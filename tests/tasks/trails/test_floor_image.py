@@ -73,7 +73,7 @@ def test_eight_trails_fit_and_the_top_of_the_image_is_north(tmp_path):
     floor = read_floor(stripes(tmp_path / "floor.png", [NAMED_COLOURS[n] for n in names[::-1]]))
     assert floor.names == ("blue", *names)
     assert floor.lines[-1].mean(axis=0) == pytest.approx([28, 130], abs=2)
-    assert (floor.classify(floor.picture())[::-1] == floor.colours).all()
+    assert (floor.picture()[::-1] == floor.palette[floor.colours]).all()
 
 
 @pytest.mark.parametrize(

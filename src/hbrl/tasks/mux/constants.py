@@ -4,24 +4,19 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from hbrl.core.errors import InputError, unknown
-from hbrl.core.schema import Real
+from hbrl.core.schema import Names, Real
 from hbrl.tasks.mux.twist_mux import TwistMux
-
-Inputs = Annotated[
-    list[str], BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)
-]
-"""Names of inputs, which may be typed as `a,b`."""
 
 
 class MuxConstants(TwistMux):
     """Listed inputs trade priorities, and only with neighbors, so all else keeps its rank."""
 
-    reorder: Inputs = []
+    reorder: Names = []
     """The inputs that may be reordered."""
-    pinned: Inputs = []
+    pinned: Names = []
     """Inputs that keep their rank, but are the robot's own behaviors and not a person's."""
     window: Annotated[Real, Field(ge=0.1, le=600)] = 10.0
     """Seconds for which one order is tried."""

@@ -28,9 +28,3 @@ class Floor(NamedTuple):
     def picture(self) -> NDArray[np.uint8]:
         """Return the floor as a sharp RGB image, top row first."""
         return self.palette[self.colours[::-1]]
-
-    def classify(self, rgb: NDArray[np.uint8]) -> NDArray[np.intp]:
-        """Return the nearest colour to each of a camera's pixels, of shape (..., 3)."""
-        offsets = rgb[..., None, :].astype(np.int32) - self.palette
-        nearest: NDArray[np.intp] = np.square(offsets).sum(axis=-1).argmin(axis=-1)
-        return nearest
