@@ -12,6 +12,11 @@ settings.load_profile("hbrl")
 
 
 @pytest.fixture
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
 def display(monkeypatch):
     command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1200x1000x24"]
     # conda-forge's Xvfb looks for its keymaps where xkeyboard-config no longer puts them.

@@ -7,16 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import hbrl
 from commands import succeeds
 from task_files import CHECKOUT
 
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def blocks(page):
@@ -83,3 +81,18 @@ def test_acting_on_a_bad_observation_is_refused(observation):
     Path("policy.yaml").write_text("format: 1\ntask: lifting\nstructure: [push_more]")
     with pytest.raises(hbrl.InputError, match="height, speed, tilt, rank"):
         hbrl.load_policy("policy.yaml").act(observation)
+
+
+def test_training_takes_a_file_at_home_and_goes_on_from_a_policy(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Path("few.yaml").write_text("task: lifting\nlearn: none\nepisodes: 1")
+    Path("policy.yaml").write_text("format: 1\ntask: lifting\nstructure: [push_more]")
+    policy = hbrl.load_policy("policy.yaml")
+    assert hbrl.train("~/few.yaml", policy=policy).structure == ["push_more"]
+
+
+def test_a_score_that_is_not_finite_is_refused():
+    constants = "constants: {rise_weight: 1.0e+308, push: 100}"
+    Path("policy.yaml").write_text(f"format: 1\ntask: lifting\nstructure: [push_more]\n{constants}")
+    with np.errstate(all="ignore"), pytest.raises(hbrl.InputError, match="should be finite"):
+        hbrl.load_policy("policy.yaml").evaluate()

@@ -8,10 +8,7 @@ from commands import hbrl, refusal, succeeds
 
 TYPED = "format: 1\ntask: lifting\nstructure: [push_more, stop]\n"
 
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def analysis(name, *arguments):

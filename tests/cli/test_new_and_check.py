@@ -12,10 +12,7 @@ from task_files import UNCOMPILED, line_of, rover
 
 DRIVE, LAG = "    return c.cruise\n", "state[1] += 0.1 * (commands[0, 0] - state[1])"
 
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def test_a_new_task_is_short_passes_and_is_never_overwritten():

@@ -14,10 +14,7 @@ from launches import wait_for
 SMALL = ("train", "lifting-structure", "--set", "episodes=4")
 ENDLESS = ("train", "lifting-structure", "--set", "learn=none", "--set", "episodes=1e7")
 
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def times():

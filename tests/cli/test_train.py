@@ -12,10 +12,7 @@ from hbrl.runs.yaml_file import read_mapping
 
 SMALL = ("train", "lifting-structure", "--set", "episodes=4")
 
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def test_help_imports_nothing_heavy():

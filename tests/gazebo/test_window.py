@@ -3,7 +3,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from PIL import ImageGrab
 
 from hbrl.core.errors import HbrlError, InputError
 from hbrl.gazebo.lifting import LiftingWorld
+from launches import wait_for
 
 SETTINGS = {"dt": 0.005, "physics_step": 0.005, "side": 1.0, "travel": (0.0, 4.5)}
 
@@ -26,14 +26,6 @@ def home(tmp_path, monkeypatch):
     return tmp_path
 
 
-def wait_for(condition, meanwhile=lambda: None):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        meanwhile()
-        time.sleep(0.1)
-
-
 def windows(home):
     """Return the process group of each live window of this test. Jetty's has two processes."""
     found = set()
@@ -44,8 +36,9 @@ def windows(home):
     return found
 
 
-def crate_row():
+def crate_row_after_a_step(world):
     """Return how far down the screen the pale wood of the crate is, from 0 to 1; NaN if unseen."""
+    world.step([0, 0, 0])  # a server answers its window only while it steps
     picture = ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).convert("HSV")
     hue, saturation, _ = np.moveaxis(np.asarray(picture), 2, 0)
     rows, _ = np.nonzero((hue > 20) & (hue < 32) & (saturation > 80) & (saturation < 130))
@@ -62,9 +55,9 @@ def test_the_window_shows_resets_and_changes_nothing_even_when_closed(home, capf
         expected = episode(headless)
     with LiftingWorld(**SETTINGS, gui=True) as world:
         world.reset([4, 4, 4])
-        wait_for(lambda: crate_row() < 0.35, lambda: world.step([0, 0, 0]))
+        wait_for(lambda: crate_row_after_a_step(world) < 0.35)
         world.reset([0.5, 0.5, 0.5])
-        wait_for(lambda: crate_row() > 0.55, lambda: world.step([0, 0, 0]))
+        wait_for(lambda: crate_row_after_a_step(world) > 0.55)
         assert episode(world) == expected
         (window,) = windows(home)
         os.killpg(window, signal.SIGTERM)

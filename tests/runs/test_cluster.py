@@ -1,6 +1,7 @@
 """A real scheduler, and workers in processes of their own, all on loopback."""
 
 import json
+import shutil
 import signal
 import socket
 import subprocess
@@ -13,16 +14,14 @@ import pytest
 from distributed import Client
 
 from commands import files_in, refusal, started, succeeds
+from hbrl.core.share import share_folder
 from launches import wait_for
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 SET = ("train", "lifting-structure", "--runs", 8, "--sweep", "episodes=20,50")
 EVOLUTION = ("train", "lifting-coevolution", "--set", "generations=8", "--set", "evaluations=40")
 
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +71,15 @@ def test_a_task_file_reaches_workers_that_cannot_read_it(cluster, command):
     succeeds("new", "mine", "--from", "lifting")
     succeeds(*command, "--set", "task=mine.py", "--workers", 1, "--out", "here")
     succeeds(*command, "--set", "task=mine.py", "--scheduler", cluster.address, "--out", "there")
+    assert files_in("there") == files_in("here")
+
+
+def test_trails_evolve_alike_on_a_floor_that_workers_cannot_read(cluster):
+    shutil.copy(share_folder() / "config/floors/three-trails.png", "mine.png")
+    changes = ("floor=mine.png", "generations=2", "childhood=200", "adulthood=200")
+    command = ("train", "trails-evolution", *(f"--set={change}" for change in changes))
+    succeeds(*command, "--workers", 1, "--out", "here")
+    succeeds(*command, "--scheduler", cluster.address, "--out", "there")
     assert files_in("there") == files_in("here")
 
 

@@ -17,10 +17,7 @@ from task_files import UNCOMPILED, line_of, rover
 FEW = ("--set", "episodes=12")
 SHORT = ("ticks=100", "ticks=10")
 
-
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 
 def reward(policy):
