@@ -76,6 +76,7 @@ def test_it_goes_on_from_where_it_stopped(done, tmp_path):
 def test_other_work_is_never_mixed_in(done, tmp_path):
     out = done[0]
     assert f"hbrl reproduce --quick --seed 5 --out {out}" in refusal("reproduce", "--out", out)
+    assert "give `hbrl reproduce` this folder" in refusal("resume", out)
     assert "is taken" in refusal(*QUICK, "--out", out / "lifting-learning")
     assert "choose from thesis, paper" in refusal(*QUICK, "--only", "x", "--out", tmp_path)
     shutil.copy(out / "reproduction.json", tmp_path)

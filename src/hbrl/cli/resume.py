@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hbrl.cli.options import SchedulerOption, WorkersOption
+from hbrl.core.errors import InputError
 
 if TYPE_CHECKING:
     from hbrl.runs.workers import Workers
@@ -22,7 +23,10 @@ def resume(
 ) -> None:
     """Go on from the last checkpoint. The result is that of an unbroken run."""
     from hbrl.runs.cluster import open_workers
+    from hbrl.runs.folder import REPRODUCTION
 
+    if (folder / REPRODUCTION).is_file():
+        raise InputError(f"{folder}: is a reproduction; give `hbrl reproduce` this folder as --out")
     with open_workers(workers, scheduler) as pool:
         carry_out(folder, pool)
 

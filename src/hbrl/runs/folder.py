@@ -21,6 +21,9 @@ from hbrl.runs.training import Metrics
 from hbrl.runs.yaml_file import to_text
 from hbrl.tasks.files import copies, stem
 
+REPRODUCTION = "reproduction.json"
+"""The file that marks a folder of `hbrl reproduce`."""
+
 
 class RunFolder:
     """Where one run keeps its settings, policy, metrics, summary, checkpoint and bag."""

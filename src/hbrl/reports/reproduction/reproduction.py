@@ -11,12 +11,11 @@ from hbrl.core.home import at_home
 from hbrl.reports.reproduction.experiment import Experiment, Size
 from hbrl.reports.reproduction.paper import PAPER
 from hbrl.reports.reproduction.thesis import THESIS
-from hbrl.runs.folder import claim_folder, read_json
+from hbrl.runs.folder import REPRODUCTION, claim_folder, read_json
 from hbrl.runs.formats import FORMAT
 from hbrl.runs.run_set import RunSet
 
 PUBLICATIONS = {"thesis": THESIS, "paper": PAPER}
-PLAN = "reproduction.json"
 
 
 def chosen(names: Sequence[str]) -> list[Experiment]:
@@ -40,10 +39,10 @@ class Reproduction:
     def claim(cls, out: Path | None, quick: bool, seed: int) -> Self:
         """Go on in `out` if it holds the same reproduction, or else take an empty or new folder."""
         plan = {"format": FORMAT, "quick": quick, "seed": seed}
-        if out is None or not (at_home(out) / PLAN).is_file():
+        if out is None or not (at_home(out) / REPRODUCTION).is_file():
             text = json.dumps(plan, indent=2) + "\n"
-            return cls(claim_folder(out, ["reproduction"], PLAN, text), quick, seed)
-        stored = read_json(at_home(out) / PLAN)
+            return cls(claim_folder(out, ["reproduction"], REPRODUCTION, text), quick, seed)
+        stored = read_json(at_home(out) / REPRODUCTION)
         if stored != plan:
             begun = cls(out, bool(stored.get("quick")), stored.get("seed", 0))
             raise InputError(
