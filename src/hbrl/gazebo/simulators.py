@@ -7,19 +7,17 @@ from typing import Any
 from hbrl.core.errors import InputError
 from hbrl.core.schema import Schema
 from hbrl.tasks import robots_of
-from hbrl.tasks.files import is_file
 
-_LIFTING = "hbrl.gazebo.lifting_task:LiftingSimulator"
 SIMULATORS = {
-    "lifting": _LIFTING,
-    "lifting-incremental": _LIFTING,
+    "lifting": "hbrl.gazebo.lifting_task:LiftingSimulator",
     "trails": "hbrl.gazebo.trails:open_world",
 }
+"""By `robots_of` a task."""
 
 
 def open_simulator(task: str, constants: Schema) -> AbstractContextManager[Any]:
     """Start a task's world, as the simulator that its kind of policy is scored in."""
-    world = robots_of(task) if is_file(task) else task
+    world = robots_of(task)
     if world not in SIMULATORS:
-        raise InputError(f"backend: {task} has no Gazebo world; {', '.join(SIMULATORS)} do")
+        raise InputError(f"backend: {task} has no Gazebo world; {' and '.join(SIMULATORS)} do")
     return closing(resolve_name(SIMULATORS[world])(task, constants))
