@@ -13,7 +13,7 @@ from hbrl.ros.mode import Mode
 from hbrl.ros.node import Node
 from hbrl.ros.topic import pack_record, unpack_record
 from hbrl.runs.deploying import check_trained_for
-from hbrl.runs.families import parse_policy, start_training
+from hbrl.runs.families import parse_policy, policy_path, start_training
 from hbrl.runs.folder import replace_text
 from hbrl.runs.named_files import identified
 from hbrl.runs.online import Online
@@ -114,7 +114,7 @@ class Steering:
 
 def _read_for(task: str, path: Path) -> PolicyFile:
     """Read a policy as one for the run's own task. A task file that it names is never run."""
-    file = path / "policy.yaml" if path.is_dir() else path
+    file = policy_path(path)
     values, where = dict(read_mapping(file)), f"{file}: "
     if not same_task(named := values.pop("task", None), task):
         raise InputError(f"{where}is for the task {named!s:.200}, not {task}")
