@@ -50,5 +50,6 @@ def test_refusals():
     assert "unknown selection" in refusal("analyze", "control", "p.yaml", "--selection", "soft")
     assert "--error: should be above 0" in refusal("analyze", "noise", "--error", 0)
     assert "has a table" in refusal("analyze", "noise", "--set", "task=lifting-incremental")
+    assert "is taken" in refusal("analyze", "noise", "--runs", 1000, "--out", ".")
     assert hbrl("analyze", "control", "--excited", "nan").status == 2
     assert list(Path().iterdir()) == [Path("p.yaml")]

@@ -89,6 +89,7 @@ def noise(
     it learns the tables of lifting under the hand design's structure.
     """
     from hbrl.reports.noise import noise_figure, noise_text
+    from hbrl.runs.folder import check_free
     from hbrl.runs.progress import compile_notice
     from hbrl.runs.resolving import from_assignment
     from hbrl.runs.subsumption.analyses import noise_of
@@ -97,6 +98,7 @@ def noise(
     for error in errors or ():
         if not 0 < error <= 1e100:
             raise InputError(f"--error: should be above 0 and at most 1e100, not {error}")
+    check_free(out)
     changes = [*map(from_assignment, assignments or ())]
     with compile_notice(), local_workers(workers) as pool:
         results = noise_of(policy, changes, errors or (), runs, pool)

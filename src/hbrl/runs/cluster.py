@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from hbrl.core.errors import HbrlError, InputError, MissingError
-from hbrl.runs.workers import Workers, local_workers
+from hbrl.runs.workers import RESUME, Workers, local_workers
 
 CONNECT_SECONDS = 3
 PACKAGES = ("hbrl", "numba", "numpy")
@@ -55,9 +55,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         yield Workers(client.get_executor(pure=False), lambda: _threads(client))
     except (KilledWorker, CancelledError, CommClosedError) as error:
         cause = "its workers keep dying" if isinstance(error, KilledWorker) else "it was lost"
-        raise HbrlError(
-            f"--scheduler {address}: {cause}; `hbrl resume` goes on from the last checkpoint"
-        ) from None
+        raise HbrlError(f"--scheduler {address}: {cause}; {RESUME}") from None
     finally:
         client.close()
 

@@ -90,12 +90,20 @@ def claim_folder(out: Path | None, names: Sequence[str], marker: str, text: str)
             for name, content in (sources | {marker: text.encode()}).items():
                 replace_bytes(path / name, content)
     except FileExistsError:
-        raise InputError(
-            f"out: {out} is taken, and is never overwritten; name a new folder"
-        ) from None
+        raise _taken(out) from None
     except OSError as error:
         raise InputError(f"out: {error.filename}: {error.strerror}") from None
     return path
+
+
+def check_free(out: Path | None) -> None:
+    """Refuse a folder that is taken, before work that claims it only when it is done."""
+    if out is not None and any(at_home(out).glob("*")):
+        raise _taken(out)
+
+
+def _taken(out: Path | None) -> InputError:
+    return InputError(f"out: {out} is taken, and is never overwritten; name a new folder")
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from hbrl.tasks.loading import with_files
 
 T = TypeVar("T")
 
+RESUME = "`hbrl resume` goes on from the last checkpoint"
 _PR_SET_PDEATHSIG = 1
 
 
@@ -43,10 +44,7 @@ def local_workers(count: int | None = None) -> Iterator[Workers]:
     try:
         yield Workers(executor, lambda: executor.count)
     except BrokenExecutor:
-        raise HbrlError(
-            "a worker process died, perhaps for lack of memory; `hbrl resume` goes on from the"
-            " last checkpoint"
-        ) from None
+        raise HbrlError(f"a worker process died, perhaps for lack of memory; {RESUME}") from None
     finally:
         executor.shutdown(cancel_futures=True)
 
