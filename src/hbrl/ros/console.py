@@ -17,6 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from hbrl.core.errors import HbrlError, InputError
+from hbrl.ros.isolation import without_shared_memory
 from hbrl.runs.topics import DIAGNOSTICS, NODE_MARK
 
 PATIENCE = 15.0
@@ -113,6 +114,8 @@ class Console:
 @contextmanager
 def console(namespace: str, domain: int | None) -> Iterator[Console]:
     """Join a domain, or else the shell's."""
+    # Opening our shared-memory port can hold a node up for a third of a second, and trip it.
+    os.environ.update(without_shared_memory(dict(os.environ)))
     context = rclpy.Context()
     options = SignalHandlerOptions.NO
     rclpy.init(args=[], context=context, domain_id=domain, signal_handler_options=options)

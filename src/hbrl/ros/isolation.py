@@ -38,7 +38,7 @@ def isolated(environment: Mapping[str, str], domain: int | None, discovery: str)
         domain = _claim_domain(environment.get("ROS_DOMAIN_ID"))
     dropped = REACHING_OUT if discovery == "localhost" else ()
     kept = {name: value for name, value in environment.items() if name not in dropped}
-    return _without_shared_memory(kept) | {
+    return without_shared_memory(kept) | {
         "ROS_DOMAIN_ID": str(domain),
         "ROS_AUTOMATIC_DISCOVERY_RANGE": discovery.upper(),
     }
@@ -56,11 +56,11 @@ def connected(
     if domain is None:
         domain = int(environment.get("ROS_DOMAIN_ID") or 0)
     if discovery is None:
-        return _without_shared_memory(chosen) | {"ROS_DOMAIN_ID": str(domain)}
+        return without_shared_memory(chosen) | {"ROS_DOMAIN_ID": str(domain)}
     return isolated(chosen, domain, discovery)
 
 
-def _without_shared_memory(environment: dict[str, str]) -> dict[str, str]:
+def without_shared_memory(environment: dict[str, str]) -> dict[str, str]:
     """Add hbrl's Fast DDS profile, which says why, unless the user has one."""
     if environment.get(JAZZY_PROFILE) or environment.get(PROFILE):
         return environment
