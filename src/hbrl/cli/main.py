@@ -9,6 +9,7 @@ from importlib import import_module
 
 from hbrl.core.errors import HbrlError, MissingError
 from hbrl.core.home import stand_in_for_home
+from hbrl.core.threads import keep_blas_to_one_thread
 from hbrl.runs.terminal import write_utf8
 from hbrl.tasks.blame import blaming
 
@@ -39,6 +40,7 @@ def main() -> None:
     """Run the command that the user typed."""
     write_utf8()
     stand_in_for_home()
+    keep_blas_to_one_thread()
     gc.set_threshold(50_000)  # or imports spend a tenth of their time looking for garbage
     # A KeyboardInterrupt inside an import or the compiler prints a traceback, or is swallowed.
     # So Ctrl-C ends the process, except where a command enters an `Interruption` to clean up.

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from hbrl.core.errors import HbrlError, InputError, unknown
+from hbrl.core.threads import keep_blas_to_one_thread
 from hbrl.runs.interruption import Interruption
 from hbrl.runs.terminal import write_utf8
 from hbrl.tasks.blame import blaming
@@ -20,6 +21,7 @@ def main() -> None:
     parser.add_argument("--parent", type=int, help="stop when this is no longer the parent process")
     given, ros_arguments = parser.parse_known_args()
     write_utf8()
+    keep_blas_to_one_thread()
 
     # The slow imports come after this, so that an early Ctrl-C is as quiet as a late one.
     with Interruption() as interruption:
