@@ -17,26 +17,25 @@ EVERY_QOS = (
 
 
 class EmergencyStop:
-    """Tells when it is pressed or released, and when one of its publishers is lost."""
+    """Calls back with True when pressed, and False when released or its publishers are gone."""
 
-    def __init__(
-        self, node: Node, topic: str, on_change: Callable[[bool], None], on_loss: Callable[[], None]
-    ) -> None:
-        self._on_change, self._on_loss = on_change, on_loss
-        self._pressed, self._publishers = False, 0
+    def __init__(self, node: Node, topic: str, on_change: Callable[[bool], None]) -> None:
+        self._on_change, self._pressed, self._publishers = on_change, False, 0
         quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
         self._subscriptions = [
             node.create_subscription(Bool, topic, self._on_message, qos, event_callbacks=quiet)
             for qos in EVERY_QOS
         ]
 
-    def tend(self) -> None:
-        """Count a press that nobody can take back, such as `ros2 topic pub --once`, as over."""
+    def lost_publisher(self) -> bool:
+        """Say whether a publisher has gone since the last call.
+
+        A press that nobody can then take back, such as `ros2 topic pub --once`, counts as over.
+        """
         before, self._publishers = self._publishers, self._subscriptions[0].get_publisher_count()
-        if self._publishers < before:
-            self._on_loss()
         if self._pressed and not self._publishers:
             self._on_message(Bool(data=False))
+        return self._publishers < before
 
     def _on_message(self, message: Bool) -> None:
         if message.data != self._pressed:

@@ -53,8 +53,8 @@ class Mux(Node):
                 self.create_subscription(Bool, topic.name, callback, qos, event_callbacks=quiet)
         stop, locks = graph.emergency_stop.name, (each.name for each in rig.locks.values())
         if rig.resolved(stop) not in map(rig.resolved, locks):
-            # It is never tended, so a press holds as a lock does, even once its publisher is gone.
-            EmergencyStop(self, stop, self._on_emergency, on_loss=lambda: None)
+            # Its publishers are never counted, so a press holds as a lock does once they are gone.
+            EmergencyStop(self, stop, self._on_emergency)
 
     def now(self) -> float:
         """Return the time in seconds."""

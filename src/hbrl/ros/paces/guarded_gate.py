@@ -48,9 +48,7 @@ class GuardedGate(Gate):
         self._send_sensors = robot.sender(graph.sensors[index])
         self._send_latencies = robot.sender(graph.latency[index])
         self._wiring = Wiring(robot, graph.rig.readings(), graph.cmd_vel[index], controller)
-        self._emergency = EmergencyStop(
-            robot, hardware.emergency_stop, self._on_emergency, self._on_button_gone
-        )
+        self._emergency = EmergencyStop(robot, hardware.emergency_stop, self._on_emergency)
         robot.heartbeat = HEARTBEAT
         robot.listen(graph.cmd_vel[index], self._on_cmd_vel)
         robot.listen(graph.jog[index], self._on_jog)
@@ -81,7 +79,8 @@ class GuardedGate(Gate):
         now = time.monotonic()
         for name, fault in self._wiring.faults(now):
             self._guard.flag(name, fault)
-        self._emergency.tend()
+        if self._emergency.lost_publisher() and self._guard.state in MOVING:
+            self._guard.trip("a publisher of the emergency stop has gone")
         if now - self._sent_at >= 0.9 * TURN or self._guard.state is not self._told:
             self._drive()
         if self._latencies and now - self._latencies_at > LATENCY_EVERY:
@@ -137,10 +136,6 @@ class GuardedGate(Gate):
 
     def _on_supervisor(self, _message: String) -> None:
         self._guard.hear("supervisor", time.monotonic())
-
-    def _on_button_gone(self) -> None:
-        if self._guard.state in MOVING:
-            self._guard.trip("a publisher of the emergency stop has gone")
 
     def _on_emergency(self, pressed: bool) -> None:
         self._guard.set_emergency(pressed)
