@@ -121,3 +121,12 @@ def test_an_episode_with_a_lost_tick_has_no_score(bench):
             judge(Transition(episode, tick, (), at_goal, decision, at_goal))
     run.run(1)
     assert scores == [{"episode": episode, "value": 1.0} for episode in (0, 3)]
+
+
+def test_a_simulation_takes_an_order_before_every_node_has_spoken(bench):
+    run = bench(["supervisor", "critic"], "backend:=twin")
+    modes = run.records(run.graph.mode)
+    run.start()
+    run.nodes["supervisor"]._steering.pause(True)
+    run.run(1, silent="critic")
+    assert [mode["paused"] for mode in modes] == [True]

@@ -28,7 +28,9 @@ class Steering:
     """Each action returns what it did, or raises an `InputError`. It needs no robots."""
 
     def __init__(self, node: Node) -> None:
-        self._graph, self._mode, self._begun = node.graph, Mode(), False
+        self._graph, self._mode = node.graph, Mode()
+        self._begun = node.graph.pace.simulated
+        """A simulation runs without waiting for `begin`, so no order may wait for it either."""
         self._states: dict[str, String] = {}
         self._held: PolicyFile | None = None
         self._source = "the learners'" if node.online.learners else "as launched"
