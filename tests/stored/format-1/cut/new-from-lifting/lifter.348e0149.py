@@ -1,0 +1,117 @@
+"""`lifting`: behaviors set a lift's speed outright, and each can also be learned as a table."""
+
+import math
+
+from hbrl.core.behavior import Behavior, Table
+from hbrl.core.schema import NotNegative, Positive, Real
+from hbrl.tasks.lifting import twin
+from hbrl.tasks.lifting.imperfect import LiftingTask
+from hbrl.tasks.lifting.twin import HIGHEST, LOWEST, Command, Observation
+
+
+class Constants(twin.LiftingConstants):
+    """The behaviors' numbers, and the reward's."""
+
+    push: Positive = 1.0
+    """The speed at which behaviors raise or lower a lift."""
+    brake: Positive = 0.5
+    margin: NotNegative = 0.2
+    """How near the goal counts as there."""
+    still: NotNegative = 0.2
+    """The speed below which a lift counts as at rest."""
+    tilt_weight: Real = 0.5
+    rest_weight: Real = 0.1
+    rise_weight: Real = 5.0
+    speed_weight: Real = 0.1
+
+
+def push_more(_o: Observation, c: Constants) -> float:
+    """Always, v = push."""
+    return c.push
+
+
+def dont_go_fast(o: Observation, c: Constants) -> float | None:
+    """When v > fast, v = v - brake."""
+    return _slower(o, c) if o.speed > c.fast else None
+
+
+def stop(o: Observation, c: Constants) -> float | None:
+    """When z ≥ goal - margin, v = 0."""
+    return 0.0 if _arrived(o, c) else None
+
+
+def hurry_up(o: Observation, c: Constants) -> float | None:
+    """When tilted and lowest, v = push."""
+    return c.push if o.tilt > c.tilted and o.rank == LOWEST else None
+
+
+def slow_down(o: Observation, c: Constants) -> float | None:
+    """When tilted and highest, v = -push."""
+    return -c.push if o.tilt > c.tilted and o.rank == HIGHEST else None
+
+
+def reward(
+    before: Observation, _command: Command, after: Observation, _tick: int, c: Constants
+) -> float:
+    """Reward levelling, resting at the goal and rising to it, and charge for speed.
+
+    -0.5·Δτ·[τ > τ0] + 0.1·[|z - goal| < 0.2 and at rest] + 5·Δz·[z < goal] - 0.1·[v > v_max]
+    """
+    rise = after.height - before.height
+    resting = (abs(after.height - c.goal) < c.margin) & (abs(rise) < c.still * c.dt)
+    return (
+        (c.tilt_weight * (before.tilt - after.tilt) if after.tilt > c.tilted else 0.0)
+        + (c.rest_weight if resting else 0.0)
+        + (c.rise_weight * rise if after.height < c.goal else 0.0)
+        - (c.speed_weight if after.speed > c.fast else 0.0)
+    )
+
+
+def _slower(o: Observation, c: Constants) -> float:
+    return max(0.0, o.speed - c.brake)
+
+
+def _arrived(o: Observation, c: Constants) -> int:
+    return int(o.height >= c.goal - c.margin)
+
+
+def _speed_bin(o: Observation, _c: Constants) -> int:
+    return math.ceil(min(max(o.speed, 0.0), 5.0))
+
+
+def _posture(o: Observation, c: Constants) -> int:
+    return 2 * int(o.rank) + int(o.tilt > c.tilted)
+
+
+_SPEEDS = ("v ≤ 0", "0 < v ≤ 1", "1 < v ≤ 2", "2 < v ≤ 3", "3 < v ≤ 4", "v > 4")
+_PLACES = ("z < goal - margin", "z ≥ goal - margin")
+_POSTURES = tuple(
+    f"{tilt} and {rank}" for rank in ("lowest", "middle", "highest") for tilt in ("level", "tilted")
+)
+
+TASK = LiftingTask(
+    constants=Constants(),
+    observation=Observation,
+    command=Command,
+    reset=twin.reset,
+    observe=twin.observe,
+    step=twin.step,
+    reward=reward,
+    score=twin.score,
+    idle=twin.keep_speed,
+    command_range=[(-5.0, 5.0)],
+    behaviors=(
+        Behavior(
+            "push_more", push_more, Table(lambda o, c: 0, ["always"], {"v = push": push_more})
+        ),
+        Behavior(
+            "dont_go_fast", dont_go_fast, Table(_speed_bin, _SPEEDS, {"v = v - brake": _slower})
+        ),
+        Behavior("stop", stop, Table(_arrived, _PLACES, {"v = 0": lambda o, c: 0.0})),
+        Behavior("hurry_up", hurry_up, Table(_posture, _POSTURES, {"v = push": push_more})),
+        Behavior(
+            "slow_down", slow_down, Table(_posture, _POSTURES, {"v = -push": lambda o, c: -c.push})
+        ),
+    ),
+    hand_design=twin.HAND_DESIGN,
+)

@@ -1,0 +1,43 @@
+# A run's settings, as hbrl wrote them.
+task: lifting
+learn: structure
+seed: 0
+constants:
+  robots: 3
+  ticks: 300
+  dt: 0.005
+  physics_step: 0.005
+  side: 1.0
+  travel: [0.0, 4.5]
+  start: [2.0, 3.0]
+  last_start: [2.0, 3.0]
+  max_speed: .inf
+  max_acceleration: .inf
+  delay: 0.0
+  height_noise: 0.0
+  tilt_noise: 0.0
+  coast: true
+  goal: 3.0
+  fast: 5.0
+  tilted: 5.0
+  score_band: 0.5
+  score_tilt: 10.0
+  push: 1.0
+  brake: 0.5
+  margin: 0.2
+  still: 0.2
+  tilt_weight: 0.5
+  rest_weight: 0.1
+  rise_weight: 5.0
+  speed_weight: 0.1
+episodes: 8
+pinned: null
+learner: race
+options:
+  entrants: 10
+  evidence: 1.7
+  max_starts: 50
+  opening: 5.0
+  sketches: 0.05
+  closing: 0.2
+format: 1  # last, so that a file that is cut off is noticed
