@@ -36,7 +36,7 @@ class Lab:
         listen = partial(self.node.create_subscription, qos_profile=newest)
         for robot, topic in enumerate(CONTROLLERS):
             listen(Float64MultiArray, topic, self._on_command(robot))
-            listen(String, f"robot_{robot}/status", self._on_status(robot))
+            listen(String, f"hbrl/robot_{robot}/status", self._on_status(robot))
         listen(DiagnosticArray, "/diagnostics", self._on_diagnostics)
         self._faults = self.node.create_publisher(String, "stand_in/faults", 10)
 

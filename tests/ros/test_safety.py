@@ -65,7 +65,7 @@ def test_every_fault_stops_every_lift(tmp_path, monkeypatch):
 def nothing_moves_until_enabled(lab):
     lab.wait_for(lambda: all(lab.says(f"robot_{robot}") == "disabled" for robot in range(3)))
     # As a played bag would: the order is well formed, but its tokens are another run's.
-    orders = lab.node.create_publisher(String, "orders", LOSSLESS)
+    orders = lab.node.create_publisher(String, "hbrl/orders", LOSSLESS)
     lab.wait_for(lambda: orders.get_subscription_count() == 3)
     orders.publish(String(data=json.dumps({"order": "enable", "tokens": ["0" * 32] * 3})))
     lab.rest(0.5)

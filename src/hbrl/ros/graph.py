@@ -45,6 +45,8 @@ class Graph:
 
     folder: RunFolder
     """Given once the run is sure to start."""
+    guest = False
+    """Whether it joins a graph that is someone else's, where any plain name may be taken."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings, self.launch = settings, settings.launch or Launch()
@@ -73,28 +75,33 @@ class Graph:
         self.clock = Topic("clock", Clock)
         self.sensors = [Topic(f"{robot}/sensors", Float64MultiArray) for robot in robots]
         self.cmd_vel = [Topic(f"{robot}/cmd_vel", command) for robot in robots]
-        self.observations = Topic(topics.OBSERVATIONS, Float64MultiArray, lossless=True)
-        self.decisions = Topic(topics.DECISIONS, Float64MultiArray, lossless=True)
-        self.reward = Topic(topics.REWARD, Float64MultiArray, lossless=True)
-        self.run_settings = Topic(topics.SETTINGS, String, latched=True)
-        self.performance = Topic(topics.PERFORMANCE, String, latched=True)
-        self.policy = {x: Topic(topics.POLICY + x, String, True) for x in online.learners}
-        self.learned = {x: Topic(topics.LEARNED + x, String, True) for x in online.learners}
-        self.loaded = Topic(topics.POLICY + topics.LOADED, String, latched=True)
-        self.episodes = Topic("episodes", String, latched=True)
+        own = topics.OWN
+        public = own if self.guest else ""
+        self.observations = Topic(public + topics.OBSERVATIONS, Float64MultiArray, lossless=True)
+        self.decisions = Topic(public + topics.DECISIONS, Float64MultiArray, lossless=True)
+        self.reward = Topic(public + topics.REWARD, Float64MultiArray, lossless=True)
+        self.run_settings = Topic(public + topics.SETTINGS, String, latched=True)
+        self.performance = Topic(public + topics.PERFORMANCE, String, latched=True)
+        self.policy = {x: Topic(public + topics.POLICY + x, String, True) for x in online.learners}
+        self.learned = {
+            x: Topic(public + topics.LEARNED + x, String, True) for x in online.learners
+        }
+        self.loaded = Topic(public + topics.POLICY + topics.LOADED, String, latched=True)
+        self.episodes = Topic(public + "episodes", String, latched=True)
         self.followers = {
-            name: Topic(f"{name}/progress", UInt64, latched=True)
+            name: Topic(f"{own}{name}/progress", UInt64, latched=True)
             for name in (*learners, "recorder")
         }
 
-        self.status = {name: Topic(f"{name}/status", String, depth=10) for name in self.nodes}
-        self.mode = Topic("mode", String, latched=True)
-        self.orders = Topic("orders", String, latched=True)
+        self.status = {name: Topic(f"{own}{name}/status", String, depth=10) for name in self.nodes}
+        self.mode = Topic(own + "mode", String, latched=True)
+        self.orders = Topic(own + "orders", String, latched=True)
         self.jog = [Topic(f"{robot}/jog", command) for robot in robots]
         self.latency = [Topic(robot + topics.LATENCY, Float64MultiArray) for robot in robots]
-        self.emergency_stop = Topic(self.hardware.emergency_stop, Bool)
+        stop = self.hardware.emergency_stop
+        self.emergency_stop = Topic(stop, Bool) if stop else None
         self.diagnostics = Topic(topics.DIAGNOSTICS, DiagnosticArray)
-        self.markers = Topic("markers", MarkerArray)
+        self.markers = Topic(public + "markers", MarkerArray)
 
         # The team's rows are led by the episode and the tick, and decisions also by the versions.
         # A real robot's sensors are led by the time of their reading.
@@ -112,9 +119,21 @@ class Graph:
             "critic": Critic,
         }
 
+    def node_name(self, node: str) -> str:
+        """Return the name that ROS knows one of `nodes` by, such as `hbrl_recorder` in a guest."""
+        return f"hbrl_{node}" if self.guest and node != self.pace.last else node
+
+    def service_names(self, service: str) -> list[str]:
+        """Return the names under which the supervisor offers a service, such as `pause`.
+
+        `hbrl call` uses the first, so it never reaches another program's `reset` or `pause`.
+        """
+        return [topics.OWN + service, *([] if self.guest else [service])]
+
     def recorded(self) -> list[Topic]:
         """Return the topics that go into the bag."""
-        safety = [self.emergency_stop, self.orders, self.diagnostics, *self.jog, *self.latency]
+        stop = [self.emergency_stop] if self.emergency_stop else []
+        safety = [*stop, self.orders, self.diagnostics, *self.jog, *self.latency]
         return [
             *([self.clock] if self.pace.simulated else safety),
             *self.rig.recorded(),

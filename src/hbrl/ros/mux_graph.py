@@ -15,7 +15,6 @@ from hbrl.ros.topic import Topic
 from hbrl.runs.hardware.mux import MuxHardware
 from hbrl.runs.mux.online import MuxOnline
 from hbrl.runs.settings import Settings
-from hbrl.runs.topics import MUX_REWARD
 
 
 class _MuxPace(WallClock):
@@ -28,6 +27,7 @@ class _MuxPace(WallClock):
 class MuxGraph(Graph):
     """The mux stands for the robots and the arbiter, and a reward topic for the critic."""
 
+    guest = True
     rig: MuxRig
     online: MuxOnline
     hardware: MuxHardware
@@ -35,9 +35,6 @@ class MuxGraph(Graph):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self.pace, self.robots = _MuxPace(), []
-        if self.rig.resolved(self.rig.reward.name) == self.rig.resolved(self.reward.name):
-            # The user's topic has another type, so the windows' rewards need another name.
-            self.reward = self.reward._replace(name=MUX_REWARD)
         self.controller = Topic("mux/controller", String, latched=True)
 
     def control_nodes(self) -> dict[str, Callable[[str, Graph, Bus], Node]]:

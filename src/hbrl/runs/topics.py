@@ -3,6 +3,8 @@
 import json
 from collections.abc import Sequence
 
+OWN = "hbrl/"
+"""Comes before the names of topics and services that another program's must not meet."""
 SETTINGS = "settings"
 OBSERVATIONS = "observations"
 DECISIONS = "decisions"

@@ -16,7 +16,6 @@ class MuxHardware(Hardware):
     """Times are in seconds. Without a `reward_topic`, the reward node starts."""
 
     cmd_vel_out: TopicName = "cmd_vel_out"
-    use_sim_time: bool = False
     timeout: Timeout = 2.0
     """The longest that the reward may be silent before learning freezes."""
     sensor_timeout: Timeout = 1.0

@@ -1,0 +1,42 @@
+"""The names of hbrl's topics, services and nodes leave room for other programs'."""
+
+import pytest
+
+from hbrl.core.errors import InputError
+from hbrl.core.share import share_folder
+from hbrl.ros.graph import graph_for
+from hbrl.ros.preparing import settings_from
+from hbrl.ros.topic import Topic
+from hbrl.runs.hardware.section import Hardware
+
+MUX = share_folder() / "config/mux"
+
+
+def topics_of(graph):
+    for value in vars(graph).values():
+        many = value.values() if isinstance(value, dict) else value
+        for each in many if isinstance(value, dict | list) else [value]:
+            if isinstance(each, Topic):
+                yield each
+
+
+def test_a_mux_takes_no_plain_name():
+    config = f"config:={MUX}/twist_mux.yaml,{MUX}/learning.yaml"
+    graph = graph_for(settings_from("mux", [config])[0])
+    users = {graph.emergency_stop, graph.diagnostics, graph.clock, *graph.sensors, *graph.cmd_vel}
+    names = {topic.name for topic in set(topics_of(graph)) - users - {*graph.jog, *graph.latency}}
+    assert {"hbrl/mode", "hbrl/settings", "hbrl/reward", "hbrl/mux/status"} <= names
+    assert {name.partition("/")[0] for name in names} == {"hbrl", "mux"}
+    assert graph.service_names("pause") == ["hbrl/pause"]
+    assert [graph.node_name(x) for x in ("mux", "supervisor")] == ["mux", "hbrl_supervisor"]
+
+
+@pytest.mark.parametrize("name", ["x", "/a/x", "~/x", None])
+def test_the_emergency_stop_takes_any_topic_name_or_none(name):
+    assert Hardware.read({"emergency_stop": name}).emergency_stop == name
+
+
+@pytest.mark.parametrize("name", ["~x", "~//x", "/~/x", "a/~", "a b", "", "1a"])
+def test_a_name_that_ros_would_refuse_is_refused(name):
+    with pytest.raises(InputError, match="emergency_stop"):
+        Hardware.read({"emergency_stop": name})
