@@ -70,7 +70,7 @@ def test_a_misspelt_option_or_experiment():
         ("# only this\n", "is empty"),
         ("- task\n", "should hold lines of 'key: value'"),
         ("format: 1\ntask: lifting\npinned: [stop, pu", "line 3: the text ends too early"),
-        ("format: 2\ntask: lifting\nnovel: 1\n", "format: 2 is newer than this hbrl reads"),
+        ("format: 3\ntask: lifting\nnovel: 1\n", "format: 3 is newer than this hbrl reads"),
         ("format: 1\ntask: lifting\ntask: rings\n", 'line 3: found duplicate key "task"'),
         ("format: 1\nconstants: {goal: 1, goal: 2}\n", 'line 2: found duplicate key "goal"'),
         ("constants: {<<: {dt: 1}, goal: 1, goal: 2}\n", 'line 1: found duplicate key "goal"'),

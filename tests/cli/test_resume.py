@@ -54,7 +54,7 @@ def test_a_run_over_ros_is_left_alone():
     [
         ("checkpoint.json", lambda text: text[:50], "is damaged"),
         ("checkpoint.json", lambda text: text.replace('"done": 4', '"done": 3'), "is damaged"),
-        ("checkpoint.json", lambda text: text.replace('"format": 1', '"format": 2'), "is newer"),
+        ("checkpoint.json", lambda text: text.replace('"format": 2', '"format": 3'), "is newer"),
         ("settings.yaml", lambda text: text.replace("seed: 0", "seed: 1"), "has changed"),
         ("metrics.csv", lambda text: text[:50], "has lost rows"),
     ],

@@ -13,7 +13,7 @@ from hbrl.reports.trust import is_built_in
 from hbrl.runs.comparison import worded
 from hbrl.runs.families import parse_policy
 from hbrl.runs.folder import RunFolder, read_json
-from hbrl.runs.formats import check_format
+from hbrl.runs.migrations import SETTINGS, migrated
 from hbrl.runs.run_set import PLAN, holds_set
 from hbrl.runs.settings import Settings
 from hbrl.runs.sweep import Variant
@@ -45,8 +45,7 @@ def read_subjects(path: Path, namespace: str | None = None) -> list[Subject]:
 
 
 def _add_run(subject: Subject, folder: RunFolder) -> None:
-    subject.settings = read_mapping(folder.settings)
-    check_format(subject.settings, f"{folder.settings}: ")
+    subject.settings = migrated(read_mapping(folder.settings), SETTINGS, f"{folder.settings}: ")
     subject.histories = [*filter(None, [read_history(folder.metrics)])]
     subject.pictures = sorted(folder.path.glob("*.png"))
     _add_policy(subject, folder)
@@ -79,7 +78,7 @@ def _variants(path: Path) -> Iterator[Subject]:
     plan, file = read_json(path / PLAN), RunFolder(path).summary
     summary = read_json(file)["variants"] if file.is_file() else None
     for place, stored in enumerate(plan["variants"]):
-        settings = stored["settings"]
+        settings = migrated(stored["settings"], SETTINGS, f"{path / PLAN}: ")
         variant = Variant(stored["values"], Settings.model_construct())
         subject = Subject(f"{path} {variant.name}".strip(), settings)
         folders = [

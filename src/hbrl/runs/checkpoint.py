@@ -3,13 +3,17 @@
 import hashlib
 import json
 import os
+from functools import cached_property
 from typing import Any
 
 from hbrl.core.errors import InputError
 from hbrl.runs.folder import RunFolder, read_json, replace_text
 from hbrl.runs.formats import FORMAT
+from hbrl.runs.migrations import CHECKPOINT, migrated
+from hbrl.runs.resolving import read_settings
 from hbrl.runs.settings import Settings
 from hbrl.runs.stint import Mark, Stint
+from hbrl.runs.yaml_file import read_mapping
 
 
 class Checkpoint:
@@ -35,7 +39,7 @@ class Checkpoint:
             os.fsync(metrics.fileno())
         body = {"done": self.mark.done, "metrics_bytes": self._metrics_bytes}
         body |= {"state": json.loads(self.mark.state)}
-        head = {"format": FORMAT, "settings": self._settings_digest(), "digest": _digest(body)}
+        head = {"format": FORMAT, "settings": self._settings_digest, "digest": _digest(body)}
         replace_text(folder.checkpoint, json.dumps(head | body))
         if stint.policy is not None:
             replace_text(folder.policy, stint.policy)
@@ -47,11 +51,17 @@ class Checkpoint:
         body = {key: stored.get(key) for key in ("done", "metrics_bytes", "state")}
         if stored.get("digest") != _digest(body):
             raise InputError(f"{folder.checkpoint}: is damaged; delete it to start the run again")
-        if stored.get("settings") != self._settings_digest():
+        if stored.get("settings") != self._settings_digest:
             raise InputError(
                 f"{folder.settings}: has changed since the run began; put it back, or go on"
                 " in a new run with --set policy=FOLDER"
             )
+        if read_settings(folder.settings) != self.settings.changed({"format": FORMAT}):
+            raise InputError(
+                f"{folder.settings}: is not what its set's runs.json asks for, which has changed"
+                " since the run began; put that back"
+            )
+        stored = migrated(stored, CHECKPOINT, f"{folder.checkpoint}: ")
         self.mark = Mark(stored["done"], json.dumps(stored["state"]))
         self._metrics_bytes = stored["metrics_bytes"]
         if folder.summary.exists():
@@ -59,9 +69,15 @@ class Checkpoint:
         elif not folder.metrics.exists() or folder.metrics.stat().st_size < self._metrics_bytes:
             raise InputError(f"{folder.metrics}: has lost rows since the last checkpoint")
 
+    @cached_property
     def _settings_digest(self) -> str:
-        return _digest(self.settings.model_dump())
+        """A digest of the values that settings.yaml holds, whichever release wrote it.
+
+        Keys and defaults that a later release adds are not in the file, so they change nothing.
+        """
+        first = ("format", "task", "learn", "seed", "constants", "hardware", "launch", "policy")
+        return _digest(dict.fromkeys(first) | read_mapping(self.folder.settings))
 
 
 def _digest(values: Any) -> str:
-    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(values, default=str).encode()).hexdigest()[:16]

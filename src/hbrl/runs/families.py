@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.schema import Schema
-from hbrl.runs.formats import check_format
+from hbrl.runs.migrations import POLICY, migrated
 from hbrl.runs.named_files import identified
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Settings
@@ -52,8 +52,7 @@ def parse_policy(
     values: Mapping[str, Any], where: str = "", file: Path | None = None
 ) -> PolicyFile:
     """Check a policy against its task. Files are found beside `file`; a task file is run."""
-    check_format(values, where)
-    values = identified(values, where, file)
+    values = identified(migrated(values, POLICY, where), where, file)
     policy = family_of(values.get("task"), where).policy.read(values, where)
     policy.check(where)
     return policy

@@ -12,6 +12,7 @@ from hbrl.core.share import share_folder
 from hbrl.runs.families import Family, family_of, parse_policy, read_policy, start_training
 from hbrl.runs.formats import FORMAT, WRITTEN, check_format
 from hbrl.runs.hardware import hardware_for
+from hbrl.runs.migrations import SETTINGS, migrated
 from hbrl.runs.named_files import identified
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Launch, Settings
@@ -32,7 +33,11 @@ def from_file(path: Path) -> list[Given]:
     """Read a settings file. A policy, a task's file or a floor that it names is found beside it."""
     values = read_mapping(path)
     written = path.is_file() and WRITTEN.strip().encode() in path.read_bytes()
-    check_format(values if written else {"format": FORMAT} | values, f"{path}: ")
+    # A file that was typed needs no format, and what it leaves out takes today's defaults.
+    if written or values.keys() >= {"format", "task", "learn", "seed", "constants"}:
+        values = migrated(values, SETTINGS, f"{path}: ")
+    else:
+        check_format({"format": values.pop("format", FORMAT)}, f"{path}: ")
     for key in values:
         section, _, inner = key.partition(".")
         if isinstance(values.get(section), dict) and inner in values[section]:
@@ -41,6 +46,18 @@ def from_file(path: Path) -> list[Given]:
         values["policy"] = path.parent / at_home(values["policy"])
     values = identified(values, f"{path}: ", path)
     return [Given(key, value, f"{path}: ") for key, value in values.items()]
+
+
+def from_stored(values: Mapping[str, Any], where: str, file: Path | None = None) -> list[Given]:
+    """Take the whole settings of a run from another file, such as a set's plan.
+
+    Args:
+        values: The settings as some release stored them, with their `format`.
+        where: The words that an error about them starts with.
+        file: Where they were read. The files that they name are found beside it.
+    """
+    values = identified(migrated(values, SETTINGS, where), where, file)
+    return [Given(key, value, where) for key, value in values.items()]
 
 
 def from_experiment(name: str) -> list[Given]:

@@ -43,7 +43,7 @@ class Reproduction:
             text = json.dumps(plan, indent=2) + "\n"
             return cls(claim_folder(out, ["reproduction"], REPRODUCTION, text), quick, seed)
         stored = read_json(at_home(out) / REPRODUCTION)
-        if stored != plan:
+        if stored | {"format": FORMAT} != plan:
             begun = cls(out, bool(stored.get("quick")), stored.get("seed", 0))
             raise InputError(
                 f"--out: {out} was begun with another size or seed; name a new folder, or go on"

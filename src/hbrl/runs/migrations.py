@@ -1,0 +1,53 @@
+"""Bring what an earlier release stored up to today's format, in memory. No file is rewritten.
+
+A migration is a function that edits a file's values in place, so that they mean today what they
+meant when they were stored. A new key needs one only if its default would change an old run.
+Each is listed under the format that it reads, and tests/test_stored.py holds them all to the
+runs in tests/stored.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from typing import Any
+
+from hbrl.core.errors import InputError
+from hbrl.runs.formats import FORMAT, check_format
+
+Values = dict[str, Any]
+Migrations = Mapping[int, Sequence[Callable[[Values], None]]]
+
+SETTINGS: Migrations = {
+    1: [],
+}
+"""For the whole settings of a run: in its settings.yaml, in a set's runs.json or in a bag."""
+
+POLICY: Migrations = {
+    1: [],
+}
+"""For a policy, by itself or inside settings. One that was typed by hand may lack any key."""
+
+CHECKPOINT: Migrations = {
+    1: [],
+}
+"""For a checkpoint, whose `state` is what `Training.state` returned."""
+
+
+def migrated(values: Mapping[str, Any], migrations: Migrations, where: str) -> Values:
+    """Check the format of a stored file, and return its values in today's.
+
+    Args:
+        values: The file's keys, `format` among them. They are left as they are.
+        migrations: `SETTINGS`, `POLICY` or `CHECKPOINT`.
+        where: The words that an error starts with.
+    """
+    check_format(values, where)
+    if values["format"] == FORMAT:
+        return dict(values)
+    found = deepcopy(dict(values))
+    for version in range(int(values["format"]), FORMAT):
+        for migrate in migrations[version]:
+            try:
+                migrate(found)
+            except (LookupError, TypeError, AttributeError, ValueError) as error:
+                raise InputError(f"{where}is not as format {version} has it: {error}") from None
+    return found | {"format": FORMAT}
