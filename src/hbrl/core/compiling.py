@@ -21,8 +21,8 @@ from numba.core.extending import _Intrinsic
 from numba.np.ufunc.dufunc import DUFunc
 
 from hbrl.core import machine_code
+from hbrl.core.code_cache import digest
 from hbrl.core.errors import InputError
-from hbrl.core.machine_code import digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 

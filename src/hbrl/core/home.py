@@ -3,6 +3,7 @@
 import os
 import stat
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 PLACES = {"XDG_CACHE_HOME": ".cache", "XDG_CONFIG_HOME": ".config", "ROS_HOME": ".ros"}
@@ -20,7 +21,8 @@ def stand_in_for_home() -> None:
     for variable, name in PLACES.items():
         usable = os.access(home, os.W_OK) or os.access(home / name, os.W_OK)
         if not usable and not os.environ.get(variable):
-            os.environ[variable] = str(_spare_folder() / name)
+            with suppress(OSError):  # With no temporary folder either, nothing is kept.
+                os.environ[variable] = str(_spare_folder() / name)
 
 
 def _spare_folder() -> Path:

@@ -1,21 +1,18 @@
 """The two kinds of numba function that `compiling` makes, and how LLVM optimizes them."""
 
-import hashlib
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
-from numba.core import boxing, caching, cgutils, codegen, compiler, pythonapi, types
+from numba.core import boxing, cgutils, codegen, compiler, pythonapi, types
 from numba.core.dispatcher import Dispatcher
 
-from hbrl.core.home import stand_in_for_home
+from hbrl.core.code_cache import CodeCache
 
-stand_in_for_home()
 # Two tasks may share a function while the constants of one begin with those of the other.
 warnings.filterwarnings("ignore", "(?s).*Record.* has been considered a subtype of Record")
 
@@ -42,7 +39,7 @@ def entry(function: Callable[..., Any]) -> Dispatcher:
         error_model="numpy",
         no_cfunc_wrapper=True,
     )(function)
-    dispatcher._cache = _CacheBySignature(function)
+    dispatcher._cache = CodeCache(function)
     return dispatcher
 
 
@@ -66,11 +63,6 @@ def keep_rolled(builder: Any) -> None:
     attributes = builder.call(mark, []).attributes
     attributes._known |= {"noduplicate"}
     attributes.add("noduplicate")
-
-
-def digest(*parts: str) -> str:
-    """Return a short name that changes with any of `parts`."""
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:20]
 
 
 class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -154,33 +146,3 @@ def _compiler(library: Any) -> Any:
                 unboxers[types.Record] = boxing.unbox_record
 
     return Compiler
-
-
-class _CacheBySignature(caching.NullCache):  # type: ignore[misc]
-    """A cache that gives the code for each list of argument types a file name of its own.
-
-    numba numbers those files in the order of arrival, so two processes can give one number to
-    different code. It also takes a named tuple for the same type after its fields are reordered.
-    """
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        return self._cache(sig, target_context.codegen()).load_overload(sig, target_context)
-
-    def save_overload(self, sig: Any, cres: Any) -> None:
-        self._cache(sig, cres.codegen).save_overload(sig, cres)
-
-    def _cache(self, signature: Any, machine: Any) -> Any:
-        named = FunctionType(self._function.__code__, self._function.__globals__)
-        variant = digest(numba.__version__, str(machine.magic_tuple()), *map(_layout, signature))
-        named.__qualname__ = f"{self._function.__qualname__}_{variant}"
-        return caching.FunctionCache(named)
-
-
-def _layout(kind: Any) -> str:
-    if not isinstance(kind, types.BaseTuple):
-        return str(kind)
-    origin = getattr(kind, "instance_class", tuple)
-    return f"{origin}{getattr(kind, 'fields', ())}{[_layout(member) for member in kind]}"
