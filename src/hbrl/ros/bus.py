@@ -11,12 +11,14 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from rclpy.context import Context
 from rclpy.experimental.events_executor import EventsExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Float64MultiArray
 
+from hbrl.ros.clocks import Clock
 from hbrl.ros.topic import RowSerializer, Topic
 
 Callback = Callable[[Any], None]
@@ -60,13 +62,18 @@ class Bus:
 
     Args:
         qos: Gives what a topic's publishers offer, and what its subscribers ask for.
+        context: The rclpy context of its nodes.
+        clock: The clock of its nodes.
     """
 
-    def __init__(self, qos: Callable[[Topic], tuple[QoSProfile, QoSProfile]]) -> None:
+    def __init__(
+        self, qos: Callable[[Topic], tuple[QoSProfile, QoSProfile]], context: Context, clock: Clock
+    ) -> None:
+        self.context, self.clock = context, clock
         self.alarm = math.inf
-        """The monotonic time at which a node wants the turn to end, if that is sooner."""
+        """The time on that clock at which a node wants the turn to end, if that is sooner."""
         self._qos = qos
-        self._executor = EventsExecutor()
+        self._executor = EventsExecutor(context=context)
         self._listeners: list[_Listener] = []
         self._publishers: defaultdict[str, list[Any]] = defaultdict(list)
         self._prompt, self._patient = _Lane(), _Lane()
@@ -122,8 +129,8 @@ class Bus:
         for node in nodes:
             self._executor.add_node(node)
 
-    def turn(self) -> None:
-        """Deliver messages for a moment, or wait as long for one."""
+    def turn(self, *, wait: bool = True) -> None:
+        """Deliver messages for a moment. Unless it is to `wait`, it returns when none is left."""
         for publisher in self._outside:
             self._outside[publisher] = publisher.get_subscription_count() > 0
         prompt, patient, end = self._prompt, self._patient, time.monotonic() + TURN
@@ -134,7 +141,10 @@ class Bus:
         while (left := end - time.monotonic()) > 0:
             if prompt.queue or patient.queue:
                 (prompt if prompt.queue else patient).deliver()
-            elif (until_alarm := self.alarm - time.monotonic()) > 0:
+            elif not wait:
+                if not self._fire_one():
+                    break
+            elif (until_alarm := self.alarm - self.clock.now()) > 0:
                 self._executor.spin_once(timeout_sec=max(min(left, until_alarm), 1e-6))
             else:
                 self.alarm = math.inf
@@ -145,6 +155,16 @@ class Bus:
     def close(self) -> None:
         """Stop the executor."""
         self._executor.shutdown()
+
+    def _fire_one(self) -> bool:
+        """Run one callback that is ready, and say whether there was one."""
+        # The executor keeps the order of events, so this task runs first only if none is waiting.
+        marker = self._executor.create_task(lambda: None)
+        self._executor.spin_once(timeout_sec=1e-6)
+        fired = not marker.done()
+        while not marker.done():
+            self._executor.spin_once(timeout_sec=1e-6)
+        return fired
 
     def _subscribe(self, listeners: Sequence[_Listener]) -> Any:
         """Make one subscription for a node's listeners, so that none can fall behind the others."""

@@ -18,7 +18,7 @@ from std_srvs.srv import Trigger
 
 from hbrl.core.errors import HbrlError, InputError
 from hbrl.ros.isolation import without_shared_memory
-from hbrl.runs.topics import DIAGNOSTICS, NODE_MARK
+from hbrl.runs.topics import DIAGNOSTICS, NODE_MARK, OWN
 
 PATIENCE = 15.0
 """Seconds to wait for the supervisor, or for its answer."""
@@ -50,7 +50,7 @@ class Console:
 
     def call(self, service: str) -> str:
         """Return a service's answer, or raise its refusal."""
-        response = self._request(Trigger, service, Trigger.Request())
+        response = self._request(Trigger, OWN + service, Trigger.Request())
         if not response.success:
             raise HbrlError(f"{service}: {response.message}")
         return str(response.message)
@@ -59,7 +59,9 @@ class Console:
         """Have the policy in a file on the supervisor's computer decide."""
         request = SetParameters.Request()
         request.parameters = [Parameter("policy_file", value=path).to_parameter_msg()]
-        self._request(SetParameters, "supervisor/set_parameters", request)
+        if not self.wait(self._supervisor):
+            raise self._absent()
+        self._request(SetParameters, f"{self._supervisor()}/set_parameters", request)
         return self.call("load")
 
     def jog(
@@ -97,6 +99,16 @@ class Console:
             yield news.pop()
         raise self._absent()
 
+    def _supervisor(self) -> str | None:
+        """Return the name of the node that serves `load`, once it has been discovered."""
+        load = self.node.resolve_service_name(OWN + "load")
+        for name, namespace in self.node.get_node_names_and_namespaces():
+            if namespace == self._namespace and name.endswith("supervisor"):
+                services = self.node.get_service_names_and_types_by_node(name, namespace)
+                if load in dict(services):
+                    return str(name)
+        return None
+
     def _request(self, kind: Any, service: str, request: Any) -> Any:
         if service not in self._clients:
             self._clients[service] = self.node.create_client(kind, service)
@@ -104,7 +116,7 @@ class Console:
             raise self._absent()
         future = self._clients[service].call_async(request)
         if not self.wait(future.done):
-            raise HbrlError(f"{service}: the supervisor has not answered; see `hbrl watch`")
+            raise HbrlError("the supervisor has not answered; see `hbrl watch`")
         return future.result()
 
     def _absent(self) -> HbrlError:

@@ -1,8 +1,8 @@
 """What every node last said of itself, as `/diagnostics` and in the supervisor's log."""
 
 import json
+import math
 import sys
-import time
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
@@ -36,7 +36,7 @@ class Health:
         self._heard: dict[str, float] = {}
         self._news: dict[str, tuple[str, float]] = {}
         self._logged: dict[str, str] = {}
-        self._published = 0.0
+        self._published = -math.inf
         self._send = node.sender(node.graph.diagnostics)
         for name, topic in node.graph.status.items():
             node.listen(topic, partial(self._on_status, name))
@@ -47,7 +47,7 @@ class Health:
 
     def gone(self, names: Iterable[str]) -> list[str]:
         """Return those of some nodes that have spoken, and have now been silent for long."""
-        now = time.monotonic()
+        now = self._node.clock.now()
         return [name for name in names if now - self._heard.get(name, now) > GONE]
 
     def publish(self, now: float) -> None:
@@ -55,7 +55,7 @@ class Health:
         if now - self._published < PUBLISH_EVERY:
             return
         self._published, message = now, DiagnosticArray()
-        message.header.stamp = stamp(time.time_ns())
+        message.header.stamp = stamp(self._node.clock.stamp())
         for name in self._graph.nodes:
             level, words = self._judge(name, now)
             values = [KeyValue(key=key, value=_text(value)) for key, value in self._values(name)]
@@ -73,7 +73,7 @@ class Health:
         self._send(message)
 
     def _on_status(self, name: str, message: String) -> None:
-        self.statuses[name], self._heard[name] = unpack_record(message), time.monotonic()
+        self.statuses[name], self._heard[name] = unpack_record(message), self._node.clock.now()
 
     def _judge(self, name: str, now: float) -> tuple[bytes, str]:
         if name not in self._heard:

@@ -1,6 +1,6 @@
 """What every node of a run has."""
 
-import time
+import math
 from typing import TYPE_CHECKING, Any
 
 import rclpy.node
@@ -26,9 +26,12 @@ class Node(rclpy.node.Node):
     """Seconds between two messages of its status."""
 
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
-        super().__init__(name, namespace=graph.namespace)
+        super().__init__(graph.node_name(name), namespace=graph.namespace, context=bus.context)
+        self.clock = bus.clock
+        """Where it takes all its times from."""
+        self.clock.attach(self)
         self.graph, self.online, self._bus = graph, graph.online, bus
-        self._send_status, self._announced = self.sender(graph.status[name]), 0.0
+        self._send_status, self._announced = self.sender(graph.status[name]), -math.inf
 
     def sender(self, topic: Topic) -> Callback:
         """Return the function that publishes on a topic."""
@@ -39,7 +42,7 @@ class Node(rclpy.node.Node):
         self._bus.listen(self, topic, callback, serialized=serialized, patient=self.patient)
 
     def wake_at(self, moment: float) -> None:
-        """Have `tend` called at this monotonic time, if it would otherwise be later."""
+        """Have `tend` called at this time on its clock, if it would otherwise be later."""
         self._bus.alarm = moment
 
     def status(self) -> dict[str, Any]:
@@ -48,19 +51,19 @@ class Node(rclpy.node.Node):
 
     def announce(self) -> None:
         """Publish its status now."""
-        self._announced = time.monotonic()
+        self._announced = self.clock.now()
         self._send_status(pack_record(self.status()))
 
     def beat(self) -> None:
         """Publish its status if it is time, so that its silence means something."""
-        if time.monotonic() - self._announced >= self.heartbeat:
+        if self.clock.now() - self._announced >= self.heartbeat:
             self.announce()
 
     def start(self) -> None:
         """Send the first messages."""
 
     def tend(self) -> None:
-        """Do what is due by the wall clock."""
+        """Do what is due by its clock."""
 
     def stop(self) -> None:
         """Send the last messages. Others' last messages may still arrive."""

@@ -2,13 +2,15 @@
 
 import gc
 import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
 import rclpy
+from rclpy.context import Context
 from rclpy.signals import SignalHandlerOptions
 
 from hbrl.ros.bus import Bus
+from hbrl.ros.clocks import Clock, SimulatorClock, SystemClock
 from hbrl.ros.graph import Graph
 from hbrl.ros.node import Node
 
@@ -19,39 +21,91 @@ LINGER = 0.5
 def spin(
     graph: Graph, names: Sequence[str], stop: Callable[[], bool], ros_arguments: Sequence[str] = ()
 ) -> None:
-    """Make the named nodes and run them. However that ends, each is stopped and closed."""
-    # rclpy's own handlers would shut DDS down before the last commands are out.
-    rclpy.init(args=list(ros_arguments), signal_handler_options=SignalHandlerOptions.NO)
-    with ExitStack() as stack:
-        stack.callback(rclpy.shutdown)
-        bus = Bus(graph.pace.qos)
-        nodes: list[Node] = []
+    """Make the named nodes and run them. However that ends, each is stopped and closed.
+
+    Args:
+        graph: The run.
+        names: Which of its nodes this process runs.
+        stop: Says whether the user has asked to stop.
+        ros_arguments: `--ros-args` and what follows, such as remappings.
+    """
+    with own_context(ros_arguments) as context, NodeGroup(graph, context, SystemClock()) as group:
         for name in names:
             if stop():
                 return
-            nodes.append(graph.nodes[name](name, graph, bus))
-            stack.callback(nodes[-1].destroy_node)  # or Fast DDS leaves its files in /dev/shm
-            stack.callback(nodes[-1].close)
-        bus.connect(nodes, whole=len(nodes) == len(graph.nodes))
-        stack.callback(bus.close)
+            group.add(name)
         try:
-            for node in nodes:
-                node.start()
+            group.start()
             gc.freeze()  # or a full collection would walk all of numba between two ticks
             gc.set_threshold(50_000)  # messages wait a turn in their thousands, and hold no cycles
-            while not stop() and not any(node.finished for node in nodes):
-                _turn(bus, nodes)
+            while not stop() and not any(node.finished for node in group.nodes.values()):
+                group.bus.turn()
+                group.tend()
         finally:
-            for node in nodes:
-                node.stop()
-            end = time.monotonic() + (LINGER if len(nodes) < len(graph.nodes) else 0.0)
-            bus.turn()
+            group.stop()
+            end = time.monotonic() + (0.0 if group.is_whole() else LINGER)
+            group.bus.turn()
             while time.monotonic() < end:
-                _turn(bus, nodes)
+                group.bus.turn()
+                group.tend()
 
 
-def _turn(bus: Bus, nodes: Sequence[Node]) -> None:
-    bus.turn()
-    for node in nodes:
-        node.tend()
-        node.beat()
+@contextmanager
+def own_context(ros_arguments: Sequence[str] = (), domain: int | None = None) -> Iterator[Context]:
+    """Join a domain, or else the shell's, and leave rclpy's default context to the user's code."""
+    context = Context()
+    # rclpy's own handlers would shut DDS down before the last commands are out.
+    signals = SignalHandlerOptions.NO
+    rclpy.init(
+        args=list(ros_arguments), context=context, domain_id=domain, signal_handler_options=signals
+    )
+    try:
+        yield context
+    finally:
+        context.shutdown()
+
+
+class NodeGroup(ExitStack):
+    """The nodes that share a process, with their bus. Leaving its `with` block closes them.
+
+    Args:
+        graph: The run.
+        context: The rclpy context that the nodes are made in.
+        clock: Their time. With `use_sim_time` they follow `/clock`, and this one times its stalls.
+    """
+
+    def __init__(self, graph: Graph, context: Context, clock: Clock) -> None:
+        super().__init__()
+        if graph.settings.on_hardware and graph.hardware.use_sim_time:
+            clock = SimulatorClock(clock)
+        self._graph = graph
+        self.bus = Bus(graph.pace.qos, context, clock)
+        self.nodes: dict[str, Node] = {}
+
+    def add(self, name: str) -> None:
+        """Make one of the graph's nodes."""
+        self.nodes[name] = node = self._graph.nodes[name](name, self._graph, self.bus)
+        self.callback(node.destroy_node)  # or Fast DDS leaves its files in /dev/shm
+        self.callback(node.close)
+
+    def is_whole(self) -> bool:
+        """Say whether every node of the graph is here."""
+        return len(self.nodes) == len(self._graph.nodes)
+
+    def start(self) -> None:
+        """Connect the nodes, and have them send their first messages."""
+        self.bus.connect(self.nodes.values(), whole=self.is_whole())
+        self.callback(self.bus.close)
+        for node in self.nodes.values():
+            node.start()
+
+    def tend(self) -> None:
+        """Have each node do what is due by its clock."""
+        for node in self.nodes.values():
+            node.tend()
+            node.beat()
+
+    def stop(self) -> None:
+        """Have each node send its last messages."""
+        for node in self.nodes.values():
+            node.stop()

@@ -1,5 +1,6 @@
 """Faults in how a robot's topics are connected, which ROS itself passes over in silence."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -26,7 +27,7 @@ class Wiring:
         def resolved(topic: Topic) -> Topic:
             return topic._replace(name=node.resolve_topic_name(topic.name))
 
-        self._node, self._surveyed = node, 0.0
+        self._node, self._surveyed = node, -math.inf
         self._readings = [resolved(topic) for topic in (*readings, node.graph.emergency_stop)]
         self._controller = controller and resolved(controller)
         self._exclusive = [resolved(topic).name for topic in (cmd_vel, controller) if topic]
@@ -44,7 +45,7 @@ class Wiring:
             yield f"the publisher of {topic.name}", mismatch(topic, others)
         if topic_out := self._controller:
             others = node.get_subscriptions_info_by_topic(topic_out.name)
-            others = [each for each in others if each.node_name != "recorder"]
+            others = [each for each in others if each.node_name != node.graph.node_name("recorder")]
             fault = mismatch(topic_out, others) if others else "is missing"
             yield f"the controller on {topic_out.name}", fault
 

@@ -1,7 +1,6 @@
 """The camera robot."""
 
 import math
-import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -37,8 +36,8 @@ class CameraRobot(Robot):
         self._place: Place | None = None
         self._origin: Place | None = None
         self._outside = 0.0
-        self._controller_time: tuple[int, int] | None = None
-        """The last odometry's stamp, and the monotonic time at which it came, in nanoseconds."""
+        self._controller_time: tuple[int, float] | None = None
+        """The last odometry's stamp in nanoseconds, and the time on the node's clock when it came."""
         self.listen(rig.image, self._on_image)
         self.listen(rig.odometry, self._on_odometry)
 
@@ -53,7 +52,7 @@ class CameraRobot(Robot):
         now = 0
         if self._controller_time is not None:
             stamped, heard = self._controller_time
-            now = stamped if self._simulated else stamped + time.monotonic_ns() - heard
+            now = stamped if self._simulated else stamped + round(1e9 * (self.clock.now() - heard))
         message = self.messages.pack(command, stamp(now))
         return message.twist if self._hardware.command_type == "Twist" else message
 
@@ -89,7 +88,7 @@ class CameraRobot(Robot):
         fault = "" if math.isfinite(sum(place)) else "its pose is not finite"
         if not self.accepts(self._rig.odometry.name, then, fault):
             return
-        self._controller_time = then.sec * 10**9 + then.nanosec, time.monotonic_ns()
+        self._controller_time = then.sec * 10**9 + then.nanosec, self.clock.now()
         if (start := self._hardware.start) is not None:
             self._origin = self._origin or Place(*start).then(place.inverse())
             place = self._origin.then(place)

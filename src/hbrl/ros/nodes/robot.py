@@ -1,6 +1,5 @@
 """What the node of every kind of robot does."""
 
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -28,7 +27,7 @@ class Robot(Node, ABC):
         self.index = index
         self.messages = CommandMessages(self.online.command_fields, graph.rig.axes)
         self.sensed_at = 0.0
-        """The wall time, in seconds, at which the last driver's message came."""
+        """The time, in seconds as in a stamp, at which the last driver's message came."""
         self._gate = graph.pace.gate(self)
 
     @abstractmethod
@@ -60,7 +59,7 @@ class Robot(Node, ABC):
 
     def accepts(self, sensor: str, stamp: Any, fault: str = "") -> bool:
         """Note a sensor's message, with what is wrong with it, and say whether to use it."""
-        self.sensed_at = time.time()
+        self.sensed_at = 1e-9 * self.clock.stamp()
         return self._gate.accepts(sensor, stamp, fault)
 
     def report(self, observation: Floats) -> None:

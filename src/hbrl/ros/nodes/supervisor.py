@@ -1,5 +1,6 @@
 """The supervisor: the user's services and view. No command waits for it."""
 
+import math
 import time
 from collections.abc import Callable, Generator
 from functools import partial
@@ -36,7 +37,7 @@ class Supervisor(Node):
 
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)
-        self._health, self._shown, self._ordering = Health(self), 0.0, False
+        self._health, self._shown, self._ordering = Health(self), -math.inf, False
         self._steering = steering = Steering(self)
         self._send_order = self.sender(graph.orders)
         self._send_markers = self.sender(graph.markers)
@@ -50,9 +51,11 @@ class Supervisor(Node):
             "load": lambda: steering.load(self.get_parameter("policy_file").value),
         }
         for service, action in services.items():
-            self.create_service(Trigger, service, partial(_serve, action))
+            for service_name in graph.service_names(service):
+                self.create_service(Trigger, service_name, partial(_serve, action))
         for order in ORDERS if graph.robots else ():
-            self._serve_order(order)
+            for service_name in graph.service_names(order):
+                self._serve_order(service_name, order)
 
     def start(self) -> None:
         """Disable the robots, since it knows nothing of a pause that an earlier one granted."""
@@ -64,7 +67,7 @@ class Supervisor(Node):
 
     def tend(self) -> None:
         """Show the run, and set it going once every node is up."""
-        if (now := time.monotonic()) - self._shown < SHOW_EVERY:
+        if (now := self.clock.now()) - self._shown < SHOW_EVERY:
             return
         self._shown, health, steering = now, self._health, self._steering
         if not health.starting():
@@ -72,7 +75,7 @@ class Supervisor(Node):
             if not self.graph.pace.simulated:
                 steering.note_learners(gone=bool(health.gone(self.graph.learners)))
         health.publish(now)
-        if self.count_subscribers(self.graph.markers.name) and (
+        if self.count_subscribers(self.resolve_topic_name(self.graph.markers.name)) and (
             arbiter := health.statuses.get("arbiter")
         ):
             markers = self.graph.rig.markers(arbiter["observations"], arbiter["controllers"])
@@ -82,9 +85,9 @@ class Supervisor(Node):
         """Say which policy decides."""
         return self._steering.status()
 
-    def _serve_order(self, order: str) -> None:
+    def _serve_order(self, name: str, order: str) -> None:
         """Answer from a task: before rclpy 7.1.11, the EventsExecutor awaits no callback."""
-        service: Any = self.create_service(Trigger, order, lambda _request, response: response)
+        service: Any = self.create_service(Trigger, name, lambda _request, response: response)
         send = service.send_response
 
         async def answer(response: Any, header: Any) -> None:
@@ -126,7 +129,8 @@ class Supervisor(Node):
         def answered(name: str) -> bool:
             return bool(statuses.get(name, {}).get("token") != tokens[name])
 
-        await _until(lambda: all(map(answered, robots)), ANSWER_WITHIN)
+        end = self.clock.now() + ANSWER_WITHIN
+        await _until(lambda: all(map(answered, robots)) or self.clock.now() > end)
         replies = {x: statuses[x]["refusal"] if answered(x) else "no answer" for x in robots}
         refusal = "\n".join(f"{name}: {reply}" for name, reply in replies.items() if reply)
         if refusal and order in ("enable", "jog"):
@@ -147,11 +151,8 @@ def _serve(action: Callable[[], str], _request: Any, response: Any) -> Any:
 
 
 @coroutine
-def _until(
-    condition: Callable[[], bool], seconds: float = float("inf")
-) -> Generator[None, None, None]:
+def _until(condition: Callable[[], bool]) -> Generator[None, None, None]:
     """Let the executor deliver messages until a condition holds."""
-    end = time.monotonic() + seconds
-    while not condition() and time.monotonic() < end:
+    while not condition():
         time.sleep(0.0005)  # the executor would spin, as it comes straight back
         yield

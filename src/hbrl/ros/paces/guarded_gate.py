@@ -1,7 +1,6 @@
 """A real robot's gate: it feeds the robot's `Guard`, and sends only what that returns."""
 
 import statistics
-import time
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -35,7 +34,7 @@ class GuardedGate(Gate):
         timeouts |= dict.fromkeys(["arbiter", *peers], hardware.timeout)
         # With no supervisor, nobody could disable the robot.
         timeouts["supervisor"] = max(hardware.timeout, SILENCE)
-        self._robot, self._rows = robot, graph.sensor_rows
+        self._robot, self._rows, self._clock = robot, graph.sensor_rows, robot.clock
         self._guard = Guard(robot.axes(), timeouts, peers, hardware.timeout)
         self._stamps: dict[str, Any] = {}
         self._token, self._refusal = uuid4().hex, ""
@@ -63,7 +62,7 @@ class GuardedGate(Gate):
         if mark == self._stamps.get(sensor) and any(mark):
             return False
         self._stamps[sensor] = mark
-        self._guard.hear(sensor, time.monotonic())
+        self._guard.hear(sensor, self._clock.now())
         self._guard.flag(sensor, fault)
         return not fault
 
@@ -71,12 +70,12 @@ class GuardedGate(Gate):
         """Publish what the robot senses, led by the time that the reading came."""
         self._send_sensors(self._rows.pack(observation, [self._robot.sensed_at]))
         if positions := self._robot.positions():
-            self._guard.locate(positions, time.monotonic())
+            self._guard.locate(positions, self._clock.now())
         self._guard.set_hazard(*self._robot.hazard())
 
     def tend(self) -> None:
         """Look for what no message announces, and keep the controller told."""
-        now = time.monotonic()
+        now = self._clock.now()
         for name, fault in self._wiring.faults(now):
             self._guard.flag(name, fault)
         if self._emergency.lost_publisher() and self._guard.state in MOVING:
@@ -94,7 +93,7 @@ class GuardedGate(Gate):
         return {
             "state": guard.state,
             "cause": guard.cause,
-            "problems": guard.problems(time.monotonic()),
+            "problems": guard.problems(self._clock.now()),
             "latency_ms": round(1e3 * self._latency, 3),
             "constants": self._robot.graph.digest,
             "token": self._token,
@@ -108,7 +107,7 @@ class GuardedGate(Gate):
         self._drive()
 
     def _drive(self) -> None:
-        self._sent_at = now = time.monotonic()
+        self._sent_at = now = self._clock.now()
         self._send_command(self._robot.to_controller(self._guard.command(now)))
         if self._guard.state is not self._told:
             self._told = self._guard.state
@@ -117,10 +116,10 @@ class GuardedGate(Gate):
     def _on_cmd_vel(self, message: Any) -> None:
         robot = self._robot
         command = robot.messages.unpack(message)
-        self._guard.hear("arbiter", time.monotonic())
+        self._guard.hear("arbiter", self._clock.now())
         self._guard.want(command)
         self._drive()
-        sent, sensed = time.time(), robot.messages.time(message)
+        sent, sensed = 1e-9 * self._clock.stamp(), robot.messages.time(message)
         if len(command) == len(robot.online.command_fields):
             robot.note_command(command)
         # The arbiter hands back the time of the reading that it used, so one clock measures both.
@@ -129,13 +128,13 @@ class GuardedGate(Gate):
             self._latencies.append(sent - sensed)
 
     def _on_jog(self, message: Any) -> None:
-        self._guard.jog(self._robot.messages.unpack(message), time.monotonic())
+        self._guard.jog(self._robot.messages.unpack(message), self._clock.now())
 
     def _on_peer(self, peer: str, message: String) -> None:
-        self._guard.hear_peer(peer, State(unpack_record(message)["state"]), time.monotonic())
+        self._guard.hear_peer(peer, State(unpack_record(message)["state"]), self._clock.now())
 
     def _on_supervisor(self, _message: String) -> None:
-        self._guard.hear("supervisor", time.monotonic())
+        self._guard.hear("supervisor", self._clock.now())
 
     def _on_emergency(self, pressed: bool) -> None:
         self._guard.set_emergency(pressed)
@@ -157,9 +156,9 @@ class GuardedGate(Gate):
             case "reset" if addressed:
                 refusal = guard.reset()
             case "enable" if addressed:
-                refusal = guard.start(State.ENABLED, time.monotonic())
+                refusal = guard.start(State.ENABLED, self._clock.now())
             case "jog" if addressed:
-                refusal = guard.start(State.JOGGING, time.monotonic())
+                refusal = guard.start(State.JOGGING, self._clock.now())
         if addressed:
             self._token, self._refusal = uuid4().hex, refusal
         self._drive()

@@ -1,7 +1,6 @@
 """The arbiter's conductor on the wall clock: ticks, episodes, and the way back to a start."""
 
 import math
-import time
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
@@ -37,13 +36,14 @@ class Timekeeper(Conductor):
     def __init__(self, arbiter: "Arbiter") -> None:
         graph, online = arbiter.graph, arbiter.online
         self._arbiter, self._graph, self._online = arbiter, graph, online
-        self._metronome = Metronome(online.dt, time.monotonic())
+        self._clock = arbiter.clock
+        self._metronome = Metronome(online.dt, self._clock.now())
         self._fresh: set[int] = set()
         self._heard = [-math.inf] * online.robots
         self._sensed = [0.0] * online.robots
         self._enabled = [graph.launch.shadow] * online.robots
         self._still = np.zeros((online.robots, len(online.command_fields)))
-        self._done, self._last_done, self._ended_at = 0, -1, time.monotonic()
+        self._done, self._last_done, self._ended_at = 0, -1, self._clock.now()
         self._activity, self._commanded_at = "starting", 0.0
         self._unexplained: tuple[int, int, Floats] | None = None
         self._script: Iterator[str] | None = None
@@ -66,7 +66,7 @@ class Timekeeper(Conductor):
         """Take a tick that no fresh reading has taken, or repeat a slow task's last command."""
         self._explain()
         self._arbiter.wake_at(self._metronome.deadline)
-        now = time.monotonic()
+        now = self._clock.now()
         if now >= self._metronome.deadline:
             self._take_tick(now)
         elif now - self._commanded_at > HEARTBEAT:
@@ -75,7 +75,7 @@ class Timekeeper(Conductor):
 
     def _on_sensors(self, robot: int, message: Float64MultiArray) -> None:
         self._sensed[robot], self._arbiter.observations[robot] = message.data[0], message.data[1:]
-        self._heard[robot] = now = time.monotonic()
+        self._heard[robot] = now = self._clock.now()
         self._fresh.add(robot)
         if len(self._fresh) == self._online.robots:
             self._fresh.clear()
@@ -141,7 +141,7 @@ class Timekeeper(Conductor):
                 offers = self._offers.within(self.episode)
             self._decide()
             self._done, self._last_done = self._done + 1, self.episode
-            self.episode, self.tick, self._ended_at = self.episode + 1, 0, time.monotonic()
+            self.episode, self.tick, self._ended_at = self.episode + 1, 0, self._clock.now()
             yield "running"
 
     def _decide(self) -> None:
@@ -157,7 +157,7 @@ class Timekeeper(Conductor):
 
     def _awaits_offers(self) -> bool:
         news = sum(offer.episode > self._last_done for offer in self._offers.latest().values())
-        return news < len(self._online.learners) and time.monotonic() - self._ended_at < REST
+        return news < len(self._online.learners) and self._clock.now() - self._ended_at < REST
 
     def _return_to(self, start: int) -> Iterator[str]:
         if self._graph.settings.repeatable:

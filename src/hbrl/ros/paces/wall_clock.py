@@ -1,6 +1,5 @@
 """The pace of real robots: the task's tick on the wall clock, and no waiting for anyone."""
 
-import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -49,7 +48,7 @@ class WallClock(Pace):
 
     def clock(self, recorder: Node) -> Callable[[], int]:
         """Give the time of receipt."""
-        return time.time_ns
+        return recorder.clock.stamp
 
     def expendable(self, learners: Sequence[str]) -> list[str]:
         """Return all that only learn or record."""

@@ -1,0 +1,122 @@
+"""Real nodes with real rclpy in the test's own process, on a clock that the test steps by hand.
+
+    with Bench("mux", f"config:={file}", f"out:={tmp_path}/run", nodes=["mux"]) as bench:
+        sent = bench.collect("cmd_vel_out", Twist)
+        bench.publisher("joy_vel", Twist).publish(forward)
+        bench.run(0.5)
+
+Each node has an executor of its own and talks by DDS, as on hardware. Fast DDS delivers within a
+process before `publish` returns, so nothing here waits, and the machine's load changes nothing.
+"""
+
+import os
+from contextlib import ExitStack
+from unittest import mock
+
+import rclpy
+from rclpy.qos import QoSProfile
+from std_srvs.srv import Trigger
+
+from hbrl.ros.clocks import Clock
+from hbrl.ros.isolation import isolated
+from hbrl.ros.preparing import prepare
+from hbrl.ros.spinning import NodeGroup, own_context
+
+STEP = 0.01
+
+
+class HandClock(Clock):
+    def __init__(self):
+        self.nanoseconds = 1000 * 10**9
+
+    def now(self):
+        return self.nanoseconds / 1e9
+
+    def stamp(self):
+        return self.nanoseconds
+
+    def advance(self, seconds):
+        self.nanoseconds += round(1e9 * seconds)
+
+
+class Bench(ExitStack):
+    """The `nodes` of `hbrl up NAME ARGUMENTS`, and `node`, a plain rclpy node for the test's use."""
+
+    domain = None
+
+    def __init__(self, name, *arguments, nodes, ros_arguments=()):
+        super().__init__()
+        self.clock = HandClock()
+        self.graph, self.plan = prepare(name, arguments)
+        self.groups = {}
+        self.frozen = set()
+        """The nodes that get no turn, as after SIGSTOP."""
+        self.drivers = []
+        """Functions that are called at each step, before the nodes' turns."""
+        environment = isolated(os.environ, Bench.domain, "localhost")
+        Bench.domain = int(environment["ROS_DOMAIN_ID"])
+        with mock.patch.dict(os.environ, environment, clear=True):
+            self.context = self.enter_context(own_context(ros_arguments))
+            self.node = rclpy.create_node(
+                "bench", namespace=self.graph.namespace, context=self.context
+            )
+        self.callback(self.node.destroy_node)
+        for each in nodes:
+            self.start(each)
+
+    def __getitem__(self, name):
+        return self.groups[name].nodes[name]
+
+    def start(self, name):
+        group = self.groups[name] = self.enter_context(
+            NodeGroup(self.graph, self.context, self.clock)
+        )
+        group.add(name)
+        group.start()
+
+    def kill(self, name):
+        """End a node with no last message."""
+        self.groups.pop(name).close()
+
+    def publisher(self, topic, kind, qos=10):
+        return self.node.create_publisher(kind, topic, qos)
+
+    def collect(self, topic, kind, qos=None):
+        """Return a list that gets each message of a topic."""
+        messages = []
+        self.node.create_subscription(kind, topic, messages.append, qos or QoSProfile(depth=1000))
+        return messages
+
+    def settle(self):
+        """Give the nodes turns with no time passing: enough for a reading to become a command."""
+        for _ in range(3):
+            for name, group in self.groups.items():
+                if name not in self.frozen:
+                    group.bus.turn(wait=False)
+                    group.tend()
+            for each in self.node.subscriptions:
+                while taken := each.handle.take_message(each.msg_type, each.raw):
+                    each.callback(taken[0])
+
+    def run(self, seconds, step=STEP):
+        """Let time pass, a step at a time."""
+        self.settle()
+        for _ in range(round(seconds / step)):
+            self.clock.advance(step)
+            for driver in self.drivers:
+                driver()
+            self.settle()
+
+    def call(self, service):
+        """Return the response of one of the supervisor's services. Time passes meanwhile."""
+        client = self.node.create_client(Trigger, service)
+        assert client.wait_for_service(10)
+        client.call_async(Trigger.Request())
+        for _ in range(500):
+            self.settle()
+            _, response = client.handle.take_response(Trigger.Response)
+            if response is not None:
+                self.node.destroy_client(client)
+                return response
+            self.run(STEP)
+        raise AssertionError(f"{service} has not answered")
