@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hbrl.core.randomness import uniform as uniform
     from hbrl.core.task import Constants as Constants
     from hbrl.core.task import Task as Task
+    from hbrl.core.tunables import tunable as tunable
     from hbrl.gym.parallel import ParallelTaskEnv as ParallelTaskEnv
     from hbrl.gym.single import TaskEnv as TaskEnv
     from hbrl.gym.world import gym_task as gym_task
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "core.task": ("Task", "Constants"),
+    "core.tunables": ("tunable",),
     "core.behavior": ("Behavior", "Table"),
     "core.randomness": ("Random", "uniform", "normal", "integer"),
     "core.errors": ("HbrlError", "InputError"),

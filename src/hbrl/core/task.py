@@ -14,6 +14,7 @@ from hbrl.core.compiling import compiled
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.randomness import Random
 from hbrl.core.schema import Positive, Schema, Whole
+from hbrl.core.tunables import Tunable, tunables_of, tuning
 
 Robots = Annotated[Whole, Field(ge=1, le=64)]
 Ticks = Annotated[Whole, Field(ge=1, le=100_000)]
@@ -63,6 +64,8 @@ class Task:
         reward: `reward(before, command, after, tick, c)` judges one robot's tick by its
             observations. Ticks count from 1.
         score: `score(state, tick, c)` is a tick's part of the performance, which no learner sees.
+        measures: Costs, such as collisions, that a learned policy must not raise. Each is a
+            function with the arguments of `reward`, and is summed in the same way.
         behaviors: What a structure is made of. A plain function stands for a `Behavior`.
         hand_design: The structure to beat, top layer first. By default, `behaviors` as listed.
         pinned: Behaviors that stay on top, unless a policy or a run names its own.
@@ -81,6 +84,7 @@ class Task:
     step: Callable[[Any, Floats, Random, Any], None]
     reward: Callable[[Any, Any, Any, int, Any], float]
     score: Callable[[Any, int, Any], float] = _no_score
+    measures: Sequence[Callable[[Any, Any, Any, int, Any], float]] = ()
     behaviors: _Behaviors = _Behaviors()
     hand_design: Sequence[str] = ()
     pinned: Sequence[str] = ()
@@ -107,6 +111,16 @@ class Task:
         values = {name: np.asarray(value) for name, value in self.constants}
         fields = [(name, value.dtype, value.shape) for name, value in values.items()]
         return np.rec.array([tuple(values.values())], dtype=np.dtype(fields, align=True))[0]
+
+    @cached_property
+    def tunables(self) -> tuple[Tunable, ...]:
+        """The constants that learning may change, in the order in which they are declared."""
+        return tunables_of(self.constants)
+
+    @property
+    def tune(self) -> Callable[[Any, Floats], Any]:
+        """`tune(c, values)` gives the constants that behaviors see, for values of `tunables`."""
+        return tuning(tuple(each.name for each in self.tunables))
 
     @cached_property
     def blank_observation(self) -> Any:

@@ -20,7 +20,8 @@ class Proposal(NamedTuple):
 
 
 Propose = Callable[[int, Any, Any, int, Any], Proposal]
-"""`propose(behavior, observation, policy, key, c)`; the key names the robot's tick."""
+"""`propose(behavior, observation, policy, key, c)`; the key names the robot's tick, and `c` is
+tuned."""
 Arbitrate = Callable[[Any, Policy, int, Any], tuple[int, Any]]
 """`arbitrate(observation, policy, key, c)` gives the controller and its command."""
 Option = Callable[[int, Any, Any, Any, Any], Any]
@@ -32,12 +33,13 @@ MISSING_STATE = "a behavior's state function gave a state that its table lacks"
 
 def arbitration(task: Task) -> Arbitrate:
     """Make the function that decides one robot's command."""
-    propose, idle = proposals(task), idling(task)
+    propose, idle, tune = proposals(task), idling(task), task.tune
 
     def arbitrate(observation: Any, policy: Policy, key: int, c: Any) -> tuple[int, Any]:
+        tuned = tune(c, policy.tuned)
         for layer in range(len(policy.structure)):
             behavior = policy.structure[layer]
-            proposal = propose(behavior, observation, policy, key, c)
+            proposal = propose(behavior, observation, policy, key, tuned)
             if proposal.choice != NO_ACTION:
                 return behavior, proposal.command
         return NOBODY, idle(observation, c)

@@ -34,7 +34,7 @@ from hbrl.subsumption.batch_arbitration import (
     lane_arbitration,
 )
 from hbrl.subsumption.episode import world_stream
-from hbrl.subsumption.tick import stages
+from hbrl.subsumption.tick import measuring, stages
 
 
 class Batch(NamedTuple):
@@ -46,6 +46,7 @@ class Batch(NamedTuple):
     """The number of each lane's start state."""
     reward: Floats
     performance: Floats
+    measures: Floats
 
 
 class Tick(NamedTuple):
@@ -55,6 +56,8 @@ class Tick(NamedTuple):
     """From 0."""
     controllers: Integers
     rewards: Floats
+    active: Integers
+    """The behaviors that were active, as a set of bits."""
 
 
 Note = Callable[[Any, Tick], None]
@@ -74,6 +77,7 @@ class _Tick(NamedTuple):
     number: int
     before: Floats
     controllers: Integers
+    active: Integers
     commands: Floats
     after: Floats
     rewards: Floats
@@ -88,7 +92,8 @@ def blank_batch(task: Task) -> Batch:
     """Make room for a batch."""
     lanes = lane_count(task)
     seeds, starts = np.zeros((2, lanes), np.int64)
-    return Batch(blank_policies(task, lanes), seeds, starts, np.zeros(lanes), np.zeros(lanes))
+    sums = np.zeros(lanes), np.zeros(lanes), np.zeros((len(task.measures), lanes))
+    return Batch(blank_policies(task, lanes), seeds, starts, *sums)
 
 
 def _note_nothing(_memory: Any, _tick: Tick) -> None:
@@ -116,31 +121,36 @@ def twin_batch(task: Task, tabled: Sequence[bool], note: Note = _note_nothing) -
     new_observations = scratch((2, robots, len(task.blank_observation), LANES))
     new_commands = scratch((robots, len(task.zero_command), LANES))
     new_controllers, new_rewards = scratch((robots, LANES), np.int64), scratch((robots, LANES))
-    new_layers, new_choices = (scratch(each.shape, np.int64) for each in blank_batch(task).policies)
-    new_sums = scratch((LANES,))
+    new_layers, new_choices, new_tuned = (
+        scratch(each.shape, each.dtype) for each in blank_policies(task, LANES)
+    )
+    new_sums, new_costs = scratch((LANES,)), scratch((len(task.measures), LANES))
 
     def run(given: Batch, memory: Any, constants: Any) -> None:
         batch, c = borrowed(given), bake(constants)
         worlds, seen = _Worlds(new_states(), new_randoms()), new_observations()
         controllers, commands, rewards = new_controllers(), new_commands(), new_rewards()
         # The ticks use only scratch arrays, whose shapes and places the compiler knows.
-        policies = Policies(new_layers(), new_choices())
+        policies = Policies(new_layers(), new_choices(), new_tuned())
         copy(batch.policies.layers, policies.layers)
         copy(batch.policies.choices, policies.choices)
-        reward, performance = new_sums(), new_sums()
-        reward[:] = performance[:] = 0.0
+        copy(batch.policies.tuned, policies.tuned)
+        reward, performance, costs, active = new_sums(), new_sums(), new_costs(), new_controllers()
+        reward[:] = performance[:] = costs[:] = 0.0
         start(worlds, batch, c)
         observe(seen[0], worlds.states, c)
         for number in range(c.ticks):
             before, after = seen[number & 1], seen[~number & 1]
-            tick = _Tick(number, before, controllers, commands, after, rewards)
+            tick = _Tick(number, before, controllers, active, commands, after, rewards)
             decide(tick, policies, c)
             step(worlds, tick, performance, c)
             observe(after, worlds.states, c)
-            judge(tick, reward, c)
-            note(memory, Tick(number, controllers, rewards))
+            judge(tick, reward, costs, c)
+            note(memory, Tick(number, controllers, rewards, active))
         for lane in range(LANES):
             batch.reward[lane], batch.performance[lane] = reward[lane] / c.robots, performance[lane]
+            for index in range(len(costs)):
+                batch.measures[index, lane] = costs[index, lane] / c.robots
 
     return run
 
@@ -186,6 +196,7 @@ def _decide(task: Task, tabled: Sequence[bool]) -> Callable[[_Tick, Policies, An
             for lane in range(LANES):
                 decision = arbitrate(observation(tick.before, robot, lane), policies, lane, c)
                 tick.controllers[robot, lane] = decision.controller
+                tick.active[robot, lane] = decision.active
                 for field in range(len(decision.command)):
                     tick.commands[robot, field, lane] = decision.command[field]
                 lost += decision.choice == NO_SUCH_ROW
@@ -213,20 +224,21 @@ def _step(
     return step
 
 
-def _judge(task: Task) -> Callable[[_Tick, Floats, Any], None]:
-    reward = task.reward
+def _judge(task: Task) -> Callable[[_Tick, Floats, Floats, Any], None]:
+    reward, measure, measures = task.reward, measuring(task), len(task.measures)
     observation, command = _reader(task.blank_observation), _reader(task.zero_command)
 
-    def judge(tick: _Tick, total: Floats, c: Any) -> None:
+    def judge(tick: _Tick, total: Floats, costs: Floats, c: Any) -> None:
         for robot in range(c.robots):
             for lane in range(LANES):
                 before = observation(tick.before, robot, lane)
                 after = observation(tick.after, robot, lane)
-                earned = reward(
-                    before, command(tick.commands, robot, lane), after, tick.number + 1, c
-                )
+                told = command(tick.commands, robot, lane)
+                earned = reward(before, told, after, tick.number + 1, c)
                 tick.rewards[robot, lane] = earned
                 total[lane] += earned
+                for index in range(measures):
+                    costs[index, lane] += measure(index, before, told, (after, tick.number + 1), c)
 
     return judge
 

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hbrl.core.arrays import Integers
+from hbrl.core.arrays import Floats, Integers
+from hbrl.core.columns import columns
 from hbrl.core.experience import NO_ACTION, NOBODY
 from hbrl.core.task import Task
 from hbrl.subsumption.arbitration import Pick, Propose, by_rule, by_table, idling
-from hbrl.subsumption.policy import table_rows
+from hbrl.subsumption.policy import make_policy, table_rows
 
 ABSENT = 2**62
 """The layer of a behavior that is not in the structure."""
@@ -31,6 +32,8 @@ class Policies(NamedTuple):
     """(behaviors, lanes): where each one stands, from 0 at the top, or ABSENT."""
     choices: Integers
     """(rows, lanes): the choice in each row of the tables."""
+    tuned: Floats
+    """(tunables, lanes): the values that the behaviors see."""
 
 
 class Decision(NamedTuple):
@@ -40,6 +43,8 @@ class Decision(NamedTuple):
     layer: int
     choice: int
     command: Any
+    active: int
+    """The behaviors that were active, as a set of bits."""
 
 
 Contend = Callable[[Decision, Any, Policies, int, Any], Decision]
@@ -47,9 +52,11 @@ Contend = Callable[[Decision, Any, Policies, int, Any], Decision]
 
 
 def blank_policies(task: Task, lanes: int) -> Policies:
-    """Make room for a task's policies. Each starts with an empty structure."""
+    """Make room for a task's policies. Each has no layers, and the declared constants."""
     layers = np.full((len(task.behaviors), lanes), ABSENT)
-    return Policies(layers, np.full((table_rows(task)[-1].stop, lanes), NO_ACTION))
+    choices = np.full((table_rows(task)[-1].stop, lanes), NO_ACTION)
+    declared = make_policy(task, ()).tuned[:, np.newaxis]
+    return Policies(layers, choices, declared.repeat(lanes, axis=1))
 
 
 def set_structure(policies: Policies, lane: int, structure: Integers) -> None:
@@ -78,11 +85,11 @@ def lane_arbitration(
         else:
             propose = by_rule(behavior.rule, zero)
         contenders.append(_contender(index, propose))
-    contend = _in_turn(contenders)
+    contend, tune, take = _in_turn(contenders), task.tune, columns((len(task.tunables),)).take
 
     def arbitrate(observation: Any, policies: Policies, lane: int, c: Any) -> Decision:
-        nobody = Decision(NOBODY, ABSENT, NO_ACTION, idle(observation, c))
-        return contend(nobody, observation, policies, lane, c)
+        nobody = Decision(NOBODY, ABSENT, NO_ACTION, idle(observation, c), 0)
+        return contend(nobody, observation, policies, lane, tune(c, take(policies.tuned, lane)))
 
     return arbitrate
 
@@ -94,9 +101,10 @@ def _contender(index: int, propose: Propose) -> Contend:
         active = choice != NO_ACTION
         # The next behavior waits only for this minimum, and not for the comparison below.
         top = min(layer, so_far.layer) if active else so_far.layer
+        actives = so_far.active | (1 << index) * active
         if active & (layer < so_far.layer):
-            return Decision(index, top, choice, command)
-        return Decision(so_far.controller, top, so_far.choice, so_far.command)
+            return Decision(index, top, choice, command, actives)
+        return Decision(so_far.controller, top, so_far.choice, so_far.command, actives)
 
     return contend
 

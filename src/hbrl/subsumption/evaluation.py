@@ -11,11 +11,13 @@ from hbrl.core.compiling import compiled
 from hbrl.core.experience import Experience, blank_experience, episode_reward
 from hbrl.core.randomness import TESTS, mix
 from hbrl.core.task import Task
-from hbrl.subsumption.batch import Batch, blank_batch, twin_batch
-from hbrl.subsumption.batch_arbitration import set_structure
 from hbrl.subsumption.episode import choice_key, episode_loop, twin_episode, world_stream
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.tick import Stages, stages
+from hbrl.subsumption.trials import TrialRunner, trials_of
+
+CHUNK = 4096
+"""The most episodes that are run at once."""
 
 
 class Scores(NamedTuple):
@@ -48,23 +50,11 @@ def evaluate(task: Task, policy: Policy, episodes: int, seed: int = 0) -> Scores
 
 
 def _side_by_side(scores: Scores, task: Task, policy: Policy, seed: int) -> None:
-    run_batch = twin_batch(task, policy.tabled.tolist())
-
-    def run(scores: Scores, batch: Batch, c: Any) -> None:
-        for first in range(0, len(scores.reward), LANES):
-            for lane in range(LANES):
-                batch.starts[lane] = first + lane
-            run_batch(batch, None, c)
-            for lane in range(min(LANES, len(scores.reward) - first)):
-                scores.reward[first + lane] = batch.reward[lane]
-                scores.performance[first + lane] = batch.performance[lane]
-
-    batch = blank_batch(task)
-    batch.seeds[:] = seed
-    batch.policies.choices[:] = policy.tables.argmax(axis=1, keepdims=True)
-    for lane in range(LANES):
-        set_structure(batch.policies, lane, policy.structure)
-    compiled(run)(scores, batch, task.record)
+    run = TrialRunner(task, policy, seed, log=False)
+    for first in range(0, len(scores.reward), CHUNK):
+        starts = np.arange(first, min(first + CHUNK, len(scores.reward)))
+        outcomes = run(trials_of(task, policy, starts))
+        scores.reward[starts], scores.performance[starts] = outcomes.reward, outcomes.performance
 
 
 def _one_by_one(scores: Scores, task: Task, policy: Policy, seed: int) -> None:

@@ -1,4 +1,4 @@
-"""A subsumption policy as the arbiter runs it: a structure, and the behaviors' tables."""
+"""A subsumption policy as the arbiter runs it: a structure, tables and tuned constants."""
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
@@ -21,6 +21,8 @@ class Policy(NamedTuple):
     """(behaviors,): whether each one follows its table, and not its rule."""
     tables: Floats
     """(rows, choices): the probability of each choice, in each state of each behavior."""
+    tuned: Floats = np.zeros(0)
+    """(tunables,): the value that the behaviors see of each of the task's `tunables`."""
 
 
 def table_rows(task: Task) -> list[range]:
@@ -32,7 +34,7 @@ def table_rows(task: Task) -> list[range]:
 def make_policy(
     task: Task, structure: Sequence[int], choices: Mapping[int, Sequence[int]] | None = None
 ) -> Policy:
-    """Make a policy that never explores.
+    """Make a policy that never explores, and has the declared constants.
 
     Args:
         task: The task.
@@ -46,4 +48,5 @@ def make_policy(
     for behavior, table in (choices or {}).items():
         tabled[behavior] = True
         chosen[rows[behavior]] = table
-    return Policy(np.array(structure, dtype=np.int64), tabled, np.eye(width)[chosen])
+    declared = np.array([each.value for each in task.tunables], dtype=float)
+    return Policy(np.array(structure, dtype=np.int64), tabled, np.eye(width)[chosen], declared)

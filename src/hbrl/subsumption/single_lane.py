@@ -20,13 +20,16 @@ def single_lane(task: Task, tabled: Sequence[bool], note: Note) -> RunBatch:
 
     def after_tick(memory: Any, _policy: Policy, experience: Experience, tick: int) -> None:
         controllers, rewards = experience.controllers[tick], experience.rewards[tick]
-        note(memory, Tick(tick, controllers[:, np.newaxis], rewards[:, np.newaxis]))
+        lane = np.newaxis  # no behavior below the controller is asked, so none is known as active
+        active = np.zeros_like(controllers[:, lane])
+        note(memory, Tick(tick, controllers[:, lane], rewards[:, lane], active))
 
     episode = twin_episode(task, episode_loop(stages(task, with_proposals=False), after_tick))
 
     def run(batch: Batch, memory: Any, c: Any) -> None:
         choices = {each: batch.policies.choices[own, 0].tolist() for each, own in rows.items()}
         policy = make_policy(task, structure_of(batch.policies, 0), choices)
+        policy = policy._replace(tuned=batch.policies.tuned[:, 0])
         experience, seed, start = blank_experience(task), int(batch.seeds[0]), int(batch.starts[0])
         batch.performance[0] = episode(experience, policy, memory, seed, start, start, c)
         batch.reward[0] = episode_reward(experience.rewards)

@@ -6,11 +6,13 @@ The twin's loop compiles them into one function. Over ROS, each is a different n
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hbrl.core.arrays import Floats, borrowed, named, store
 from hbrl.core.experience import Experience
 from hbrl.core.randomness import Random, mix
 from hbrl.core.task import Task
-from hbrl.subsumption.arbitration import arbitration, proposals
+from hbrl.subsumption.arbitration import arbitration, by_index, proposals
 from hbrl.subsumption.policy import Policy
 
 Decide = Callable[[Experience, int, Policy, int, Any], None]
@@ -54,12 +56,47 @@ def stages(task: Task, *, with_proposals: bool = True) -> Stages:
     return Stages(observe, _decide(task, with_proposals), task.step, judge, task.score)
 
 
+def measuring(task: Task) -> Callable[[int, Any, Any, Any, Any], float]:
+    """Make `measure(index, before, command, (after, tick), c)`, for any of a task's measures."""
+
+    def option(measure: Callable[..., float]) -> Callable[..., float]:
+        return lambda _index, before, command, end, c: 1.0 * measure(before, command, *end, c)
+
+    # With no measures it is never called, but must still compile.
+    return by_index([option(each) for each in task.measures or [task.reward]])
+
+
+def totals(task: Task, experience: Experience) -> Floats:
+    """Return an episode's reward and then its measures, summed in the order that lanes sum them."""
+    sums = np.zeros(1 + len(task.measures))
+    sums[0] = experience.rewards.cumsum()[-1]
+    if task.measures:
+        _measurer(task)(sums[1:], experience, task.record)
+    return sums / task.constants.robots
+
+
+def _measurer(task: Task) -> Callable[[Floats, Experience, Any], None]:
+    measure, blank, zero = measuring(task), task.blank_observation, task.zero_command
+
+    def add(sums: Floats, experience: Experience, c: Any) -> None:
+        for tick in range(c.ticks):
+            for robot in range(c.robots):
+                before = named(blank, experience.observations[tick, robot])
+                command = named(zero, experience.commands[tick, robot])
+                after = named(blank, experience.observations[tick + 1, robot])
+                for index in range(len(sums)):
+                    sums[index] += measure(index, before, command, (after, tick + 1), c)
+
+    return task.runnable(add)
+
+
 def _decide(task: Task, with_proposals: bool) -> Decide:
-    arbitrate, propose = arbitration(task), proposals(task)
+    arbitrate, propose, tune = arbitration(task), proposals(task), task.tune
     blank, behaviors = task.blank_observation, len(task.behaviors) if with_proposals else 0
 
     def decide(experience: Experience, tick: int, policy: Policy, key: int, c: Any) -> None:
         experience, policy = borrowed((experience, policy))
+        tuned = tune(c, policy.tuned)
         for robot in range(c.robots):
             observation = named(blank, experience.observations[tick, robot])
             moment = mix(key, tick * c.robots + robot)
@@ -67,7 +104,7 @@ def _decide(task: Task, with_proposals: bool) -> Decide:
             experience.controllers[tick, robot] = controller
             store(experience.commands[tick, robot], command)
             for behavior in range(behaviors):
-                proposal = propose(behavior, observation, policy, moment, c)
+                proposal = propose(behavior, observation, policy, moment, tuned)
                 experience.states[tick, robot, behavior] = proposal.state
                 experience.choices[tick, robot, behavior] = proposal.choice
                 store(experience.proposals[tick, robot, behavior], proposal.command)

@@ -31,6 +31,8 @@ class LearningSettings(Settings):
     episodes: Episodes = 50
     pinned: list[str] | None = None
     """The top layers that no learner may touch. None takes the policy's, or else the task's."""
+    from_scratch: bool = False
+    """True learns from nothing, and not from the hand design or the policy."""
 
 
 class StructureSettings(LearningSettings):

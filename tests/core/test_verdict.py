@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hbrl.core.verdict import judge, verdict_words
+
+
+def column(*values):
+    return np.array(values, float)[:, None]
+
+
+def test_an_example_worked_by_hand():
+    # The differences 1, 2, 3 have mean 2 and s = 1, and t(2, 0.975) = 4.303.
+    found = judge(column(11, 22, 33), column(10, 20, 30))
+    assert found["verdict"] == "undecided"
+    assert found["comparison"]["interval"] == pytest.approx([-0.484, 4.484], abs=1e-3)
+    assert verdict_words(found) == (
+        "Verdict against the start: undecided. Reward +2 (95% interval -0.484 to +4.48), over 3"
+        " pairs of fresh episodes.\nAbout 2 more episodes would decide it."
+    )
+
+
+@pytest.mark.parametrize("pairs", [0, 1])
+def test_too_few_pairs_decide_nothing(pairs):
+    found = judge(np.full((pairs, 1), 9.0), np.zeros((pairs, 1)))
+    assert (found["verdict"], found["comparison"]["ahead"]) == ("undecided", False)
+    assert "too few" in verdict_words(found)
+
+
+def test_more_reward_does_not_make_up_for_a_measure():
+    result, start = np.array([[9, 1], [9.1, 1], [9, 1.1]]), np.zeros((3, 2))
+    found = judge(result, start, ["collisions"])
+    assert (found["verdict"], found["comparison"]["ahead"]) == ("worse", False)
+    assert "Measure collisions +1.03" in verdict_words(found)
+
+
+@given(st.lists(st.tuples(st.integers(-99, 99), st.integers(-99, 99)), max_size=30))
+def test_swapping_the_two_swaps_the_verdict_and_at_most_one_is_ahead(pairs):
+    first, second = np.array(pairs, float).reshape(-1, 2).T[..., None]
+    one, other = judge(first, second), judge(second, first)
+    assert {one["verdict"], other["verdict"]} in ({"undecided"}, {"better", "worse"})
+    assert not (one["comparison"]["ahead"] and other["comparison"]["ahead"])
+    assert one["comparison"]["ahead"] or one["verdict"] != "better"
+
+
+def test_equal_policies_are_told_apart_one_time_in_twenty():
+    random = np.random.default_rng(0)
+    verdicts = [judge(*random.normal(size=(2, 6, 1)))["verdict"] for _ in range(2000)]
+    assert 0.035 < 1 - verdicts.count("undecided") / 2000 < 0.065
