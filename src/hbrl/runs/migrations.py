@@ -16,8 +16,15 @@ from hbrl.runs.formats import FORMAT, check_format
 Values = dict[str, Any]
 Migrations = Mapping[int, Sequence[Callable[[Values], None]]]
 
+
+def _from_scratch_without_a_policy(settings: Values) -> None:
+    """Format 1 learned from nothing unless it was given a policy."""
+    if settings["task"] not in ("trails", "mux"):
+        settings["from_scratch"] = settings["learn"] != "none" and not settings.get("policy")
+
+
 SETTINGS: Migrations = {
-    1: [],
+    1: [_from_scratch_without_a_policy],
 }
 """For the whole settings of a run: in its settings.yaml, in a set's runs.json or in a bag."""
 

@@ -16,8 +16,8 @@ from hbrl.runs.comparison import compare, scores_csv
 from hbrl.runs.families import start_training
 from hbrl.runs.folder import RunFolder, claim_folder, locked, read_json, replace_text
 from hbrl.runs.formats import FORMAT
-from hbrl.runs.named_files import identified, names_in
-from hbrl.runs.resolving import Given, resolve
+from hbrl.runs.named_files import names_in
+from hbrl.runs.resolving import from_stored, resolve
 from hbrl.runs.stint import Progress, Stint, Stop, work_from
 from hbrl.runs.sweep import Variant
 from hbrl.runs.workers import Workers
@@ -62,10 +62,8 @@ class RunSet:
         where = f"{path / PLAN}: "
         plan = _Plan.read(read_json(path / PLAN), where)
         self.path, self.runs = path, plan.runs
-        for each in plan.variants:
-            each.settings.update(identified(each.settings, where, path / PLAN))
         self.variants = [
-            Variant(each.values, resolve(Given(*pair, where) for pair in each.settings.items()))
+            Variant(each.values, resolve(from_stored(each.settings, where, path / PLAN)))
             for each in plan.variants
         ]
         trainings = [start_training(variant.settings) for variant in self.variants]
