@@ -9,7 +9,9 @@ from muxes import sources
 
 INPUTS = sources(teleop=(2.0, 90), dock=(0.125, 60), nav=(0.5, 5))
 LOCKS = sources(bumper=(0.0, 90))
-MEANING = {"twist_mux": {"ros__parameters": {"topics": INPUTS, "locks": LOCKS}}}
+MEANING = {
+    "twist_mux": {"ros__parameters": {"use_stamped": True, "topics": INPUTS, "locks": LOCKS}}
+}
 DOTTED = {
     f"{group}.{name}.{key}": value
     for group, entries in (("topics", INPUTS), ("locks", LOCKS))
@@ -73,7 +75,10 @@ def tree_of(*files):
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_exports_to_one_file_that_exports_to_itself(form, write):
     exported = succeeds("export", *write(*FORMS[form]), "--format", "twist-mux")
-    assert exported == to_text(MEANING)
+    node = {"dotted": "/rover/cmd_mux", "wildcard": "/**"}.get(form, "twist_mux")
+    more = {"use_sim_time": True} if form == "wildcard" else {}
+    parameters = MEANING["twist_mux"]["ros__parameters"] | more
+    assert parse(exported, "") == {node: {"ros__parameters": parameters}}
     assert succeeds("export", *write(exported)) == exported
 
 
@@ -118,9 +123,6 @@ def test_a_mux_s_structure_sets_the_priorities_of_listed_inputs_alone(write):
     assert "the nearest that does is teleop, nav, dock" in refusal("show", *write(to_text(policy)))
 
 
-TIED = [{"name": name, **INPUTS["nav"]} for name in "ba"]
-
-
 @pytest.mark.parametrize(
     ("values", "words"),
     [
@@ -130,7 +132,6 @@ TIED = [{"name": name, **INPUTS["nav"]} for name in "ba"]
         ({"topics": sources(a=(-1, 1))}, "topics.a.timeout: should be greater than or equal"),
         ({"topics": sources(a=(1, "high"))}, "topics.a.priority: should be a valid integer"),
         ({"topics": INPUTS, "topics.nav.priority": 99}, "topics.nav.priority: is given twice"),
-        ({"topics": TIED}, "b and a have one priority"),
         ({"twist_mux": {"topics": ["a", "b"]}}, "topics: should hold named topics"),
         ({"left": MEANING, "right": MEANING}, "sets several muxes"),
         ({"base": {"ros__parameters": {"radius": 1}}}, "has neither the topics nor the locks"),

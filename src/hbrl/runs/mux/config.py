@@ -12,15 +12,16 @@ def mux_config(names: str | None, typed: Sequence[Given]) -> list[Given]:
     """Read files named as `a,b`, and choose `learn`: whoever lists `reorder` means to learn."""
     files = {path: read_mapping(path) for path in map(at_home, names.split(",") if names else ())}
     muxes = {path: values for path, values in files.items() if is_twist_mux(values)}
-    given = []
-    if muxes:
-        (mux, sim_time), where = read_twist_mux(muxes), f"{', '.join(map(str, muxes))}: "
-        given = [Given(f"constants.{key}", each, where) for key, each in mux.model_dump().items()]
-        if sim_time is not None:
-            given.append(Given("hardware.use_sim_time", sim_time, where))
-    given += [each for path in files if path not in muxes for each in from_file(path)]
+    given = [each for path in files if path not in muxes for each in from_file(path)]
     last: dict[str, object] = {}
     for key, value, _ in (*given, *typed):
         last |= value if isinstance(value, dict) else {key.rpartition(".")[2]: value}
+    if muxes:
+        namespace = str(last["namespace"]) if last.get("namespace") else None
+        mux, where = read_twist_mux(muxes, namespace), f"{', '.join(map(str, muxes))}: "
+        read = [Given(f"constants.{key}", each, where) for key, each in mux.model_dump().items()]
+        if mux.file.use_sim_time is not None:
+            read.append(Given("hardware.use_sim_time", mux.file.use_sim_time, where))
+        given = read + given
     learns = last.get("reorder") and not last.get("shadow")
     return [Given("learn", "structure" if learns else "none"), *given]

@@ -1,17 +1,31 @@
-"""Read twist_mux's settings from ROS 2 parameter files and ROS 1 lists, and write them."""
+"""Read twist_mux's settings from ROS 2 parameter files and ROS 1 lists, and write them.
 
-from collections.abc import Iterator, Mapping
-from itertools import combinations
+Every key of the mux either takes effect, or is refused, or is named in a note on standard error.
+"""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from hbrl.core.errors import InputError, unknown
+from hbrl.runs.mux.parameter_file import (
+    PARAMETERS,
+    NodeSection,
+    has_key,
+    node_sections,
+    sections_of_node,
+)
+from hbrl.runs.mux.priorities import clamping_notes, with_input_order
 from hbrl.runs.yaml_file import to_text
-from hbrl.tasks.mux.twist_mux import Source, TwistMux
+from hbrl.tasks.mux.twist_mux import NODE, Source, TwistMux
 
-GROUPS = ("topics", "locks")
+CONTROLLER_INPUTS = "cmd_vel_inputs"
+"""What Husarion's twist_mux_controller, a mux inside ros2_control, has in place of `topics`."""
+GROUPS = ("topics", "locks", CONTROLLER_INPUTS)
 SWITCHES = ("use_stamped", "use_sim_time")
-PARAMETERS = "ros__parameters"
+FIELDS = tuple(Source.model_fields)
 
 Parameters = dict[str, Any]
 """Values by their dotted names, as ROS holds them."""
@@ -19,78 +33,146 @@ Parameters = dict[str, Any]
 
 def is_twist_mux(values: Mapping[str, Any]) -> bool:
     """Tell a file of parameters from one of hbrl's own."""
-    return values.keys().isdisjoint({"task", "format", "structure"}) and any(_nodes(values, ""))
+    own = {"task", "format", "structure", "constants"}
+    return values.keys().isdisjoint(own) and has_key(values, [PARAMETERS, *GROUPS])
 
 
-def read_twist_mux(files: Mapping[Path, Mapping[str, Any]]) -> tuple[TwistMux, Any]:
-    """Join files, of which a later overrides an earlier. Return the mux and its `use_sim_time`."""
-    parameters: Parameters = {}
-    for path, values in files.items():
-        parameters |= _mux_parameters(values, f"{path}: ")
+def read_twist_mux(files: Mapping[Path, Mapping[str, Any]], namespace: str | None) -> TwistMux:
+    """Join files, of which a later overrides an earlier. A namespace picks one of several muxes."""
     where = f"{', '.join(map(str, files))}: "
-    groups: dict[str, dict[str, Parameters]] = {group: {} for group in GROUPS}
-    for key, value in parameters.items():
-        group, _, rest = key.partition(".")
-        name, _, field = rest.rpartition(".")
-        if group in GROUPS and not name:
-            raise InputError(f"{where}{key}: should hold named topics, timeouts and priorities")
-        if group in GROUPS:
-            # twist_mux passes over other fields, such as the common `short_desc`.
-            source = groups[group].setdefault(name, {})
-            source |= {field: value} if field in Source.model_fields else {}
-        elif field == "priority" and name:
-            raise InputError(f"{where}{key}: {unknown('group', group, GROUPS)}")
+    sections = [each for path in files for each in _sections(files[path], f"{path}: ")]
+    muxes = [each for each in sections if _is_mux(each)]
+    if not muxes:
+        raise InputError(f"{where}has neither the topics nor the locks of a twist_mux")
+    chosen = sections_of_node(sections, muxes, namespace, NODE)
+    for path in files:
+        if not any(each.where == f"{path}: " for each in chosen):
+            raise InputError(f"{path}: sets no parameter of the mux that the other files set")
+    parameters = {key: value for each in chosen for key, value in _flat(each).items()}
+    groups, unused = _grouped(parameters, where)
+
+    controller_inputs = groups.pop(CONTROLLER_INPUTS)
+    for name, source in controller_inputs.items():
+        if name in groups["topics"]:
+            raise InputError(f"{where}{CONTROLLER_INPUTS}.{name}: is also given under topics")
+        defaults = {"topic": f"{name}/cmd_vel", "timeout": 0.5, "priority": 0}
+        groups["topics"][name] = defaults | source
+        Source.read(defaults | source, f"{where}{CONTROLLER_INPUTS}.{name}.")
     mux = TwistMux.read(groups | {"use_stamped": parameters.get("use_stamped")}, where)
     if not mux.topics:
         raise InputError(f"{where}topics: is missing; if the inputs have their own file, add it")
-    return mux, parameters.get("use_sim_time")
+    own = [each for each in muxes if each in chosen]
+    node = _exported_node(own, controller=bool(controller_inputs))
+    given = {"node": node, "use_sim_time": parameters.get("use_sim_time")}
+    mux = mux.changed({"file": mux.file.changed(given, where)})
+
+    changes: list[str] = []
+    if controller_inputs:  # where a priority of 0 is the lowest, and can win
+        mux, changes = with_input_order(mux, mux.order(), "twist_mux_controller's order")
+    elif any(isinstance(each.values.get("topics"), list) for each in own):
+        usable = [name for name, source in mux.topics.items() if source.priority]
+        mux, changes = with_input_order(mux, usable, "ROS 1's order of tied inputs")
+    notes = clamping_notes(mux, groups) + changes
+    if others := [each.node for each in muxes if each not in own]:
+        notes.append(f"{', '.join(others)}: not read, since the mux is {node}")
+    if unused:
+        notes.append(f"{', '.join(unused)}: not used by the mux, and not exported")
+    for note in notes:
+        print(f"hbrl: {where}{note}", file=sys.stderr)
+    return mux
 
 
 def twist_mux_text(mux: TwistMux) -> str:
     """Write a ROS 2 parameter file, highest priority first."""
-    parameters: Parameters = {} if mux.use_stamped is None else {"use_stamped": mux.use_stamped}
-    for locks, group in zip((False, True), GROUPS, strict=True):
+    # Some builds of twist_mux abort if `use_stamped` is left to its default.
+    parameters: Parameters = {"use_stamped": mux.use_stamped is not False}
+    if mux.file.use_sim_time is not None:
+        parameters["use_sim_time"] = mux.file.use_sim_time
+    for locks, group in ((False, "topics"), (True, "locks")):
         if found := {x: each.model_dump() for x, each, lock in mux.layers() if lock == locks}:
             parameters[group] = found
-    return to_text({"twist_mux": {PARAMETERS: parameters}})
+    return to_text({mux.file.node: {PARAMETERS: parameters}})
 
 
-def _mux_parameters(values: Mapping[str, Any], where: str) -> Parameters:
-    """Pick the mux out of a file that may set other nodes too. Wildcards count first."""
-    nodes = {node: _flat(each, f"{where}{node}") for node, each in _nodes(values, "")}
-    shared = [node for node in nodes if node.endswith("*")]
-    muxes = [node for node in nodes if node not in shared and _has_sources(nodes[node])]
-    muxes = [node for node in nodes if node.endswith("twist_mux")] or muxes
-    if len(muxes) > 1:
-        raise InputError(f"{where}sets several muxes ({', '.join(muxes)}); keep one in a file")
-    found = {key: value for node in shared + muxes for key, value in nodes[node].items()}
-    if not any(key.partition(".")[0] in GROUPS + SWITCHES for key in found):
+def _sections(values: Mapping[str, Any], where: str) -> list[NodeSection]:
+    sections = node_sections(values, where, GROUPS)
+    if not any(_is_mux(each) or has_key(each.values, SWITCHES) for each in sections):
         raise InputError(f"{where}has neither the topics nor the locks of a twist_mux")
-    return found
+    return sections
 
 
-def _has_sources(parameters: Parameters) -> bool:
-    return any(key.partition(".")[0] in GROUPS and key.count(".") > 1 for key in parameters)
+def _is_mux(section: NodeSection) -> bool:
+    """Tell a mux from another node, which may have a parameter `topics` of its own."""
+    for key, value in section.values.items():
+        if str(key).partition(".")[0] in GROUPS:
+            entries = value if isinstance(value, list) else [{key: value}]
+            names = (name for x in entries if isinstance(x, dict) for name, _ in _leaves(x, "", ""))
+            if section.name == NODE or any(x.rpartition(".")[2] in FIELDS for x in names):
+                return True
+    return False
 
 
-def _nodes(values: Mapping[Any, Any], name: str) -> Iterator[tuple[str, Mapping[Any, Any]]]:
-    """Find each node's parameters, under any namespaces. A ROS 1 file has them at the top."""
-    if isinstance(values.get(PARAMETERS), dict):
-        yield name, values[PARAMETERS]
-    elif any(str(key).partition(".")[0] in GROUPS for key in values):
-        yield name, values
-    else:
-        for key, inner in values.items():
-            if isinstance(inner, dict):
-                yield from _nodes(inner, f"{name}/{str(key).strip('/')}")
+def _exported_node(sections: Sequence[NodeSection], *, controller: bool) -> str:
+    """Return a name under which twist_mux would find an export, wherever it found these."""
+    section = max(sections, key=lambda each: (len(each.namespace), each.node.count("*")))
+    node = section.node or NODE
+    if controller and section.name:
+        node = node.removesuffix(section.name) + NODE
+    return node if section.namespace or "*" in node else node.removeprefix("/")
 
 
-def _flat(values: Mapping[Any, Any], where: str) -> Parameters:
+def _grouped(parameters: Parameters, where: str) -> tuple[dict[str, Any], list[str]]:
+    """Sort parameters by group and by name. Also return the keys that a mux has no use for."""
+    groups: dict[str, dict[str, Parameters]] = {group: {} for group in GROUPS}
+    unused = []
+    for key, value in parameters.items():
+        group, _, rest = key.partition(".")
+        name, _, field = rest.rpartition(".")
+        if group in GROUPS:
+            _check_field(key, value, where)
+            source = groups[group].setdefault(name, {})
+            if field in FIELDS:
+                source[field] = value
+            elif (field, str(value)) != ("name", name):
+                unused.append(key)
+        elif key not in SWITCHES:
+            entry = key.rpartition(".")[0]
+            if f"{entry}.topic" in parameters and f"{entry}.priority" in parameters:
+                raise InputError(f"{where}{key}: {unknown('group', group, GROUPS[:2])}")
+            _refuse_misspelling(key, group, (*GROUPS[:2], *SWITCHES), where)
+            unused.append(key)
+    return groups, unused
+
+
+def _check_field(key: str, value: Any, where: str) -> None:
+    """Refuse the slips of indentation and punctuation that would change an input or a lock."""
+    group, *names, field = key.split(".") if "." in key else (key, "")
+    for depth, name in enumerate([*names, field][:-2], start=1):
+        if get_close_matches(name.lower(), GROUPS, cutoff=0.8):
+            inner = ".".join([group, *names[:depth]])
+            raise InputError(f"{where}{inner}: lies inside {group}; indent it as far as {group}")
+    if not names:
+        raise InputError(f"{where}{key}: should hold named topics, timeouts and priorities")
+    if field.isdigit() and value is None:
+        raise InputError(
+            f"{where}{group}.{'.'.join(names)}: has a stray {field} after a comma; write numbers"
+            " with a decimal point and no comma, as in 0.5"
+        )
+    if field not in FIELDS:
+        _refuse_misspelling(key, field, (*FIELDS, *GROUPS[:2], *SWITCHES), where)
+
+
+def _refuse_misspelling(key: str, word: str, known: Sequence[str], where: str) -> None:
+    if near := get_close_matches(word.lower(), known, n=1, cutoff=0.8):
+        advice = "check its indentation" if word == near[0] else f"did you mean {near[0]!r}?"
+        raise InputError(f"{where}{key}: is an unknown key; {advice}")
+
+
+def _flat(section: NodeSection) -> Parameters:
     found: Parameters = {}
-    where = where if where.endswith(": ") else f"{where}: "
-    for key, value in _leaves(values, "", where):
+    for key, value in _leaves(section.values, "", section.where):
         if key in found:
-            raise InputError(f"{where}{key}: is given twice")
+            raise InputError(f"{section.where}{key}: is given twice")
         found[key] = value
     return found
 
@@ -99,23 +181,11 @@ def _leaves(values: Mapping[Any, Any], prefix: str, where: str) -> Iterator[tupl
     for name, value in values.items():
         key = f"{prefix}{name}"
         if key in GROUPS and isinstance(value, list) and all(isinstance(x, dict) for x in value):
-            yield from _listed(key, value, where)
-        elif isinstance(value, dict):
+            for place, source in enumerate(value):  # ROS 1's form
+                if source.get("name") is None:
+                    raise InputError(f"{where}{key}[{place}].name: is missing")
+                yield from _leaves(source, f"{key}.{source['name']}.", where)
+        elif isinstance(value, dict) and (value or key in GROUPS):
             yield from _leaves(value, f"{key}.", where)
         elif value is not None or key not in GROUPS:
             yield key, value
-
-
-def _listed(group: str, sources: list[dict[Any, Any]], where: str) -> Iterator[tuple[str, Any]]:
-    """Read ROS 1's form, in which a tie goes to the earlier input."""
-    for place, source in enumerate(sources):
-        if source.get("name") is None:
-            raise InputError(f"{where}{group}[{place}].name: is missing")
-        yield from ((f"{group}.{source['name']}.{key}", each) for key, each in source.items())
-    for first, second in combinations(sources[:100] if group == "topics" else (), 2):
-        tied = first.get("priority", 0) == second.get("priority")
-        if tied and f"{first['name']}." > f"{second['name']}.":
-            raise InputError(
-                f"{where}topics: {first['name']} and {second['name']} have one priority, a tie"
-                " that ROS 1 and ROS 2 break differently; give each its own"
-            )

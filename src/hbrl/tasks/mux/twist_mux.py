@@ -8,6 +8,7 @@ from hbrl.core.experience import MAX_BEHAVIORS
 from hbrl.core.schema import NotNegative, Schema, Whole
 
 TOP_PRIORITY = 255
+NODE = "twist_mux"
 
 
 def _printable(text: str) -> str:
@@ -28,6 +29,14 @@ class Source(Schema):
     priority: Annotated[Whole, AfterValidator(lambda value: min(max(value, 0), TOP_PRIORITY))]
 
 
+class FileHeader(Schema):
+    """What a twist_mux file says of its node. It is kept for exports."""
+
+    node: Text = NODE
+    """The name that the parameters stand under, with any namespace and wildcards."""
+    use_sim_time: bool | None = None
+
+
 class TwistMux(Schema):
     """The settings of a twist_mux, under the names that its files use."""
 
@@ -36,6 +45,7 @@ class TwistMux(Schema):
     locks: Annotated[dict[Text, Source], Field(max_length=MAX_BEHAVIORS)] = {}
     use_stamped: bool | None = None
     """None is twist_mux's default, which from Jazzy on is true."""
+    file: FileHeader = FileHeader()
 
     def order(self) -> list[str]:
         """Return the inputs, top layer first."""
@@ -48,6 +58,10 @@ class TwistMux(Schema):
         return sorted(inputs + locks, key=lambda layer: -layer[1].priority)
 
 
+def tie_rank(name: str) -> str:
+    """Return what breaks a tie: in ROS 2 it goes to the one whose parameters sort first."""
+    return f"{name}."
+
+
 def _ranked(sources: dict[str, Source]) -> list[str]:
-    """Sort by priority. In ROS 2 a tie goes to the one whose parameters sort first."""
-    return sorted(sources, key=lambda name: (-sources[name].priority, f"{name}."))
+    return sorted(sources, key=lambda name: (-sources[name].priority, tie_rank(name)))
