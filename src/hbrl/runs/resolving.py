@@ -37,7 +37,8 @@ def from_file(path: Path) -> list[Given]:
     if written or values.keys() >= {"format", "task", "learn", "seed", "constants"}:
         values = migrated(values, SETTINGS, f"{path}: ")
     else:
-        check_format({"format": values.pop("format", FORMAT)}, f"{path}: ")
+        check_format({"format": FORMAT} | values, f"{path}: ")
+        values["format"] = FORMAT
     for key in values:
         section, _, inner = key.partition(".")
         if isinstance(values.get(section), dict) and inner in values[section]:
