@@ -1,5 +1,24 @@
 """The arguments of a launch. `ros2 launch` reads this, so it needs only the standard library."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Scope(NamedTuple):
+    """What an including launch file has set around ours, apart from the arguments that it passes.
+
+    Attributes:
+        configurations: Its launch configurations and global parameters, as text. Those that name
+            a setting apply to the run, and the rest are that file's own business.
+        namespace: The namespace that it has pushed, or nothing.
+    """
+
+    configurations: Mapping[str, str]
+    namespace: str = ""
+
+
+NO_SCOPE = Scope({})
+
 ARGUMENTS = {
     "backend": "gazebo (default), twin or hardware",
     "learn": "structure (default), behaviors, both or none (default on hardware)",
@@ -14,6 +33,7 @@ ARGUMENTS = {
     "gui": "false (default) or true: show Gazebo's window, and keep to real time",
     "nodes": "the nodes to start here, such as robot_0,arbiter; by default all",
     "shadow": "false (default) or true: on hardware, decide and record but command nothing",
+    "use_sim_time": "false (default) or true: on hardware, follow /clock",
     "domain": "the ROS domain; by default the shell's on hardware, and else an unused one",
     "discovery": "localhost or subnet; by default the shell's on hardware, and else localhost",
 }

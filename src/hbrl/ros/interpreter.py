@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from hbrl.core.errors import InputError, MissingError
 from hbrl.core.share import checkout
+from hbrl.ros.arguments import NO_SCOPE, Scope
 from hbrl.ros.plan import Plan
 
 PREFERENCES = ("ROS_", "RCUTILS_", "FASTDDS_", "FASTRTPS_", "GZ_IP")
@@ -26,12 +27,23 @@ class Interpreter(NamedTuple):
     python: str
     variables: Mapping[str, str]
 
-    def plan(self, name: str, arguments: Sequence[str]) -> Plan:
-        """Have this Python prepare a run. A `MissingError` says why it cannot."""
+    def plan(self, name: str, arguments: Sequence[str], scope: Scope) -> Plan:
+        """Have this Python prepare a run. A `MissingError` says why it cannot.
+
+        Args:
+            name: The launch, such as `lifting`.
+            arguments: Its arguments, each as `name:=value`.
+            scope: What an including launch file has set.
+        """
         command = [self.python, "-Pm", "hbrl.ros.preparing", name, *arguments]
         try:
             answer = subprocess.run(
-                command, env=self.variables, capture_output=True, text=True, check=False
+                command,
+                input=json.dumps(scope),
+                env=self.variables,
+                capture_output=True,
+                text=True,
+                check=False,
             )
         except OSError as error:
             raise MissingError(f"{self.python} cannot start: {error.strerror}") from None
@@ -41,29 +53,36 @@ class Interpreter(NamedTuple):
         if answer.returncode:
             last_line = reason.rpartition("\n")[2]
             raise MissingError(f"{self.python} cannot run the nodes ({last_line})")
+        sys.stderr.write(answer.stderr)
         return Plan(*json.loads(answer.stdout.splitlines()[-1]))
 
 
 def prepare_anywhere(
-    name: str, arguments: Sequence[str], shell: Mapping[str, str]
+    name: str, arguments: Sequence[str], shell: Mapping[str, str], scope: Scope = NO_SCOPE
 ) -> tuple[Interpreter, Plan]:
     """Prepare a run in the Python that HBRL_PYTHON names, or else in the first that can run it.
 
     The shell's own comes first: the venv's, or this one. A simulation may fall back on the
     environment that `make env` built. Real robots may not, since that holds a ROS of its own, and
     different releases or middlewares need not hear each other.
+
+    Args:
+        name: The launch, such as `lifting`.
+        arguments: Its arguments, each as `name:=value`.
+        shell: The environment variables of `ros2 launch`.
+        scope: What an including launch file has set.
     """
     if named := shell.get("HBRL_PYTHON"):
         chosen = _built_at(Path(named).absolute().parent.parent, shell) or Interpreter(named, shell)
-        return chosen, chosen.plan(name, arguments)
+        return chosen, chosen.plan(name, arguments, scope)
     venv = shell.get("VIRTUAL_ENV")
     own = Interpreter(f"{venv}/bin/python" if venv else sys.executable, shell)
     try:
-        return own, own.plan(name, arguments)
+        return own, own.plan(name, arguments, scope)
     except MissingError as error:
         lack = error
     if built := _built_at(built_prefix(), shell):
-        plan = built.plan(name, arguments)
+        plan = built.plan(name, arguments, scope)
         if plan.simulated:
             return built, plan
         plan.discard_if_unused()

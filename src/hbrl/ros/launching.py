@@ -5,25 +5,38 @@ the nodes' own Python for the plan.
 """
 
 import atexit
+import json
 import signal
-import sys
+import traceback
 from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, EmitEvent, LogInfo, OpaqueFunction
+import yaml
+from launch.actions import (
+    DeclareLaunchArgument,
+    EmitEvent,
+    GroupAction,
+    IncludeLaunchDescription,
+    LogInfo,
+    OpaqueFunction,
+)
 from launch.events.process import ShutdownProcess
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
+from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
 from launch_ros.actions import Node
 
 from hbrl.core.errors import HbrlError
-from hbrl.ros.arguments import arguments_of
+from hbrl.ros.arguments import Scope, arguments_of
 from hbrl.ros.interpreter import prepare_anywhere
 from hbrl.ros.plan import Plan
 from hbrl.runs.interruption import held_back
+
+PROCESS_OPTIONS = ("launch-prefix", "launch-prefix-filter", "emulate_tty", "sigkill_timeout")
+"""Arguments that `launch` itself applies to every process."""
 
 
 def launch_description(name: str) -> LaunchDescription:
@@ -32,17 +45,23 @@ def launch_description(name: str) -> LaunchDescription:
         DeclareLaunchArgument(argument, default_value="", description=description)
         for argument, description in arguments_of(name).items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=_start, args=[name])])
+    # The declarations are for `--show-args`. Their group keeps the empty defaults from other files.
+    description = LaunchDescription([GroupAction(declared)])
+    description.add_action(OpaqueFunction(function=_start, args=[name, description]))
+    return description
 
 
-def _start(context: LaunchContext, name: str) -> list[Any]:
+def _start(context: LaunchContext, name: str, description: LaunchDescription) -> list[Any]:
+    passed = _passed(context, description)
+    arguments = [f"{key}:={value}" for key, value in passed.items() if value]
+    scope = _scope(context, passed)
     # A KeyboardInterrupt would lose the plan, and leave its folder. `launch` hears Ctrl-C anyway.
     interrupts: list[int] = []
     handler = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
     try:
         with held_back():
             shell = dict(context.environment)
-            (python, variables), plan = prepare_anywhere(name, _arguments(context, name), shell)
+            (python, variables), plan = prepare_anywhere(name, arguments, shell, scope)
         atexit.register(plan.discard_if_unused)
         environment = plan.environment(variables)
     except HbrlError as error:
@@ -55,16 +74,45 @@ def _start(context: LaunchContext, name: str) -> list[Any]:
     return [LogInfo(msg=plan.greeting(environment)), *_held_back(context, list(nodes.values()))]
 
 
-def _arguments(context: LaunchContext, name: str) -> list[str]:
-    """Return the declared arguments, and all that were typed after this launch file's name.
+def _passed(context: LaunchContext, description: LaunchDescription) -> dict[str, str]:
+    """Return the arguments of the action that is including a description, or of the command line.
 
-    `launch` takes any name without a word, so a misspelt one would otherwise go unnoticed. When
-    another launch file includes this one, what was typed is that file's business.
+    `launch` pours them into the including file's own configurations, where a misspelt one would go
+    unnoticed, and does not tell a file who includes it. It visits actions recursively, though, so
+    that action is on the call stack.
     """
-    values = context.launch_configurations
-    declared = [f"{key}:={values[key]}" for key in arguments_of(name) if values[key]]
-    on_top = any(Path(word).name == f"{name}.launch.py" for word in sys.argv)
-    return [*declared, *(context.argv if on_top else ())]
+    for frame, _ in traceback.walk_stack(None):
+        for action in frame.f_locals.values():
+            if (
+                isinstance(action, IncludeLaunchDescription)
+                and action.launch_description_source.get_launch_description(context) is description
+            ):
+                names = (
+                    perform_substitutions(context, normalize_to_list_of_substitutions(name))
+                    for name, _ in action.launch_arguments
+                )
+                return {
+                    x: context.launch_configurations[x] for x in names if x not in PROCESS_OPTIONS
+                }
+    return {}
+
+
+def _scope(context: LaunchContext, passed: Mapping[str, str]) -> Scope:
+    """Gather what is set around the include. `SetParameter` overrides a launch configuration."""
+    values = dict(context.launch_configurations)
+    namespace, parameters = values.pop("ros_namespace", ""), values.pop("global_params", [])
+    for each in parameters:
+        if isinstance(each, tuple):
+            values.update([each])
+        else:  # SetParametersFromFile
+            for_all = (yaml.safe_load(Path(each).read_bytes()) or {}).get("/**", {})
+            values.update(for_all.get("ros__parameters", {}))
+    texts = {
+        key: value if isinstance(value, str) else json.dumps(value, default=str)
+        for key, value in values.items()
+        if not passed.get(key)
+    }
+    return Scope(texts, namespace)
 
 
 def _held_back(context: LaunchContext, nodes: list[Node]) -> list[Any]:
@@ -91,9 +139,8 @@ class _Run:
             node: Node(
                 executable=python,
                 arguments=plan.arguments(node),
-                name=node,
                 exec_name=node,
-                namespace=plan.namespace.strip("/") or None,
+                namespace=plan.namespace,
                 env=environment,
                 output="screen",
                 output_format="{line}",

@@ -1,18 +1,23 @@
 """Check a launch's arguments, and give the run its folder. Both front doors start here.
 
-Run as `python -m hbrl.ros.preparing NAME [name:=value ...]`, it prints the plan as JSON. Its
-status is 1 if this Python lacks something, and 2 if no other could do better.
+Run as `python -m hbrl.ros.preparing NAME [name:=value ...]`, it reads a `Scope` and prints the
+plan, both as JSON. Its status is 1 if this Python lacks something, and 2 if no other could do
+better.
 """
 
+import errno
 import json
 import sys
+import tempfile
 from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from hbrl.core.errors import HbrlError, InputError, MissingError, unknown
 from hbrl.core.home import at_home
 from hbrl.gazebo.bindings import bindings
+from hbrl.ros.arguments import NO_SCOPE, OWN_ARGUMENTS, Scope
 from hbrl.ros.installation import require_ros
 from hbrl.ros.plan import Plan
 from hbrl.ros.rigs import rig_for
@@ -20,7 +25,7 @@ from hbrl.runs.deploying import check_trained_for
 from hbrl.runs.families import family_of
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.mux.config import mux_config
-from hbrl.runs.resolving import Given, from_assignment, from_file, resolve
+from hbrl.runs.resolving import Given, UnknownKeyError, from_assignment, from_file, resolve
 from hbrl.runs.settings import Launch, Settings
 from hbrl.runs.topics import REWARD
 from hbrl.tasks.files import is_file
@@ -30,21 +35,33 @@ if TYPE_CHECKING:
 
 TEXTS = ("config", "out", "policy", "namespace", "task")
 """Arguments that are taken as typed. The values of all others are YAML."""
+NOT_INHERITED = ("format", "constants", "hardware", "launch", "options")
+"""Keys of a settings file that, in another launch file, mean something else."""
+INHERITED = "the including launch file's "
+DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EIO)
+MEMORY = "/dev/shm"
+"""A folder that is on no disk."""
 
 
-def prepare(name: str, arguments: Sequence[str]) -> tuple["Graph", Plan]:
-    """Make the graph of `hbrl up NAME ARGUMENTS`, and its folder, or raise before writing."""
-    settings, out = settings_from(name, arguments)
+def prepare(name: str, arguments: Sequence[str], scope: Scope = NO_SCOPE) -> tuple["Graph", Plan]:
+    """Make the graph of `hbrl up NAME ARGUMENTS`, and its folder, or raise before writing.
+
+    It takes the arguments of `settings_from`.
+    """
+    settings, out = settings_from(name, arguments, scope)
     if settings.launch and settings.launch.gui and settings.launch.backend != "gazebo":
         raise InputError("gui: only backend:=gazebo has a window")
 
     from hbrl.ros.graph import graph_for
 
     graph = graph_for(settings)
-    launch, pace = graph.launch, graph.pace
-    if launch.backend == "gazebo" and "world" in graph.started:
+    if graph.launch.backend == "gazebo" and "world" in graph.started:
         bindings()
-    graph.folder = RunFolder.create(settings, out)
+    try:
+        graph.folder = RunFolder.create(settings, out)
+    except InputError as error:
+        graph = _without_disk(graph, error)
+    launch, pace = graph.launch, graph.pace
     return graph, Plan(
         str(graph.folder.path),
         graph.started,
@@ -57,21 +74,101 @@ def prepare(name: str, arguments: Sequence[str]) -> tuple["Graph", Plan]:
     )
 
 
-def settings_from(name: str, arguments: Sequence[str]) -> tuple[Settings, Path | None]:
-    """Return the checked settings of a launch, and the folder that it names."""
+def settings_from(
+    name: str, arguments: Sequence[str], scope: Scope = NO_SCOPE
+) -> tuple[Settings, Path | None]:
+    """Return the checked settings of a launch, and the folder that it names.
+
+    Args:
+        name: The launch, such as `lifting`, or a task's file.
+        arguments: Each as `name:=value`. One that names no setting is refused.
+        scope: What an including launch file has set. It overrides `config`, and `arguments`
+            override it.
+    """
     family_of(name)
-    given = [_argument(text) for text in arguments]
+    own, inherited = [_argument(text) for text in arguments], _inherited(name, scope)
+    require_ros()
+    while True:
+        given = [*inherited.values(), *own]
+        try:
+            settings = _resolved(name, given, scope.namespace)
+            break
+        except UnknownKeyError as error:
+            if not inherited.pop(error.key, None):
+                raise
+    _check(name, settings)
+    if inherited:
+        taken = " ".join(f"{key}:={scope.configurations[key]}" for key in inherited)
+        print(f"hbrl: taken from the including launch file: {taken}", file=sys.stderr)
+    out = {each.key: each.value for each in given}.get("out")
+    return settings, Path(out) if out else None
+
+
+def _inherited(name: str, scope: Scope) -> dict[str, Given]:
+    """Return the configurations of an including launch file that may be settings, by name."""
+    foreign = [key for key, meaning in OWN_ARGUMENTS.get(name, {}).items() if meaning is None]
+    found = {}
+    for key, text in scope.configurations.items():
+        if text and key not in (*foreign, *NOT_INHERITED):
+            try:
+                value = _argument(f"{key}:={text}").value
+            except InputError:  # most texts are not ours, and need not be YAML
+                value = text
+            found[key] = Given(key, value, INHERITED)
+    # Many files push the argument `namespace` themselves, and it must not count twice.
+    if "namespace" in found and scope.namespace.endswith(f"/{found['namespace'].value.strip('/')}"):
+        del found["namespace"]
+    return found
+
+
+def _resolved(name: str, given: Sequence[Given], pushed: str) -> Settings:
+    """Resolve a launch's arguments on top of its `config`, within a pushed namespace."""
     texts = {each.key: each.value for each in given if each.key in TEXTS}
-    config = (mux_config if name == "mux" else _config)(texts.get("config"), given)
+    read = partial(mux_config if name == "mux" else _config, texts.get("config"))
+    # Which node of a twist_mux file is meant depends on the namespace.
+    config = read([*given, _within(pushed, given)] if pushed else given)
+    if pushed:
+        given = [*given, _within(pushed, [*config, *given])]
     given = config + [each for each in given if each.key not in ("config", "out")]
     if is_file(name):  # as it is now, and not as a policy or a config remembers it
         given.insert(len(config), Given("task", name))
     elif not any(each.key in ("task", "policy") for each in given):
         given.insert(0, Given("task", name))
-    require_ros()
-    settings = resolve([Given("launch.backend", rig_for(name).backends[0]), *given])
-    _check(name, settings)
-    return settings, Path(texts["out"]) if "out" in texts else None
+    given.insert(0, Given("launch.backend", rig_for(name).backends[0]))
+    if not _is_for_hardware(given):
+        given = [each for each in given if not _is_moot_in_simulation(each)]
+    return resolve(given)
+
+
+def _within(pushed: str, given: Sequence[Given]) -> Given:
+    """Put the run's namespace inside a pushed one, unless it is absolute, as ROS does."""
+    own = str(_last_of_launch("namespace", given) or "")
+    return Given("namespace", str(PurePosixPath(pushed, own)))
+
+
+def _is_moot_in_simulation(given: Given) -> bool:
+    """Accept `use_sim_time` where lock-step keeps to simulated time anyway."""
+    if given.key not in ("use_sim_time", "hardware.use_sim_time"):
+        return False
+    if given.value is not True and not given.where:
+        raise InputError("use_sim_time: a simulation has no other time; give true, or leave it out")
+    return True
+
+
+def _without_disk(graph: "Graph", error: InputError) -> "Graph":
+    """Let a mux that does not learn go on with no folder and no recorder. Refuse any other run."""
+    from hbrl.ros.graph import graph_for
+
+    nodes = [node for node in graph.started if node != "recorder"]
+    disk_fault = getattr(error.__context__, "errno", None) in DISK_FAULTS
+    if not (disk_fault and graph.guest and nodes) or graph.online.episodes:
+        raise error
+    print(f"hbrl: {error}; the mux forwards, and nothing is recorded", file=sys.stderr)
+    launch = graph.launch.model_copy(update={"nodes": nodes})
+    graph = graph_for(graph.settings.model_copy(update={"launch": launch}))
+    # The nodes read their settings from a folder.
+    graph.folder = RunFolder.create(graph.settings, Path(tempfile.mkdtemp("", "hbrl-", MEMORY)))
+    return graph
 
 
 def _config(file: str | None, given: Sequence[Given]) -> list[Given]:
@@ -84,13 +181,18 @@ def _config(file: str | None, given: Sequence[Given]) -> list[Given]:
 
 
 def _is_for_hardware(given: Sequence[Given]) -> bool:
-    backend = None
-    for key, value, _ in given:
-        if key in ("backend", "launch.backend"):
-            backend = value
-        elif key == "launch" and isinstance(value, dict):
-            backend = value.get("backend", backend)
-    return backend == "hardware"
+    return _last_of_launch("backend", given) == "hardware"
+
+
+def _last_of_launch(key: str, given: Sequence[Given]) -> object:
+    """Return the last value of a key of the `launch` section, however it was spelt."""
+    last = None
+    for each in given:
+        if each.key in (key, f"launch.{key}"):
+            last = each.value
+        elif each.key == "launch" and isinstance(each.value, dict):
+            last = each.value.get(key, last)
+    return last
 
 
 def _argument(text: str) -> Given:
@@ -120,7 +222,7 @@ def _check(name: str, settings: Settings) -> None:
 
 if __name__ == "__main__":
     try:
-        print(json.dumps(prepare(sys.argv[1], sys.argv[2:])[1]))
+        print(json.dumps(prepare(sys.argv[1], sys.argv[2:], Scope(*json.load(sys.stdin)))[1]))
     except HbrlError as error:
         print(error, file=sys.stderr)
         sys.exit(1 if isinstance(error, MissingError) else InputError.status)

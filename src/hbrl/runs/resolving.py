@@ -29,6 +29,12 @@ class Given(NamedTuple):
     where: str = ""
 
 
+class UnknownKeyError(InputError):
+    """A key that names no setting of the run. It is kept as `key`."""
+
+    key = ""
+
+
 def from_file(path: Path) -> list[Given]:
     """Read a settings file. A policy, a task's file or a floor that it names is found beside it."""
     values = read_mapping(path)
@@ -109,7 +115,8 @@ def resolve(given: Iterable[Given]) -> Settings:
         settings = schema.read(values)
         start_training(settings)
     except InputError as error:
-        raise InputError(_origin(str(error), given) + str(error)) from None
+        error.args = (_origin(str(error), given) + str(error),)
+        raise
     return settings
 
 
@@ -210,7 +217,9 @@ def _section_of(key: str, sections: Mapping[str, type[Schema]], schema: type[Set
         raise InputError(f"{key}: say which of {', '.join(f'{home}.{key}' for home in homes)}")
     if not homes:
         keys = (name for each in (schema, *sections.values()) for name in each.model_fields)
-        raise InputError(f"{key}: {unknown('key', key, dict.fromkeys(keys))}")
+        error = UnknownKeyError(f"{key}: {unknown('key', key, dict.fromkeys(keys))}")
+        error.key = key
+        raise error
     return homes[0]
 
 
