@@ -58,7 +58,7 @@ def test_a_path_in_a_file_starts_beside_that_file():
     succeeds("train", "one/settings.yaml", "--out", "two")
     assert files_in("two") == files_in("one")
     shutil.copy("one/policy.yaml", "alone.yaml")
-    assert "No such file" in refusal("show", "alone.yaml")
+    assert "No such file" in refusal("evaluate", "alone.yaml")
 
 
 def test_a_run_does_not_go_on_with_an_edited_copy():

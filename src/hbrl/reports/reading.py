@@ -9,9 +9,8 @@ from hbrl.core.errors import HbrlError, InputError
 from hbrl.reports.bags.files import bag_files
 from hbrl.reports.from_bag import add_bag
 from hbrl.reports.subject import Subject, read_history
-from hbrl.reports.trust import is_built_in
 from hbrl.runs.comparison import worded
-from hbrl.runs.families import parse_policy
+from hbrl.runs.families import inspect_policy
 from hbrl.runs.folder import RunFolder, read_json
 from hbrl.runs.migrations import SETTINGS, migrated
 from hbrl.runs.run_set import PLAN, holds_set
@@ -69,9 +68,8 @@ def _add_policy(subject: Subject, folder: RunFolder) -> None:
     if isinstance(values.get("structure"), list):
         subject.structure = [str(name) for name in values["structure"]]
     subject.policy = to_text({key: each for key, each in values.items() if key != "learners"})
-    if is_built_in(values.get("task")):
-        with suppress(HbrlError):  # such as a floor's copy that is gone
-            subject.policy = parse_policy(values, file=folder.policy).describe()
+    with suppress(HbrlError):  # such as a floor's copy that is gone
+        subject.policy = inspect_policy(values, "", folder.policy).describe()
 
 
 def _variants(path: Path) -> Iterator[Subject]:

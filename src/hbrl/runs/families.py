@@ -1,5 +1,6 @@
 """Which kind of policy a task has, and the ways in which that kind is trained."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
@@ -14,7 +15,7 @@ from hbrl.runs.settings import Settings
 from hbrl.runs.training import Training
 from hbrl.runs.yaml_file import read_mapping
 from hbrl.tasks import TASKS
-from hbrl.tasks.files import is_file
+from hbrl.tasks.files import is_copy, is_file
 
 
 class Family(NamedTuple):
@@ -55,6 +56,28 @@ def parse_policy(
     values = identified(migrated(values, POLICY, where), where, file)
     policy = family_of(values.get("task"), where).policy.read(values, where)
     policy.check(where)
+    return policy
+
+
+def inspect_policy(values: Mapping[str, Any], where: str, file: Path) -> PolicyFile:
+    """Read a policy that anyone may have made, and run none of their code.
+
+    It can be described and exported. If its task is a file, `check` it before any other use.
+
+    Args:
+        values: The policy file's keys.
+        where: The words that an error starts with.
+        file: The policy file, beside which its task's file is found.
+    """
+    task = values.get("task")
+    if not is_file(task):
+        return parse_policy(values, where, file)
+    values = migrated(values, POLICY, where)
+    # A policy that a run wrote can be read without the copy of its task that stood beside it.
+    if not is_copy(task) or os.path.exists(file.parent / task):  # noqa: PTH110 - takes any name
+        values = identified(values, where, file)
+    policy = family_of(task).policy.read(values, where)
+    policy.check_without_running(where)
     return policy
 
 

@@ -24,9 +24,17 @@ class PolicyFile(Schema):
     def check(self, where: str) -> None:
         """Raise an `InputError` that starts with `where` if it does not fit its task."""
 
+    def check_without_running(self, where: str) -> None:
+        """Check it as far as can be done without running a user's file."""
+        self.check(where)
+
     @abstractmethod
     def describe(self) -> str:
         """Put the controller into words that a person can read."""
+
+    def describe_briefly(self) -> str:
+        """Describe it in a few lines, as at the end of a run."""
+        return self.describe()
 
     @abstractmethod
     def evaluate(
@@ -49,6 +57,6 @@ class PolicyFile(Schema):
     def text(self) -> str:
         """Return the file, with the controller first and the long parts after it."""
         values = self.values()
-        order = sorted(values, key=lambda key: key in ("constants", "learners"))
+        order = sorted(values, key=lambda key: key in ("constants", "words", "learners"))
         body = to_text({key: values[key] for key in order if key != "format"})
         return ending_in_format(body)

@@ -27,7 +27,6 @@ def going(states, rows):
         (POSTURES, [1, 3], "when tilted and (lowest or middle), go"),
         (POSTURES, [0, 1, 5], "when lowest, or tilted and highest, go"),
         (CELLS, [103, 104, 105, 153, 154, 155], "when x = 2 to 3 and y = 3 to 5, go"),
-        (CELLS, range(3, 2500, 7), "in 357 of 2,500 states, such as when x = 0 and y = 3, go"),
         (["a and b", "a and c", "d and b"], [0, 1], "when a and b or a and c, go"),
         (["a and b", "c"], [1], "when c, go"),
     ],

@@ -10,15 +10,19 @@ from hbrl.core.errors import InputError, unknown
 from hbrl.core.task import Task
 from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.settings import Section
-from hbrl.runs.subsumption.wording import constants_in, table_words
+from hbrl.runs.subsumption.task_words import MAX_STATES, BehaviorWords, TaskWords
+from hbrl.runs.subsumption.wording import shortened, wrapped
 from hbrl.subsumption.evaluation import evaluate, evaluate_in
 from hbrl.subsumption.policy import Policy, make_policy, table_rows
 from hbrl.tasks import load_task
+from hbrl.tasks.files import FILES, is_file
+from hbrl.tasks.outline import Outline, outline
 
 TWIN_EPISODES, PYTHON_EPISODES, SIMULATOR_EPISODES = 1000, 100, 20
 """How many episodes a score is the mean of, unless the user says."""
 LISTED_STATES = 12
 """How many of a table's states a refusal lists."""
+UNKNOWN_RULE = "(only running the task's file would tell its rule)"
 
 
 class SubsumptionFile(PolicyFile):
@@ -32,6 +36,8 @@ class SubsumptionFile(PolicyFile):
     """The choice of each behavior that follows a table, by state. NoAction is left out."""
     learners: Section
     """Each learner's state, so that learning can go on."""
+    words: TaskWords | None = None
+    """The behaviors of a task that is a user's file, which is not run to show or export this."""
 
     @classmethod
     def of(
@@ -50,6 +56,11 @@ class SubsumptionFile(PolicyFile):
             )
             if tabled and behavior.table
         }
+        small = [
+            each.name
+            for each in task.behaviors
+            if each.table and each.name in tables and len(each.table.states) <= MAX_STATES
+        ]
         return cls(
             task=task.name,
             structure=task.names(policy.structure),
@@ -57,6 +68,7 @@ class SubsumptionFile(PolicyFile):
             tables=tables,
             constants=task.constants.model_dump(),
             learners=dict(learners),
+            words=TaskWords.of(task, small) if is_file(task.name) else None,
         )
 
     def configured_task(self, where: str = "") -> Task:
@@ -76,26 +88,62 @@ class SubsumptionFile(PolicyFile):
         """Refuse unknown names, and pinned behaviors that are not the top layers."""
         task = self.configured_task(where)
         self.policy(task, where)
-        pinned = task.names(task.indices(self.pinned_in(task), f"{where}pinned"))
-        if self.structure[: len(pinned)] != pinned:
-            raise InputError(f"{where}structure: should start with the pinned {', '.join(pinned)}")
+        self._check_pinned(task.names(task.indices(self.pinned_in(task), f"{where}pinned")), where)
 
-    def pinned_in(self, task: Task) -> Sequence[str]:
+    def check_without_running(self, where: str) -> None:
+        """Refuse what can be seen to be wrong with no more than the words that it carries."""
+        words = self._carried_words()
+        lists = {"structure": self.structure, "pinned": self.pinned or [], "tables": self.tables}
+        for key, names in lists.items():
+            seen: set[str] = set()
+            for place, name in enumerate(names):
+                if words and name not in words.behaviors:
+                    cause = unknown("behavior", name, words.behaviors)
+                    raise InputError(f"{where}{key}[{place}]: {cause}")
+                if name in seen:
+                    raise InputError(f"{where}{key}[{place}]: {name!r} is listed twice")
+                seen.add(name)
+        for name, table in self.tables.items():
+            if words and (states := words.behaviors[name].states):
+                _check_states(table, states, f"{where}tables.{name}: ")
+        self._check_pinned(self.pinned_in(words) if words else self.pinned or [], where)
+
+    def pinned_in(self, task: Task | TaskWords) -> Sequence[str]:
         """Return its pinned behaviors, or else the task's."""
         return task.pinned if self.pinned is None else self.pinned
 
+    def known_constants(self) -> dict[str, Any]:
+        """Return its constants and the task's defaults, as far as they show with no file run."""
+        if not is_file(self.task):
+            return self.configured_task().constants.model_dump()
+        defaults = self._outline().constants
+        return {key: each for key, each in defaults.items() if each is not None} | self.constants
+
     def describe(self) -> str:
-        """List the layers, each with its rule."""
-        task = self.configured_task()
-        width = max(map(len, self.structure), default=0)
-        rules = [self._rule(task.behaviors[index]) for index in task.indices(self.structure)]
-        lines = [f"{self.task}, top layer first:"]
-        for layer, (name, rule) in enumerate(zip(self.structure, rules, strict=True), start=1):
-            mark = " (pinned)" if name in self.pinned_in(task) else ""
-            lines.append(f"{layer:3}. {name + ':':<{width + 1}} {rule}{mark}")
+        """List the layers with their rules, and the constants that they read. No file is run."""
+        return self._description(whole=True)
+
+    def describe_briefly(self) -> str:
+        """Describe it with long tables cut short."""
+        return self._description(whole=False)
+
+    def _description(self, whole: bool) -> str:
+        words, values = self._words(), self.known_constants()
+        width = max(map(len, self.structure), default=0) + 1
+        lines, read = [f"{self.task}, top layer first:"], []
+        for layer, name in enumerate(self.structure, start=1):
+            behavior = words.behaviors.get(name, BehaviorWords(rule=UNKNOWN_RULE))
+            rule, reads = behavior.following(self.tables.get(name))
+            start = f"{layer:3}. {name + ':':<{width}} "
+            mark = " (pinned)" if name in self.pinned_in(words) else ""
+            lines.append(start + (wrapped(rule, len(start)) if whole else shortened(rule)) + mark)
+            read += reads
         notes = {
-            "Left out": [each.name for each in task.behaviors if each.name not in self.structure],
-            "Constants": constants_in(rules, task.constants),
+            "Left out": [name for name in words.behaviors if name not in self.structure],
+            "Constants": [
+                f"{name} = {values[name]}".removesuffix(".0") if name in values else name
+                for name in dict.fromkeys(read)
+            ],
         }
         lines += [f"{title}: {', '.join(items)}" for title, items in notes.items() if items]
         return "\n".join(lines)
@@ -134,20 +182,47 @@ class SubsumptionFile(PolicyFile):
             name: {key: row[key] for key in ("reward", "performance")} for name, row in rows.items()
         }
 
-    def _rule(self, behavior: Behavior) -> str:
-        if behavior.table and behavior.name in self.tables:
-            return table_words(behavior.table.states, self.tables[behavior.name])
-        return behavior.description[:1].lower() + behavior.description[1:]
+    def _check_pinned(self, pinned: Sequence[str], where: str) -> None:
+        if self.structure[: len(pinned)] != list(pinned):
+            raise InputError(f"{where}structure: should start with the pinned {', '.join(pinned)}")
+
+    def _words(self) -> TaskWords:
+        """Take a built-in task's words from it, and a file's from the policy or else its text."""
+        if not is_file(self.task):
+            return TaskWords.of(self.configured_task(), self.tables)
+        if carried := self._carried_words():
+            return carried
+        found = self._outline()
+        constants = {*found.constants, *self.constants}
+        behaviors = {
+            name: BehaviorWords.of(found.behaviors[name], constants, with_states=False)
+            for name in self.structure
+            if name in found.behaviors
+        }
+        return TaskWords(task=self.task, behaviors=behaviors)
+
+    def _carried_words(self) -> TaskWords | None:
+        """Return its words, unless it has been moved to another version of the task since."""
+        return self.words if self.words and self.words.task == self.task else None
+
+    def _outline(self) -> Outline:
+        return outline(FILES[self.task].source if self.task in FILES else "")
+
+
+def _check_states(table: Mapping[str, str], states: Sequence[str], where: str) -> None:
+    known = set(states)
+    for state in table:
+        if state not in known:
+            some = [*states][:LISTED_STATES] + ["..."] * (len(states) > LISTED_STATES)
+            raise InputError(where + unknown("state", state, some))
 
 
 def _choices(behavior: Behavior, table: Mapping[str, str], where: str) -> list[int]:
     if behavior.table is None:
         raise InputError(f"{where}this behavior has no table")
     states, choices = dict.fromkeys(behavior.table.states), behavior.table.choices
-    for state, choice in table.items():
-        if state not in states:
-            some = [*states][:LISTED_STATES] + ["..."] * (len(states) > LISTED_STATES)
-            raise InputError(where + unknown("state", state, some))
+    _check_states(table, behavior.table.states, where)
+    for choice in table.values():
         if choice not in choices:
             raise InputError(where + unknown("action", choice, choices))
     return [choices.index(table.get(state, NO_ACTION_LABEL)) for state in states]

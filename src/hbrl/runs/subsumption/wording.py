@@ -1,15 +1,16 @@
 """Put a table into a few words, by merging the states that share an action."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from math import prod
 
 from hbrl.core.behavior import NO_ACTION_LABEL
-from hbrl.core.schema import Schema
 
 LONGEST = 160
-"""A condition of more characters than this is summed up as a count."""
+"""A rule of more characters than this takes several lines."""
+WIDTH = 100
 
 State = tuple[str, ...]
 """A state's factors: the words between its "and"s."""
@@ -33,11 +34,20 @@ def table_words(states: Sequence[str], table: Mapping[str, str]) -> str:
     return "; ".join(rules) or "never acts"
 
 
-def constants_in(rules: Iterable[str], constants: Schema) -> list[str]:
-    """Return "name = value" for each constant that some rules mention, in the order they do."""
-    values = constants.model_dump()
-    names = dict.fromkeys(word for rule in rules for word in re.findall(r"\w+", rule))
-    return [f"{name} = {values[name]}".removesuffix(".0") for name in names if name in values]
+def wrapped(rule: str, indent: int) -> str:
+    """Break a long rule into indented lines, each alternative on its own."""
+    if len(rule) <= LONGEST:
+        return rule
+    clauses = re.split(r"(?<=,) (?=or )|(?<=;) ", rule)
+    lines = (line for each in clauses for line in textwrap.wrap(each, max(40, WIDTH - indent)))
+    return f"\n{' ' * indent}".join(lines)
+
+
+def shortened(rule: str) -> str:
+    """Cut a long rule short, and say where the rest is."""
+    if len(rule) <= LONGEST:
+        return rule
+    return textwrap.shorten(rule, LONGEST, placeholder=" ... (`hbrl show` has the rest)")
 
 
 def _condition(states: Sequence[str], chosen: Sequence[str]) -> str:
@@ -52,8 +62,6 @@ def _condition(states: Sequence[str], chosen: Sequence[str]) -> str:
     forward = _boxes([split[state] for state in chosen], factors)
     backward = _boxes([split[state][::-1] for state in chosen], factors[::-1])
     words = min(_any_of(forward), _any_of(box[::-1] for box in backward), key=len)
-    if len(words) > LONGEST and len(chosen) > 1:
-        return f"in {len(chosen):,} of {len(states):,} states, such as when {chosen[0]}"
     return f"when {words}"
 
 

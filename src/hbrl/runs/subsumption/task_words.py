@@ -1,0 +1,68 @@
+"""What a policy says of its task's behaviors, so that showing it need not run the task's file."""
+
+from collections.abc import Collection, Mapping
+from typing import Self
+
+from hbrl.core.behavior import Behavior
+from hbrl.core.dependencies import constants_read
+from hbrl.core.schema import Schema
+from hbrl.core.task import Task
+from hbrl.runs.subsumption.wording import table_words
+
+MAX_STATES = 2_000
+"""The most states of one table that a policy lists. A larger table is shown a state at a time."""
+
+
+class BehaviorWords(Schema):
+    """One behavior, in words."""
+
+    rule: str = ""
+    reads: list[str] = []
+    """The constants that its rule reads."""
+    table_reads: list[str] = []
+    """The constants that its table's states and actions read."""
+    states: list[str] = []
+    """All the states of its table, which tell how those that share an action can be merged."""
+
+    @classmethod
+    def of(cls, behavior: Behavior, constants: Collection[str], with_states: bool) -> Self:
+        """Put a behavior into words.
+
+        Args:
+            behavior: It is looked at, and not called.
+            constants: The names of its task's constants.
+            with_states: Whether to list its table's states.
+        """
+        table, rule = behavior.table, behavior.description
+        return cls(
+            rule=rule[:1].lower() + rule[1:],
+            reads=constants_read(behavior, constants),
+            table_reads=constants_read(behavior, constants, tabled=True) if table else [],
+            states=list(table.states) if table and with_states else [],
+        )
+
+    def following(self, table: Mapping[str, str] | None) -> tuple[str, list[str]]:
+        """Return what it does under a policy's table, or None, and the constants that it reads."""
+        if table is None:
+            return self.rule, self.reads
+        # A state that stands for all the unknown ones keeps a few from being called "always".
+        return table_words(self.states or [*table, ""], table), self.table_reads
+
+
+class TaskWords(Schema):
+    """All of a task's behaviors, so that the words stay right when a structure is edited."""
+
+    task: str
+    """The version of the task that they are true of."""
+    pinned: list[str] = []
+    behaviors: dict[str, BehaviorWords]
+
+    @classmethod
+    def of(cls, task: Task, listing: Collection[str]) -> Self:
+        """Put a task into words, with the states of the behaviors that are in `listing`."""
+        constants = type(task.constants).model_fields
+        behaviors = {
+            each.name: BehaviorWords.of(each, constants, each.name in listing)
+            for each in task.behaviors
+        }
+        return cls(task=task.name, pinned=list(task.pinned), behaviors=behaviors)
