@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hbrl.cli.options import ControllerArgument
+from hbrl.cli.options import ControllerArgument, MuxNamespaceOption
 from hbrl.core.errors import InputError, unknown
 
 
@@ -14,6 +14,7 @@ def export(
     form: Annotated[
         str, typer.Option("--format", metavar="twist-mux|behavior-tree", help="What to write.")
     ] = "twist-mux",
+    namespace: MuxNamespaceOption = None,
 ) -> None:
     """Print a structure for twist_mux or BehaviorTree.CPP v4."""
     from hbrl.runs.controller_files import read_controller
@@ -22,7 +23,7 @@ def export(
 
     if form not in FORMATS:
         raise InputError(f"--format: {unknown('format', form, FORMATS)}")
-    policy = read_controller(files)
+    policy = read_controller(files, namespace)
     print(FORMATS[form](as_mux(policy, f"{files[0]}: ")), end="")
     if policy.values().get("tables"):
         print("The learned tables are not exported; `hbrl show` words them.", file=sys.stderr)

@@ -12,6 +12,10 @@ ControllerArgument = Annotated[
     list[Path],
     typer.Argument(metavar="POLICY", help="A policy file, a run's folder, or twist_mux files."),
 ]
+MuxNamespaceOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Which robot's mux, of twist_mux files that set several."),
+]
 LaunchArguments = Annotated[
     list[str] | None, typer.Argument(metavar="KEY:=VALUE", help="Any number of launch arguments.")
 ]
