@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hbrl.core.errors import InputError
-from hbrl.runs.families import parse_policy, policy_path
+from hbrl.runs.families import inspect_policy, policy_path
 from hbrl.runs.mux.policy_file import MuxFile
 from hbrl.runs.mux.twist_mux_file import is_twist_mux, read_twist_mux
 from hbrl.runs.policy_file import PolicyFile
@@ -23,5 +23,5 @@ def read_controller(paths: Sequence[Path], namespace: str | None = None) -> Poli
                 raise InputError(f"{file}: is no twist_mux file, and only those can be joined")
             if namespace is not None:
                 raise InputError(f"{file}: is no twist_mux file, so --namespace has no effect")
-            return parse_policy(values, f"{file}: ", file)
+            return inspect_policy(values, f"{file}: ", file)
     return MuxFile.of(read_twist_mux(contents, namespace))

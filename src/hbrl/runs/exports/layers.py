@@ -18,7 +18,12 @@ def as_mux(policy: PolicyFile, where: str) -> TwistMux:
         return policy.mux()
     if not isinstance(policy, SubsumptionFile) or not policy.structure:
         raise InputError(f"{where}this {policy.task} policy has no structure to export")
-    count, dt = len(policy.structure), policy.configured_task().constants.dt
+    count, dt = len(policy.structure), policy.known_constants().get("dt")
+    if isinstance(dt, bool) or not isinstance(dt, int | float) or dt <= 0:
+        raise InputError(
+            f"{where}constants.dt: should give a tick's length in seconds, since the task's file"
+            " is not run for an export"
+        )
     gap = min(10, TOP_PRIORITY // (count + 1))
     topics: dict[str, str] = {}
     for layer, name in enumerate(policy.structure, start=1):
