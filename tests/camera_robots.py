@@ -74,7 +74,7 @@ def read_drive(folder):
     with AnyReader([folder / "run/bag"]) as bag:
         for connection, _, data in bag.messages():
             name = connection.topic.rpartition("/")[2]
-            if connection.topic == "/robot_0/sensors":
+            if connection.topic.endswith("/robot_0/sensors"):
                 rows[name].append(bag.deserialize(data, connection.msgtype).data[:4])
             elif "diff_drive_controller" in connection.topic:
                 rows[name].append(_timed_twist(bag.deserialize(data, connection.msgtype)))

@@ -13,6 +13,8 @@ from pathlib import Path
 
 from rosbags.highlevel import AnyReader
 
+from hbrl.runs.topics import RECORDED
+
 HBRL = (sys.executable, "-m", "hbrl")
 PATIENCE = 240
 """Seconds after which a test gives up: long enough to compile on a loaded machine."""
@@ -108,9 +110,10 @@ def results(folder):
 
 
 def read_bag(folder):
-    """Return a run's messages by topic."""
+    """Return a run's messages by the topic that they came on."""
     messages = defaultdict(list)
     with AnyReader([folder / "bag"]) as bag:
         for connection, _, data in bag.messages():
-            messages[connection.topic].append(bag.deserialize(data, connection.msgtype))
+            topic = connection.topic.removeprefix(RECORDED)
+            messages[topic].append(bag.deserialize(data, connection.msgtype))
     return dict(messages)

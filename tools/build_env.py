@@ -26,18 +26,22 @@ BUILD_TOOLS = ("py-rattler==0.30.0", "pyyaml==6.0.5")
 ACTIVATE = """\
 # Source this file from sh, bash or zsh to work in hbrl's environment.
 export CONDA_PREFIX={prefix}
-export PATH="$CONDA_PREFIX/bin:$PATH"
+export PATH="${{CONDA_PREFIX%/*}}/tools/bin:$CONDA_PREFIX/bin:$PATH"
+_models="${{CONDA_PREFIX%/*}}/models"
+export GZ_SIM_RESOURCE_PATH="$_models${{GZ_SIM_RESOURCE_PATH:+:$GZ_SIM_RESOURCE_PATH}}"
+export SDF_PATH="$_models${{SDF_PATH:+:$SDF_PATH}}"
 export AMENT_PREFIX_PATH="$CONDA_PREFIX${{AMENT_PREFIX_PATH:+:$AMENT_PREFIX_PATH}}"
 export AMENT_PREFIX_PATH="$CONDA_PREFIX/checkout:$AMENT_PREFIX_PATH"
 export PYTHONNOUSERSITE=1
 for _hook in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$_hook"; done
-unset _hook
+unset _hook _models
 """
 
 
 def wanted_stamp() -> str:
     """Return the folder and a digest of the inputs: a conda environment cannot be moved."""
     inputs = ENVIRONMENT.read_bytes() + (CHECKOUT / "pyproject.toml").read_bytes()
+    inputs += ACTIVATE.encode()
     return f"{PREFIX}\n{hashlib.sha256(inputs).hexdigest()}\n"
 
 

@@ -162,7 +162,7 @@ def test_a_run_that_is_steered_and_killed_is_read_to_its_last_second_and_left_un
     subject = subject_of(out)
     ticks, loaded = subject.bag.ticks, subject.recording.loaded
     assert (ticks.episodes[-1], ticks.ticks[-1]) >= last
-    assert any("bag.mcap is cut off" in note for note in subject.notes)
+    assert any("bag_0.mcap is cut off" in note for note in subject.notes)
     frozen = np.searchsorted((ticks.episodes << 32) + ticks.ticks, min(loaded))
     assert (len(loaded), subject.bag.orders[ticks.structures[frozen]]) == (2, loaded[min(loaded)])
     succeeds("report", out, "--out", tmp_path / "page.html")

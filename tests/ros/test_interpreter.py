@@ -14,6 +14,7 @@ from hbrl.core.share import share_folder
 from hbrl.ros import interpreter
 from hbrl.ros.interpreter import prepare_anywhere
 from lab import EXAMPLE
+from launches import up
 
 
 def script(path, text):
@@ -95,3 +96,10 @@ def test_the_doctor_needs_no_dependency(tmp_path, shell):
     assert "missing  twin" in done.stdout
     assert "python3 -m venv --system-site-packages" in done.stdout
     assert "make env" in done.stdout
+
+
+def test_a_missing_middleware_is_named_in_one_line(tmp_path):
+    with up("lifting", tmp_path / "run", "backend:=twin", RMW_IMPLEMENTATION="rmw_none") as run:
+        assert run.wait() == 2
+        (line,) = run.output.splitlines()
+    assert line.startswith("hbrl: RMW_IMPLEMENTATION: this ROS 2 cannot load 'rmw_none'")

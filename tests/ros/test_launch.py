@@ -58,7 +58,7 @@ def test_ctrl_c_leaves_a_policy_and_no_process(tmp_path):
 
 def test_the_policy_is_saved_though_sigterm_has_closed_the_nodes_output(tmp_path):
     with launch(tmp_path, "backend:=twin", "ticks:=50000") as run:
-        bag = tmp_path / "bag/bag.mcap"
+        bag = tmp_path / "bag/bag_0.mcap"
         run.wait_for(lambda: bag.exists() and bag.stat().st_size > 50_000)
         time.sleep(LINE_EVERY)  # so that a line of progress is due
         run.process.terminate()

@@ -1,7 +1,10 @@
 """The names of hbrl's topics, services and nodes leave room for other programs'."""
 
 import pytest
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import String
 
+from bench import Bench
 from hbrl.core.errors import InputError
 from hbrl.core.share import share_folder
 from hbrl.ros.graph import graph_for
@@ -40,3 +43,19 @@ def test_the_emergency_stop_takes_any_topic_name_or_none(name):
 def test_a_name_that_ros_would_refuse_is_refused(name):
     with pytest.raises(InputError, match="emergency_stop"):
         Hardware.read({"emergency_stop": name})
+
+
+def test_a_mux_leaves_a_robots_own_mode_alone(tmp_path):
+    arguments = f"config:={MUX}/twist_mux.yaml", "shadow:=true", f"out:={tmp_path}"
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    with Bench("mux", *arguments, nodes=["mux", "supervisor", "recorder"]) as bench:
+        modes = bench.collect("mode", String)
+        bench.publisher("mode", String, latched).publish(String(data="auto"))
+        bench.run(1)
+        assert [each.data for each in modes] == ["auto"]
+        assert bench["mux"].mode is not None
+        nodes = [bench[name] for name in bench.groups]
+        published = {each.topic_name for node in nodes for each in node.publishers}
+        served = {each.service_name for node in nodes for each in node.services}
+    shared = {"/diagnostics", "/parameter_events"}
+    assert not [x for x in (published | served) - shared if not x.startswith(("/hbrl", "/mux/"))]

@@ -40,7 +40,7 @@ def describe(floor: Floor, texture: Path) -> Description:
     height, width = np.multiply(floor.colours.shape, CM)
     x, y, apron = width / 2, height / 2, APRON * CM
     _fit(arena, "visual[@name='floor']", (x, y, 0), (width + 2 * apron, height + 2 * apron))
-    _fit(arena, "collision[@name='floor']", (x, y, -WALL / 2), (width, height, WALL))
+    _fit(arena, "collision[@name='floor_collision']", (x, y, -WALL / 2), (width, height, WALL))
     along_x, along_y = (width + 2 * WALL, WALL, WALL), (WALL, height + 2 * WALL, WALL)
     for wall, centre, size in (
         ("west", (-WALL / 2, y), along_y),
@@ -48,8 +48,8 @@ def describe(floor: Floor, texture: Path) -> Description:
         ("south", (x, -WALL / 2), along_x),
         ("north", (x, height + WALL / 2), along_x),
     ):
-        for part in ("visual", "collision"):
-            _fit(arena, f"{part}[@name='{wall}']", (*centre, WALL / 2), size)
+        for part in (f"visual[@name='{wall}']", f"collision[@name='{wall}_collision']"):
+            _fit(arena, part, (*centre, WALL / 2), size)
     span = max(width, height)
     put(description.world, ".//camera_pose", x, y - 1.2 * span, 1.15 * span, 0, 0.83, math.pi / 2)
     return description

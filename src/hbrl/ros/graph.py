@@ -151,6 +151,11 @@ class Graph:
             *self.learned.values(),
         ]
 
+    def accounts(self) -> list[Topic]:
+        """Return the topics that only tell of the run, so a bag may play them by their names."""
+        results = [self.reward, self.episodes, self.performance, *self.latency, self.diagnostics]
+        return [self.run_settings, self.observations, self.decisions, *results]
+
     def nanoseconds(self, episode: int, tick: int) -> int:
         """Return the simulated time, which runs on across episodes."""
         return self.online.step(episode, tick) * round(self.online.dt * 1e9)

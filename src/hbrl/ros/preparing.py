@@ -38,7 +38,7 @@ TEXTS = ("config", "out", "policy", "namespace", "task")
 NOT_INHERITED = ("format", "constants", "hardware", "launch", "options")
 """Keys of a settings file that, in another launch file, mean something else."""
 INHERITED = "the including launch file's "
-DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EIO)
+DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM, errno.EIO)
 MEMORY = "/dev/shm"
 """A folder that is on no disk."""
 

@@ -35,6 +35,13 @@ class BagWriter:
         self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         self._writer.open()
         self._storage: Any = self._writer.storage
+        # `ros2 bag reindex` looks only at files that are numbered, as rosbag2's own are.
+        self._storage.path = self._storage.path.rename(path / f"{path.name}_0.mcap")
+
+    @property
+    def size(self) -> int:
+        """The bytes that have been handed to the operating system."""
+        return int(self._storage.bio.tell())
 
     def add_topic(self, name: str, kind: str, *, latched: bool) -> Connection:
         """Open a topic of a type such as `std_msgs/msg/String`, for `write`."""
@@ -83,6 +90,7 @@ class BagWriter:
         storage.bio.flush()
 
     def close(self) -> None:
-        """Write the index and metadata.yaml."""
-        self.flush()
-        self._writer.close()
+        """Write the index and metadata.yaml. Closing twice is harmless."""
+        if self._writer.storage:
+            self.flush()
+            self._writer.close()

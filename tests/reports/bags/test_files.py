@@ -36,7 +36,7 @@ def write_flushing(path, every):
         bag.write(topics[topic], time, data)
         if count % every == 0:
             bag.flush()
-            sizes[count] = (path / "bag.mcap").stat().st_size
+            sizes[count] = (path / "bag_0.mcap").stat().st_size
     bag.close()
     return sizes
 
@@ -53,7 +53,7 @@ def test_our_writer_makes_a_bag_with_a_true_index_and_metadata(flushed):
         assert [each.msgcount for each in bag.connections] == [200] * 3
         assert (bag.start_time, bag.end_time, bag.message_count) == (1000, 1600, 600)
         assert [time for _, time, _ in bag.messages(start=1200, stop=1202)] == [1200, 1201]
-    with Reader(flushed[0] / "bag.mcap") as file:
+    with Reader(flushed[0] / "bag_0.mcap") as file:
         assert (file.start_time, file.end_time, file.message_count) == (1000, 1600, 600)
 
 
@@ -96,7 +96,7 @@ def test_the_forms_that_rosbags_cannot_write(tmp_path, form):
 def test_a_file_cut_anywhere_gives_all_that_was_flushed(flushed, share, zeros):
     bag, sizes = flushed
     length, cut = 8 + int(share * (max(sizes.values()) - 8)), bag.parent / "cut.mcap"
-    cut.write_bytes((bag / "bag.mcap").read_bytes()[:length] + bytes(zeros))
+    cut.write_bytes((bag / "bag_0.mcap").read_bytes()[:length] + bytes(zeros))
     found, notes = read(cut)
     assert found == EXPECTED[: len(found)]
     assert len(found) >= max(count for count, size in sizes.items() if size <= length)
@@ -104,9 +104,9 @@ def test_a_file_cut_anywhere_gives_all_that_was_flushed(flushed, share, zeros):
 
 
 def test_a_damaged_chunk_costs_only_itself(flushed, tmp_path):
-    data = bytearray((flushed[0] / "bag.mcap").read_bytes())
+    data = bytearray((flushed[0] / "bag_0.mcap").read_bytes())
     data[flushed[1][70] + 53] ^= 0xFF
-    (tmp_path / "bag.mcap").write_bytes(data)
+    (tmp_path / "bag_0.mcap").write_bytes(data)
     found, (note,) = read(tmp_path)
     assert found == EXPECTED[:70] + EXPECTED[140:]
     assert "damaged" in note

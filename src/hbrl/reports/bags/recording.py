@@ -62,7 +62,8 @@ class Recording:
         self.states: dict[str, Any] = {}
         self.latencies: list[NDArray[Any]] = []
         self.events: list[Event] = []
-        self._namespace = "/" + bag.prefix.strip("/")
+        spaces = bag.prefix, bag.prefix.removesuffix(f"/{topics.OWN}")
+        self._namespaces = {"/" + each.strip("/") for each in spaces}
         self._layouts: dict[str, tuple[list[str], int, int]] = {}
         self._gists: dict[str, str] = {}
         self._parts: defaultdict[tuple[str, str], list[NDArray[Any]]] = defaultdict(list)
@@ -114,7 +115,7 @@ class Recording:
         """Keep each change in a robot's state, and each fault of another node with its end."""
         for status in statuses_of(message):
             node = status.name.removeprefix(topics.NODE_MARK)
-            if node != status.name and status.source == self._namespace:
+            if node != status.name and status.source in self._namespaces:
                 telling = status.level or node.startswith("robot_")
                 gist = re.sub(r"\d", "", status.words) if telling else ""
                 if gist != self._gists.get(node, ""):

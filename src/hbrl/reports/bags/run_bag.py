@@ -14,8 +14,17 @@ from hbrl.core.arrays import Integers
 from hbrl.core.errors import InputError
 from hbrl.reports.bags.cdr import KINDS, ROWS, STRING, Rows, rows_of, text_of
 from hbrl.reports.bags.files import read_messages
-from hbrl.runs.formats import check_format
-from hbrl.runs.topics import DECISIONS, DIAGNOSTICS, MUX_REWARD, OBSERVATIONS, REWARD, SETTINGS
+from hbrl.runs import migrations
+from hbrl.runs.topics import (
+    DECISIONS,
+    DIAGNOSTICS,
+    MUX_REWARD,
+    OBSERVATIONS,
+    OWN,
+    RECORDED,
+    REWARD,
+    SETTINGS,
+)
 from hbrl.runs.yaml_file import MAX_BYTES, parse
 
 BATCH_BYTES = 2**22
@@ -48,8 +57,8 @@ class RunBag:
         self.path = path
         self.notes: list[str] = []
         """What the reader should know of the bag's gaps, once it has been read."""
-        found = self._first_namespace() if namespace is None else namespace
-        self.prefix = f"/{found.strip('/')}/".replace("//", "/")
+        self.prefix = self._first_prefix(namespace)
+        """What comes before the names of the run's topics. A mux's ends in `OWN`."""
 
     def note(self, sentence: str) -> None:
         """Add a note, once."""
@@ -98,10 +107,12 @@ class RunBag:
             if _is_decisions(name, kind) and name != self.prefix + DECISIONS:
                 other = name.removesuffix(DECISIONS).strip("/") or "/"
                 self.note(f"The bag holds another run too; read it with --namespace {other}.")
-            ours = kind in KINDS and (name.startswith(self.prefix) or name == DIAGNOSTICS)
+            inside = name.removeprefix(RECORDED).startswith(self.prefix)
+            ours = kind in KINDS and (inside or name == DIAGNOSTICS)
             return ours and bool(pattern.fullmatch(within(name)))
 
         def within(name: str) -> str:
+            name = name.removeprefix(RECORDED)
             topic = name if name == DIAGNOSTICS else name.removeprefix(self.prefix)
             return REWARD if topic == MUX_REWARD else topic
 
@@ -128,15 +139,21 @@ class RunBag:
                     raise ValueError("no episode and tick lead its rows")
         return batch
 
-    def _first_namespace(self) -> str:
+    def _first_prefix(self, namespace: str | None) -> str:
+        named = f"/{(namespace or '').strip('/')}/".replace("//", "/")
+
         def wanted(name: str, kind: str) -> bool:
+            if namespace is not None and name.rpartition("/")[0] + "/" not in (named, named + OWN):
+                return False
             return _is_decisions(name, kind) or (name.endswith(f"/{SETTINGS}") and kind == STRING)
 
         for name, _, data in read_messages(self.path, wanted, self.note):
-            namespace, _, topic = name.rpartition("/")
+            folder, _, topic = name.rpartition("/")
             with suppress(InputError, ValueError, struct.error):  # another program's topic
                 if rows_of([data]) if topic == DECISIONS else _settings_in(data, ""):
-                    return namespace
+                    return f"{folder}/"
+        if namespace is not None:
+            return named
         causes = "".join(f" {note}" for note in self.notes)
         raise InputError(
             f"{self.path}: holds no run of hbrl: it has no {DECISIONS} and no {SETTINGS}.{causes}"
@@ -153,5 +170,4 @@ def _settings_in(data: bytes, where: str) -> dict[str, Any]:
     values = parse(text_of(data), where)
     if not isinstance(values, dict) or not isinstance(values.get("task"), str):
         raise InputError(f"{where}names no task")
-    check_format(values, where)
-    return values
+    return migrations.migrated(values, migrations.SETTINGS, where)

@@ -5,15 +5,15 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from std_msgs.msg import Float64MultiArray, String
 
 from hbrl.ros.bus import Bus
 from hbrl.ros.following import Follower
 from hbrl.ros.node import Node
+from hbrl.ros.recording import RunRecording
 from hbrl.ros.topic import Topic, unpack_record
-from hbrl.runs.bag import BagWriter
 from hbrl.runs.families import start_training
 from hbrl.runs.journal import Journal
 from hbrl.runs.progress import Forecast, outcome, progress_bar
@@ -36,10 +36,9 @@ class Recorder(Node):
         own = start_training(graph.settings).online()
         self._journal = Journal(own, graph.folder, graph.settings.seed)
         self._follower = Follower(self)
-        self._topics = graph.recorded() if graph.launch.record else [graph.reward]
+        self._topics = _by_owner(graph, graph.recorded()) if graph.launch.record else [graph.reward]
         self._counts = {topic.name: 0 for topic in self._topics if not topic.latched}
-        self._connections: dict[str, Any] = {}
-        self._bag: BagWriter | None = None
+        self._bag: RunRecording | None = None
         self._now, self._saved = graph.pace.clock(self), time.monotonic()
         self._open = ExitStack()
         self._forecast = Forecast(self.online.step(self.online.episodes, 0))
@@ -57,9 +56,8 @@ class Recorder(Node):
         """Open the bag and the progress bar."""
         self._progress = self._open.enter_context(progress_bar(self.online.unit))
         if self.graph.launch.record:
-            self._bag = BagWriter(self.graph.folder.bag)
+            self._bag = RunRecording(self, self._topics)
             self._open.callback(self._bag.close)
-            self._connections = {topic.name: self._add(self._bag, topic) for topic in self._topics}
 
     def tend(self) -> None:
         """Save now and then, and finish once every message of the last tick is in."""
@@ -74,6 +72,9 @@ class Recorder(Node):
             self._journal.save()
             if self._bag:
                 self._bag.flush()
+                # Only a mux runs on past its episodes, and then for as long as its robot is on.
+                if self.graph.guest and self._journal.done >= online.episodes:
+                    self._bag.bound(self._now())
             self._saved = time.monotonic()
 
     def close(self) -> None:
@@ -92,13 +93,9 @@ class Recorder(Node):
             self._progress(self._journal.done, self.online.episodes)
         print(outcome(policy, summary, self.graph.folder.path, self._journal.story()), flush=True)
 
-    def _add(self, bag: BagWriter, topic: Topic) -> Any:
-        name = self.resolve_topic_name(topic.name)
-        return bag.add_topic(name, topic.type_name, latched=topic.latched)
-
     def _record(self, topic: str, data: bytes) -> None:
         if self._bag:
-            self._bag.write(self._connections[topic], self._now(), data)
+            self._bag.write(topic, self._now(), data)
         if topic in self._counts:
             self._counts[topic] = count = self._counts[topic] + 1
             if count % 10 == 0:
@@ -116,3 +113,14 @@ class Recorder(Node):
 
     def _on_learned(self, learner: str, message: String) -> None:
         self._journal.note_state(learner, **unpack_record(message))
+
+
+def _by_owner(graph: "Graph", topics: list[Topic]) -> list[Topic]:
+    """Spell out each `~/x`, which is private to a node that acts, and not to the recorder."""
+    private = [
+        topic._replace(name=graph.node_name(node) + topic.name[1:])
+        for topic in topics
+        if topic.name.startswith("~")
+        for node in graph.control_nodes()
+    ]
+    return [topic for topic in topics if not topic.name.startswith("~")] + private
