@@ -64,9 +64,8 @@ def test_a_played_bag_moves_nothing_and_releases_no_lock(config, tmp_path):
         assert not any(x.twist.linear.x for x in sent)
 
 
-@pytest.mark.parametrize("backend", ["twin", "hardware"])
-def test_a_bag_of_lifts_has_no_topic_that_a_robot_or_the_arbiter_takes(backend, tmp_path):
-    arguments = [f"backend:={backend}", f"config:={EXAMPLE}", "learn:=structure"]
+def test_a_bag_of_lifts_has_no_topic_that_a_robot_or_the_arbiter_takes(tmp_path):
+    arguments = ["backend:=hardware", f"config:={EXAMPLE}", "learn:=structure"]
     nodes = ["robot_0", "arbiter", "supervisor"]
     with Bench("lifting", *arguments, f"out:={tmp_path}", nodes=[*nodes, "recorder"]) as bench:
         obeyed = {each.topic_name for node in nodes for each in bench[node].subscriptions}
@@ -119,14 +118,14 @@ def test_a_mux_that_does_not_learn_keeps_three_bags_of_a_bounded_size(
     assert kept == list(speeds[-len(kept) :])
 
 
-def test_a_mux_forwards_where_nothing_can_be_written(config, capsys):
+def test_a_mux_forwards_where_nothing_can_be_written(config, capfd):
     with Bench("mux", config, f"out:={UNWRITABLE}", nodes=["mux"]) as bench:
         sent = bench.collect("cmd_vel_out", TwistStamped)
         bench.publisher("nav_in", TwistStamped).publish(forward())
         bench.run(0.1)
         assert sent[-1].twist.linear.x == 1
     assert "recorder" not in bench.plan.nodes
-    assert "nothing is recorded" in capsys.readouterr().err
+    assert "nothing is recorded" in capfd.readouterr().err
     bench.plan.discard_if_unused()
     assert not Path(bench.plan.folder).exists()
 

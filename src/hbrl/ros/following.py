@@ -17,7 +17,8 @@ class Follower:
     """The side of a node that no command waits for."""
 
     def __init__(self, node: Node) -> None:
-        self._send = node.sender(node.graph.followers[node.get_name()])
+        topics = {node.graph.node_name(x): topic for x, topic in node.graph.followers.items()}
+        self._send = node.sender(topics[node.get_name()])
         self._reported = 0
 
     def reach(self, steps: int) -> None:
