@@ -51,3 +51,12 @@ def test_a_step_out_of_turn_or_of_the_wrong_size_is_refused():
     assert environment.step([9.0, 0.0, 0.0])[0][1] == 5.0
     with pytest.raises(gymnasium.error.ResetNeeded):
         environment.step([0.0] * 3)
+
+
+@pytest.mark.parametrize("kind", ["TaskEnv", "ParallelTaskEnv"])
+def test_render_mode_is_taken_as_in_gymnasium(kind):
+    assert getattr(hbrl, kind)("lifting", render_mode=None).render_mode is None
+    with pytest.warns(UserWarning, match="rgb_array"):
+        environment = getattr(hbrl, kind)("lifting", render_mode="rgb_array")
+    assert environment.render_mode == "rgb_array"
+    assert environment.render() is None

@@ -7,9 +7,11 @@ import warnings
 from collections.abc import Callable
 from importlib import import_module
 
+from hbrl.core.cleanup import cleaned_up
 from hbrl.core.errors import HbrlError, MissingError
 from hbrl.core.home import stand_in_for_home
 from hbrl.core.threads import keep_blas_to_one_thread
+from hbrl.runs.interruption import answering_ctrl_c
 from hbrl.runs.terminal import write_utf8
 from hbrl.tasks.blame import blaming
 
@@ -49,7 +51,7 @@ def main() -> None:
     # A result that is not finite gets a message of its own, and NumPy's would bury it.
     warnings.filterwarnings("ignore", "(overflow|invalid value) encountered", RuntimeWarning)
     try:
-        with blaming():
+        with answering_ctrl_c(), cleaned_up(), blaming():
             _application()()
     except HbrlError as error:
         print(f"hbrl: {error}", file=sys.stderr)

@@ -7,7 +7,7 @@ from typing import Any
 from gymnasium import Space
 
 from hbrl.core.errors import InputError, MissingError
-from hbrl.gym.stepper import Stepper
+from hbrl.gym.stepper import Stepper, noted
 
 try:
     from pettingzoo import ParallelEnv
@@ -21,9 +21,16 @@ class ParallelTaskEnv(ParallelEnv):  # type: ignore[misc]
     """A task as a PettingZoo environment, with an agent a robot. It takes what `TaskEnv` takes."""
 
     metadata = {"name": "hbrl_v0", "render_modes": []}
-    render_mode = None
 
-    def __init__(self, task: str | Path, backend: str = "twin", **constants: Any) -> None:
+    def __init__(
+        self,
+        task: str | Path,
+        backend: str = "twin",
+        *,
+        render_mode: str | None = None,
+        **constants: Any,
+    ) -> None:
+        self.render_mode = noted(render_mode)
         self._stepper = stepper = Stepper(task, backend, constants)
         self.task = stepper.task
         self.possible_agents = [f"robot_{index}" for index in range(self.task.constants.robots)]
@@ -54,6 +61,9 @@ class ParallelTaskEnv(ParallelEnv):  # type: ignore[misc]
         ends = dict.fromkeys(agents, False), dict.fromkeys(agents, over)
         infos = {agent: dict(facts) for agent in agents}
         return self._by_agent(seen), self._by_agent(rewards.tolist()), *ends, infos
+
+    def render(self) -> None:
+        """Draw nothing."""
 
     def close(self) -> None:
         """Free Gazebo's world, if there is one."""

@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 
 from hbrl.core.arrays import Floats
-from hbrl.gym.stepper import Stepper
+from hbrl.gym.stepper import Stepper, noted
 
 
 class TaskEnv(gymnasium.Env[Floats, Any]):
@@ -15,10 +15,21 @@ class TaskEnv(gymnasium.Env[Floats, Any]):
     Args:
         task: A built-in task, or a task's file.
         backend: `twin` or `gazebo`.
+        render_mode: As in Gymnasium. There is nothing to render, so any but None gets a warning.
         **constants: Changes to the task's constants.
     """
 
-    def __init__(self, task: str | Path, backend: str = "twin", **constants: Any) -> None:
+    metadata = {"render_modes": []}
+
+    def __init__(
+        self,
+        task: str | Path,
+        backend: str = "twin",
+        *,
+        render_mode: str | None = None,
+        **constants: Any,
+    ) -> None:
+        self.render_mode = noted(render_mode)
         self._stepper = Stepper(task, backend, constants)
         self.task = self._stepper.task
         self.observation_space = self._stepper.observation_space(self.task.constants.robots)
@@ -35,6 +46,9 @@ class TaskEnv(gymnasium.Env[Floats, Any]):
         """Take a tick, for the robots' mean reward. An episode ends only by its time limit."""
         observations, rewards, over, facts = self._stepper.step(action)
         return observations.ravel(), float(rewards.sum() / len(rewards)), False, over, facts
+
+    def render(self) -> None:
+        """Draw nothing."""
 
     def close(self) -> None:
         """Free Gazebo's world, if there is one."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -17,16 +18,21 @@ def size(space: Space[Any]) -> int:
     if isinstance(space, spaces.Dict | spaces.Tuple):
         return sum(size(part) for _, part in _parts(space))
     if not isinstance(space, _ARRAYS):
-        raise InputError(f"{space!r:.60} is no fixed row of numbers; wrap the environment")
-    return int(np.prod(space.shape or ()))
+        raise InputError(
+            f"{space!r:.60} is no Gymnasium space of a fixed count of numbers; wrap the environment"
+        )
+    return prod(space.shape or ())
 
 
 def to_numbers(space: Space[Any], member: Any) -> list[float]:
-    """Flatten a member of a space, in the order of the space's keys."""
+    """Flatten a member of a space, in the order of the space's keys.
+
+    Its numbers may lie outside the space's bounds. A wrong count of them raises a `ValueError`.
+    """
     if isinstance(space, spaces.Dict | spaces.Tuple):
         return [x for key, part in _parts(space) for x in to_numbers(part, member[key])]
-    numbers: list[float] = np.asarray(member, dtype=float).ravel().tolist()
-    return numbers
+    numbers: list[float] = np.asarray(member).reshape(size(space)).tolist()
+    return list(map(float, numbers))
 
 
 def from_numbers(space: Any, numbers: Iterator[float]) -> Any:
@@ -36,7 +42,7 @@ def from_numbers(space: Any, numbers: Iterator[float]) -> Any:
     if isinstance(space, spaces.Tuple):
         return tuple(from_numbers(part, numbers) for part in space)
     if isinstance(space, spaces.Discrete):
-        return int(min(max(round(next(numbers)), space.start), space.start + space.n - 1))
+        return round(float(min(max(next(numbers), space.start), space.start + space.n - 1)))
     values = np.reshape(list(islice(numbers, size(space))), space.shape)
     if space.dtype.kind != "f":
         values = np.rint(values)

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gymnasium import Space, spaces
+from gymnasium import Space, logger, spaces
 from gymnasium.error import ResetNeeded
 
 from hbrl.core.arrays import Floats
+from hbrl.core.cleanup import cleaned_up
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import blank_experience
 from hbrl.core.randomness import TESTS, mix
@@ -21,12 +22,24 @@ from hbrl.tasks import load_task
 BACKENDS = ("twin", "gazebo")
 
 
+def noted(render_mode: str | None) -> str | None:
+    """Return a mode of rendering. As `gymnasium.make` does, only warn of one that is not offered.
+
+    Stable-Baselines3 asks every environment for `rgb_array`, whether or not it will render.
+    """
+    if render_mode is not None:
+        logger.warn("render_mode=%r gives no picture: hbrl's tasks do not render", render_mode)
+    return render_mode
+
+
 class Stepper:
     """The stages of our own loop, with the caller in the place of the arbiter."""
 
     def __init__(self, task: str | Path, backend: str, constants: Mapping[str, Any]) -> None:
         if backend not in BACKENDS:
             raise InputError(f"backend: {unknown('backend', backend, BACKENDS)}")
+        self._resources, self._simulator = ExitStack(), None
+        self._resources.enter_context(cleaned_up())
         self.task = own = load_task(str(task)).configured(constants)
         parts: Any = stages(own)
         self._stages, self._draw = Stages(*map(own.runnable, parts)), own.runnable(own.reset)
@@ -36,7 +49,6 @@ class Stepper:
         ranges = own.command_range or [(-1.0, 1.0)] * len(own.zero_command)
         self._whole = isinstance(ranges[0], range)
         self._low, self._high = np.array([(each[0], each[-1]) for each in ranges], dtype=float).T
-        self._resources, self._simulator = ExitStack(), None
         if backend == "gazebo":
             self._simulator = self._resources.enter_context(open_simulator(own.name, own.constants))
 

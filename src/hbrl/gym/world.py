@@ -4,39 +4,34 @@ Its reward, and whether it has ended, are two more fields of the observation. Af
 nothing moves, no behavior is active and nothing is earned, so every episode has the same length.
 """
 
-import os
-import threading
 from collections import namedtuple
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial, wraps
+from functools import wraps
 from typing import Any, Literal
-
-import gymnasium
 
 from hbrl.core.arrays import Floats
 from hbrl.core.behavior import Behavior, Rule, as_behavior
 from hbrl.core.errors import InputError
 from hbrl.core.randomness import Random, integer
 from hbrl.core.task import Constants, Task
-from hbrl.gym.spaces import from_numbers, size, to_numbers
+from hbrl.gym.environment import Env, Environment
+from hbrl.tasks.blame import blamed_on
 
 MAX_NUMBERS = 1000
 """The most that an observation or an action may have."""
 
-Environment = gymnasium.Env[Any, Any]
-
 
 @dataclass
-class _World:
-    environment: Environment
+class _Episode:
+    token: object
     seen: list[float]
     reward: float = 0.0
     ended: bool = False
 
 
 def gym_task(
-    environment: str | Callable[[], Environment],
+    environment: str | Callable[[], Env],
     behaviors: Sequence[Behavior | Rule],
     *,
     observation: str | Sequence[str] | None = None,
@@ -52,50 +47,46 @@ def gym_task(
         constants: Settings. Unless they set `ticks`, it is the environment's time limit.
         **parts: Any other argument of `Task`, such as `pinned`, `idle` or another `reward`.
     """
-    make = partial(gymnasium.make, environment) if isinstance(environment, str) else environment
-    owned = cache(lambda _process, _thread: make())
+    world = Environment(environment)
+    sizes = world.sizes()
 
-    def own() -> Environment:
-        return owned(os.getpid(), threading.get_ident())
-
-    def reset(random: Random, c: Any) -> _World:
+    @blamed_on(world.place)
+    def reset(random: Random, c: Any) -> _Episode:
         if c.robots != 1:
             raise InputError(f"robots: a Gymnasium environment has one, not {c.robots}")
-        first, _ = own().reset(seed=integer(random, 2**31))
-        return _World(own(), to_numbers(own().observation_space, first))
+        return _Episode(*world.reset(integer(random, 2**31)))
 
-    seen = _named("Observation", observation, own().observation_space, ("reward", "ended"))
+    @blamed_on(world.place)
+    def observe(episode: _Episode, _robot: int, _c: Any) -> tuple[float, ...]:
+        return (*episode.seen, episode.reward, float(episode.ended))
+
+    def step(episode: _Episode, commands: Floats, _random: Random, _c: Any) -> None:
+        episode.reward = 0.0
+        if not episode.ended:
+            result = world.step(episode.token, commands[0].tolist())
+            episode.seen, episode.reward, episode.ended = result
+
     return Task(
-        constants=_timed(constants or Constants(), own()),
-        observation=seen,
-        command=_named("Command", None, own().action_space),
+        constants=_timed(constants or Constants(), sizes.time_limit),
+        observation=_named("Observation", observation, sizes.observation, ("reward", "ended")),
+        command=_named("Command", None, sizes.action),
         reset=reset,
-        observe=lambda world, _robot, _c: (*world.seen, world.reward, float(world.ended)),
-        step=_step,
-        reward=partial(_judge, parts.pop("reward", _own_reward)),
-        score=lambda world, _tick, _c: world.reward,
+        observe=observe,
+        step=step,
+        reward=_nothing_after_end(parts.pop("reward", _own_reward)),
+        score=lambda episode, _tick, _c: episode.reward,
         behaviors=[_until_end(as_behavior(each)) for each in behaviors],
         compiles=False,
         **parts,
     )
 
 
-def _step(world: _World, commands: Floats, _random: Random, _c: Any) -> None:
-    world.reward = 0.0
-    if not world.ended:
-        environment = world.environment
-        action = from_numbers(environment.action_space, iter(commands[0].tolist()))
-        seen, reward, terminated, truncated, _ = environment.step(action)
-        world.seen = to_numbers(environment.observation_space, seen)
-        world.reward, world.ended = float(reward), bool(terminated or truncated)
-
-
 def _own_reward(_before: Any, _command: Any, after: Any, _tick: int, _c: Any) -> float:
     return float(after.reward)
 
 
-def _judge(reward: Callable[..., float], before: Any, *others: Any) -> float:
-    return 0.0 if before.ended else reward(before, *others)
+def _nothing_after_end(reward: Callable[..., float]) -> Callable[..., float]:
+    return wraps(reward)(lambda before, *others: 0.0 if before.ended else reward(before, *others))
 
 
 def _until_end(behavior: Behavior) -> Behavior:
@@ -109,10 +100,9 @@ def _until_end(behavior: Behavior) -> Behavior:
 def _named(
     kind: Literal["Observation", "Command"],
     names: str | Sequence[str] | None,
-    space: gymnasium.Space[Any],
+    count: int,
     extra: Sequence[str] = (),
 ) -> type[Any]:
-    count = size(space)
     if count > MAX_NUMBERS:
         raise InputError(
             f"{kind.lower()}: {count:,} numbers are more than the limit of {MAX_NUMBERS:,}; wrap"
@@ -125,10 +115,9 @@ def _named(
     return namedtuple(kind, [*fields, *extra])
 
 
-def _timed(constants: Constants, environment: Environment) -> Constants:
+def _timed(constants: Constants, limit: int | None) -> Constants:
     if "ticks" in constants.model_fields_set:
         return constants
-    limit = environment.spec and environment.spec.max_episode_steps
     if not limit:
         raise InputError("the environment has no time limit; give constants=Constants(ticks=...)")
     return constants.changed({"ticks": limit})

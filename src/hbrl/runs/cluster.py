@@ -5,19 +5,25 @@ import hashlib
 import logging
 import socket
 import sys
-from collections.abc import Iterator
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from hbrl.core.cleanup import cleaned_up
 from hbrl.core.errors import HbrlError, InputError, MissingError
 from hbrl.runs.workers import RESUME, Workers, local_workers
 
+T = TypeVar("T")
+
 CONNECT_SECONDS = 3
+IDLE_SECONDS = 2.0
+"""How long a worker keeps a task's environment open for its next job."""
 PACKAGES = ("hbrl", "numba", "numpy")
 """What must be the same on every machine, for results to be."""
 
@@ -52,12 +58,30 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         raise InputError(f"--scheduler {address}: cannot reach a scheduler: {cause}") from None
     try:
         _prepare(client, address)
-        yield Workers(client.get_executor(pure=False), lambda: _threads(client))
+        yield Workers(_Cluster(client.get_executor(pure=False)), lambda: _threads(client))
     except (KilledWorker, CancelledError, CommClosedError) as error:
         cause = "its workers keep dying" if isinstance(error, KilledWorker) else "it was lost"
         raise HbrlError(f"--scheduler {address}: {cause}; {RESUME}") from None
     finally:
         client.close()
+
+
+class _Cluster(Executor):
+    """dask's executor. Its workers outlive the command, so they clean up whenever they are idle."""
+
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        return self._executor.submit(partial(_work, fn), *args, **kwargs)
+
+    def map(self, fn: Callable[..., T], *iterables: Any, **options: Any) -> Iterator[T]:
+        return self._executor.map(partial(_work, fn), *iterables, **options)
+
+
+def _work(function: Callable[..., T], *arguments: Any) -> T:
+    with cleaned_up(linger=IDLE_SECONDS):
+        return function(*arguments)
 
 
 async def _greet(address: str) -> None:

@@ -1,9 +1,22 @@
 """Turn Ctrl-C and SIGTERM into a request, so that a run stops where its files are whole."""
 
+import atexit
+import os
 import signal
+import socket
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Self
+
+from hbrl.core.cleanup import PATIENCE, STOP_SIGNALS, clean_up, set_handler
+
+ANSWER_SECONDS = 2.0
+"""How long a command may take to stop before it says that it has heard Ctrl-C."""
+STUCK_SECONDS = 8.0
+"""How much longer it may take before it offers to end with its work unsaved."""
+STOPPING = "Stopping as soon as it is safe."
+STUCK = "Still stopping. Ctrl-C again ends it at once, and loses what is not saved."
 
 
 class Interruption:
@@ -21,7 +34,7 @@ class Interruption:
         return self.signal is not None
 
     def __enter__(self) -> Self:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 self._before[number] = signal.signal(number, self._note)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])  # see `held_back`
@@ -29,8 +42,9 @@ class Interruption:
 
     def __exit__(self, *_error: object) -> None:
         for number, handler in self._before.items():
-            # A second Ctrl-C must not break into the clean-up that follows the first.
-            signal.signal(number, signal.SIG_IGN if self else handler)
+            set_handler(number, _ignore if self else handler)
+            if self:  # Python takes its own handlers down before it has quite ended.
+                atexit.register(signal.signal, number, signal.SIG_IGN)
 
     @property
     def status(self) -> int:
@@ -41,7 +55,56 @@ class Interruption:
         self.signal = self.signal or number
         if not self._patient:
             for each in self._before:
-                signal.signal(each, signal.SIG_DFL)
+                set_handler(each, signal.SIG_DFL)
+
+
+def _ignore(_number: int, _frame: object) -> None:
+    """Keep a second Ctrl-C out of the clean-up after the first. `answering_ctrl_c` hears it."""
+
+
+@contextmanager
+def answering_ctrl_c() -> Iterator[None]:
+    """Answer a Ctrl-C that is slow to take effect, and at last let another end the process.
+
+    Python runs no handler during a long call of compiled code, and a run looks at its
+    `Interruption` only between steps. So another thread listens, where Python notes each signal.
+    """
+    ours, pythons = socket.socketpair()
+    pythons.setblocking(False)
+    ended = threading.Event()
+    listener = threading.Thread(target=_listen, args=(ours, ended), daemon=True)
+    before = signal.set_wakeup_fd(pythons.fileno(), warn_on_full_buffer=False)
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    listener.start()  # with that mask, so that it takes no signal away from the main thread
+    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(before)
+        ended.set()
+        ours.shutdown(socket.SHUT_RDWR)
+        listener.join()
+        ours.close()
+        pythons.close()
+
+
+def _listen(signals: socket.socket, ended: threading.Event) -> None:
+    def ctrl_c() -> bool:
+        return any(signal.SIGINT in numbers for numbers in iter(lambda: signals.recv(4096), b""))
+
+    if not ctrl_c():
+        return
+    for seconds, line in ((ANSWER_SECONDS, STOPPING), (STUCK_SECONDS, STUCK)):
+        if ended.wait(seconds):
+            return
+        with suppress(BlockingIOError):  # Those that came before a line are no reply to it.
+            signals.recv(4096, socket.MSG_DONTWAIT)
+        with suppress(OSError):
+            os.write(2, f"{line}\n".encode())
+    if ctrl_c():
+        signal.alarm(PATIENCE)
+        clean_up()
+        os._exit(128 + signal.SIGINT)
 
 
 @contextmanager

@@ -75,9 +75,10 @@ class _Forks(Executor):
 
 
 def _follow(parent: int) -> None:
-    """Make a worker leave Ctrl-C to its parent, and have the kernel kill it when that dies."""
+    """Make a worker leave Ctrl-C to its parent, and have the kernel end it when that dies."""
+    signal.set_wakeup_fd(-1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
     if os.getppid() != parent:  # it died before the request
         os._exit(1)

@@ -2,14 +2,17 @@
 
 import inspect
 import re
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from hbrl.core.errors import HbrlError, InputError
 from hbrl.tasks.files import FILES, is_file
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 _PLACE = re.compile(r'File "([^"\n]+)", line (\d+)')
 _COLOR = re.compile(r"\x1b\[[\d;]*m")
@@ -49,10 +52,30 @@ def explain(error: BaseException) -> str | None:
 
 def place_of(function: Callable[..., Any]) -> str:
     """Return the start of a message about a function: its file, line and name."""
+    if place := environment_behind(function):
+        return place
+    if inspect.isclass(function):
+        file = getattr(sys.modules.get(function.__module__), "__file__", function.__module__)
+        return f"{_shown(file)}: {function.__name__}: "
     code = getattr(inspect.unwrap(function), "__code__", None)
     if code is None:
         return f"{function!r}: "
     return f"{_shown(code.co_filename)}:{code.co_firstlineno}: {code.co_name}: "
+
+
+def blamed_on(place: str) -> Callable[[F], F]:
+    """Mark a function of ours that only passes on what the user's environment at `place` gives."""
+
+    def mark(function: F) -> F:
+        vars(function)["environment"] = place
+        return function
+
+    return mark
+
+
+def environment_behind(function: Callable[..., Any]) -> str | None:
+    """Return the place that `blamed_on` gave a function, if it did."""
+    return getattr(function, "environment", None)
 
 
 def _from_numba(error: BaseException) -> bool:

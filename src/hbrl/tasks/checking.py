@@ -12,7 +12,7 @@ from hbrl.subsumption.episode import episode_loop, twin_episode
 from hbrl.subsumption.policy import make_policy
 from hbrl.subsumption.tables import check_tables
 from hbrl.subsumption.tick import stages
-from hbrl.tasks.blame import place_of
+from hbrl.tasks.blame import environment_behind, place_of
 from hbrl.tasks.rehearsal import Rehearsal
 
 COMPILED_EPISODES = 200
@@ -87,10 +87,12 @@ def _check_repeats(rehearsal: Rehearsal) -> None:
     rehearsal.run(structure, 0)
     for one, other in zip(first, rehearsal.calls, strict=False):
         if one != other:
-            raise InputError(
-                f"{place_of(one.function)}gave two results for one seed; draw only from `random`,"
-                " and keep all memory in the state"
+            advice = (
+                "call super().reset(seed=seed) in reset, and draw only from self.np_random"
+                if environment_behind(one.function)
+                else "draw only from `random`, and keep all memory in the state"
             )
+            raise InputError(f"{place_of(one.function)}gave two results for one seed; {advice}")
 
 
 def _compiled(task: Task, plain: Experience) -> Iterator[Experience]:

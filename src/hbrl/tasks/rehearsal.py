@@ -17,7 +17,7 @@ from hbrl.core.task import Task
 from hbrl.subsumption.episode import episode_loop, twin_episode
 from hbrl.subsumption.policy import make_policy, table_rows
 from hbrl.subsumption.tick import stages
-from hbrl.tasks.blame import place_of
+from hbrl.tasks.blame import environment_behind, place_of
 
 _NUMBER = (int, float, np.integer, np.floating, np.bool_)
 
@@ -44,10 +44,13 @@ class Rehearsal:
         self._layout: tuple[Any, ...] | None = None
         self._command = partial(_numbers, task.command._fields)
         number = partial(_numbers, None)
+        observation: Judge = partial(_numbers, task.observation._fields)
+        if environment_behind(task.observe):  # Its shape is checked, and a ray may read inf or NaN.
+            observation = _anything
         self._watched = replace(
             task,
             reset=self._watch(task.reset, self._start, writes=True),
-            observe=self._watch(task.observe, partial(_numbers, task.observation._fields)),
+            observe=self._watch(task.observe, observation),
             step=self._watch(task.step, self._stepped, writes=True),
             reward=self._watch(task.reward, number),
             score=self._watch(task.score, number),
@@ -123,6 +126,10 @@ def _end_after(ticks: int, _memory: Any, _policy: Any, _experience: Any, tick: i
 
 def _bytes(state: Any) -> bytes:
     return state.tobytes() if isinstance(state, np.ndarray) else b""
+
+
+def _anything(_result: Any) -> None:
+    pass
 
 
 def _numbers(fields: Sequence[str] | None, result: Any) -> str | None:
