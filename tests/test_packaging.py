@@ -102,6 +102,15 @@ def test_the_environment_pins_every_requirement_within_its_bounds():
         assert pins[requirement.name] in requirement.specifier, requirement
 
 
+def test_numba_is_capped_at_the_minor_version_that_is_tested():
+    (numba,) = (each for each in map(Requirement, PROJECT["dependencies"]) if each.name == "numba")
+    pin = re.search(r"numba==(\d+)\.(\d+)", (CHECKOUT / "environment.yml").read_text())
+    cap = f"{pin[1]}.{int(pin[2]) + 1}"
+    assert f"<{cap}" in map(str, numba.specifier)
+    (key,) = (each for each in MANIFEST.iter("exec_depend") if each.text == "python3-numba")
+    assert key.get("version_lt") == cap
+
+
 def test_make_ignores_a_sourced_ros_and_conda():
     sourced = {
         "PATH": "/opt/ros/jazzy/bin:/my conda/bin:/my tools:/usr/bin:/bin",
