@@ -11,7 +11,15 @@ from hbrl.core.randomness import integer
 from hbrl.subsumption.batch import blank_batch, twin_batch
 from hbrl.subsumption.batch_arbitration import set_structure
 from hbrl.subsumption.episode import episode_loop, twin_episode
-from hbrl.subsumption.policy import make_policy, table_rows
+from hbrl.subsumption.policy import (
+    AS_RULE,
+    BY_RULE,
+    BY_TABLE,
+    WITH_EXCEPTIONS,
+    make_policy,
+    table_rows,
+    with_choices,
+)
 from hbrl.subsumption.tick import stages
 from hbrl.tasks import load_task
 
@@ -39,7 +47,7 @@ def note(log, tick):
 @pytest.mark.parametrize(
     ("task", "tabled"),
     [
-        (LIMITED, [True, True, False, True, True]),
+        (LIMITED, [BY_TABLE, WITH_EXCEPTIONS, BY_RULE, BY_TABLE, WITH_EXCEPTIONS]),
         (GRID, [True] * 7),
         (replace(GRID, reset=roomy_reset, behaviors=GRID.behaviors[:2]), [False] * 2),
     ],
@@ -49,11 +57,14 @@ def test_each_lane_is_the_plain_episode_of_its_own_policy(task, tabled):
     random, batch, policies = np.random.default_rng(0), blank_batch(task), []
     batch.seeds[:], batch.starts[:] = random.integers(1000, size=(2, LANES))
     batch.policies.choices[:] = random.integers(2, size=batch.policies.choices.shape)
+    for rows, follows in zip(table_rows(task), tabled, strict=True):
+        if follows == WITH_EXCEPTIONS:
+            batch.policies.choices[rows] = random.integers(AS_RULE, 2, size=(len(rows), LANES))
     for lane in range(LANES):
         structure = random.permutation(len(tabled))[: lane % (len(tabled) + 1)]
         set_structure(batch.policies, lane, structure)
-        own = [batch.policies.choices[rows, lane] for rows in table_rows(task)]
-        policies.append(make_policy(task, structure, {b: own[b] for b in np.flatnonzero(tabled)}))
+        policies.append(with_choices(make_policy(task, structure), batch.policies.choices[:, lane]))
+        policies[-1].tabled[:] = tabled
     shape = LANES, task.constants.ticks, task.constants.robots
     controllers, rewards = np.zeros(shape, int), np.zeros(shape)
     compiled(twin_batch(task, tabled, note))(batch, (controllers, rewards), task.record)

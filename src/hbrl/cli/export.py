@@ -25,5 +25,5 @@ def export(
         raise InputError(f"--format: {unknown('format', form, FORMATS)}")
     policy = read_controller(files, namespace)
     print(FORMATS[form](as_mux(policy, f"{files[0]}: ")), end="")
-    if policy.values().get("tables"):
+    if policy.values().keys() & {"tables", "exceptions"}:
         print("The learned tables are not exported; `hbrl show` words them.", file=sys.stderr)

@@ -8,7 +8,7 @@ from hbrl.core.behavior import Behavior, Rule, Table
 from hbrl.core.experience import NO_ACTION, NO_STATE, NOBODY
 from hbrl.core.randomness import fraction, mix
 from hbrl.core.task import Task
-from hbrl.subsumption.policy import Policy, table_rows
+from hbrl.subsumption.policy import AS_RULE, WITH_EXCEPTIONS, Policy, table_rows
 
 
 class Proposal(NamedTuple):
@@ -62,12 +62,12 @@ def idling(task: Task) -> Rule:
 
 
 def choose(tables: Floats, row: int, count: int, draw: float) -> int:
-    """Pick one of a row's first `count` choices by their probabilities, for a draw in [0, 1)."""
+    """Pick one of a row's first `count` choices, or else AS_RULE, for a draw in [0, 1)."""
     choice = 0
-    for passed in range(count - 1):
+    for passed in range(count):
         draw -= tables[row, passed]
         choice += int(draw >= 0.0)
-    return choice
+    return AS_RULE if choice == count else choice
 
 
 def by_rule(rule: Rule, zero: Any) -> Propose:
@@ -93,11 +93,17 @@ def by_table(table: Table, first_row: int, zero: Any, pick: Pick) -> Propose:
             return Proposal(NO_STATE, NO_ACTION, zero)
         row = first_row + int(state)
         choice = pick(policy, row, fraction(mix(key, index)))
-        if choice == NO_ACTION:
-            return Proposal(row, NO_ACTION, zero)
+        if choice <= NO_ACTION:
+            return Proposal(row, choice, zero)
         return Proposal(row, choice, act(choice - 1, observation, policy, key, c))
 
     return propose
+
+
+def is_exception(proposal: Proposal) -> bool:
+    """Whether a table has made a choice of its own, which goes before its behavior's rule."""
+    outside = (proposal.state == NO_STATE) & (proposal.choice == NO_ACTION)
+    return not (outside | (proposal.choice == AS_RULE))
 
 
 def by_index(options: Sequence[Option], first: int = 0) -> Option:
@@ -134,9 +140,15 @@ def _proposer(behavior: Behavior, rows: range, zero: Any) -> Propose:
     tabled = by_table(behavior.table, first, zero, pick)
 
     def propose(index: int, observation: Any, policy: Policy, key: int, c: Any) -> Proposal:
+        row = NO_STATE
         if policy.tabled[index]:
-            return tabled(index, observation, policy, key, c)
-        return ruled(index, observation, policy, key, c)
+            proposal = tabled(index, observation, policy, key, c)
+            excepted = policy.tabled[index] == WITH_EXCEPTIONS or proposal.choice == AS_RULE
+            if not excepted or is_exception(proposal):
+                return proposal
+            row = proposal.state
+        _, choice, command = ruled(index, observation, policy, key, c)
+        return Proposal(row, choice if row == NO_STATE else choice * count, command)
 
     return propose
 

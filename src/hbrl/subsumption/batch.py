@@ -100,13 +100,13 @@ def _note_nothing(_memory: Any, _tick: Tick) -> None:
     pass
 
 
-def twin_batch(task: Task, tabled: Sequence[bool], note: Note = _note_nothing) -> RunBatch:
+def twin_batch(task: Task, tabled: Sequence[int], note: Note = _note_nothing) -> RunBatch:
     """Make the function that runs a batch. It works only compiled.
 
     Args:
         task: The task. Its number of robots, and which of its constants are infinite, go into
             the code, so that loops unroll and idle limits vanish. `c` must agree in those.
-        tabled: Whether each behavior follows its table.
+        tabled: The `Policy.tabled` of every lane.
         note: What to call after each tick.
     """
     robots, like = task.constants.robots, task.reset(stream(0), task.record)
@@ -187,7 +187,7 @@ def _observe(task: Task, states: Columns) -> Callable[[Floats, Array, Any], None
     return observe
 
 
-def _decide(task: Task, tabled: Sequence[bool]) -> Callable[[_Tick, Policies, Any], None]:
+def _decide(task: Task, tabled: Sequence[int]) -> Callable[[_Tick, Policies, Any], None]:
     arbitrate, observation = lane_arbitration(task, tabled), _reader(task.blank_observation)
 
     def decide(tick: _Tick, policies: Policies, c: Any) -> None:

@@ -13,12 +13,20 @@ from hbrl.core.arrays import Floats, Integers
 from hbrl.core.columns import columns
 from hbrl.core.experience import NO_ACTION, NOBODY
 from hbrl.core.task import Task
-from hbrl.subsumption.arbitration import Pick, Propose, by_rule, by_table, idling
-from hbrl.subsumption.policy import make_policy, table_rows
+from hbrl.subsumption.arbitration import (
+    Pick,
+    Proposal,
+    Propose,
+    by_rule,
+    by_table,
+    idling,
+    is_exception,
+)
+from hbrl.subsumption.policy import WITH_EXCEPTIONS, make_policy, table_rows
 
 ABSENT = 2**62
 """The layer of a behavior that is not in the structure."""
-NO_SUCH_ROW = -1
+NO_SUCH_ROW = -2
 """The choice of a behavior whose state is not in its table."""
 
 _MOST_SCANNED = 8
@@ -75,15 +83,15 @@ def structure_of(policies: Policies, lane: int) -> list[int]:
 
 
 def lane_arbitration(
-    task: Task, tabled: Sequence[bool]
+    task: Task, tabled: Sequence[int]
 ) -> Callable[[Any, Policies, int, Any], Decision]:
-    """Make `arbitrate(observation, policies, lane, c)`, where these behaviors follow tables."""
+    """Make `arbitrate(observation, policies, lane, c)`, for policies with this `Policy.tabled`."""
     idle, zero, contenders = idling(task), task.zero_command, []
     for index, (behavior, rows) in enumerate(zip(task.behaviors, table_rows(task), strict=True)):
+        propose = by_rule(behavior.rule, zero)
         if behavior.table and tabled[index]:
-            propose = by_table(behavior.table, rows.start, zero, _picker(rows))
-        else:
-            propose = by_rule(behavior.rule, zero)
+            table = by_table(behavior.table, rows.start, zero, _picker(rows))
+            propose = _excepted(propose, table) if tabled[index] == WITH_EXCEPTIONS else table
         contenders.append(_contender(index, propose))
     contend, tune, take = _in_turn(contenders), task.tune, columns((len(task.tunables),)).take
 
@@ -92,6 +100,14 @@ def lane_arbitration(
         return contend(nobody, observation, policies, lane, tune(c, take(policies.tuned, lane)))
 
     return arbitrate
+
+
+def _excepted(rule: Propose, table: Propose) -> Propose:
+    def propose(index: int, seen: Any, column: Any, key: int, c: Any) -> Proposal:
+        proposal = table(index, seen, column, key, c)
+        return proposal if is_exception(proposal) else rule(index, seen, column, key, c)
+
+    return propose
 
 
 def _contender(index: int, propose: Propose) -> Contend:

@@ -11,16 +11,23 @@ from hbrl.core.arrays import Floats, Integers
 from hbrl.core.experience import NO_ACTION
 from hbrl.core.task import Task
 
+BY_RULE, BY_TABLE, WITH_EXCEPTIONS = range(3)
+"""What a behavior follows: its rule; its table alone; or its rule, except in the rows of its table
+that make a choice. The last also follows its rule wherever its table has no state."""
+AS_RULE = -1
+"""The choice of a row that leaves the decision to its behavior's rule."""
+
 
 class Policy(NamedTuple):
     """Everything that decides a robot's command."""
 
     structure: Integers
     """(layers,): behaviors, top layer first."""
-    tabled: NDArray[np.bool_]
-    """(behaviors,): whether each one follows its table, and not its rule."""
+    tabled: NDArray[np.int8]
+    """(behaviors,): BY_RULE, BY_TABLE or WITH_EXCEPTIONS."""
     tables: Floats
-    """(rows, choices): the probability of each choice, in each state of each behavior."""
+    """(rows, choices): the probability of each choice, in each state of each behavior. What a
+    row's probabilities leave of 1 goes to the rule."""
     tuned: Floats = np.zeros(0)
     """(tunables,): the value that the behaviors see of each of the task's `tunables`."""
 
@@ -31,8 +38,22 @@ def table_rows(task: Task) -> list[range]:
     return [range(end - size, end) for size, end in zip(sizes, accumulate(sizes), strict=True)]
 
 
+def choices_of(tables: Floats) -> Integers:
+    """Return the likeliest choice of each row, or AS_RULE where it makes none."""
+    return np.where(tables.any(axis=1), tables.argmax(axis=1), AS_RULE)
+
+
+def with_choices(policy: Policy, choices: Integers) -> Policy:
+    """Return the policy with tables that always make these choices, one a row."""
+    chosen = choices[:, np.newaxis] == np.arange(policy.tables.shape[1])
+    return policy._replace(tables=chosen.astype(float))
+
+
 def make_policy(
-    task: Task, structure: Sequence[int], choices: Mapping[int, Sequence[int]] | None = None
+    task: Task,
+    structure: Sequence[int],
+    choices: Mapping[int, Sequence[int]] | None = None,
+    exceptions: Mapping[int, Sequence[int]] | None = None,
 ) -> Policy:
     """Make a policy that never explores, and has the declared constants.
 
@@ -40,13 +61,15 @@ def make_policy(
         task: The task.
         structure: Behaviors, top layer first.
         choices: For each behavior that follows its table, its choice in each state.
+        exceptions: The same for each that has exceptions to its rule, with AS_RULE elsewhere.
     """
     rows = table_rows(task)
     width = max((len(each.table.choices) for each in task.behaviors if each.table), default=1)
     chosen = np.full(rows[-1].stop, NO_ACTION)
-    tabled = np.zeros(len(task.behaviors), dtype=np.bool_)
-    for behavior, table in (choices or {}).items():
-        tabled[behavior] = True
-        chosen[rows[behavior]] = table
+    tabled = np.zeros(len(task.behaviors), dtype=np.int8)
+    for follows, tables in ((BY_TABLE, choices), (WITH_EXCEPTIONS, exceptions)):
+        for behavior, table in (tables or {}).items():
+            tabled[behavior], chosen[rows[behavior]] = follows, table
     declared = np.array([each.value for each in task.tunables], dtype=float)
-    return Policy(np.array(structure, dtype=np.int64), tabled, np.eye(width)[chosen], declared)
+    blank = Policy(np.array(structure, dtype=np.int64), tabled, np.zeros((0, width)), declared)
+    return with_choices(blank, chosen)

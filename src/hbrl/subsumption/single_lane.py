@@ -10,13 +10,12 @@ from hbrl.core.task import Task
 from hbrl.subsumption.batch import Batch, Note, RunBatch, Tick
 from hbrl.subsumption.batch_arbitration import structure_of
 from hbrl.subsumption.episode import episode_loop, twin_episode
-from hbrl.subsumption.policy import Policy, make_policy, table_rows
+from hbrl.subsumption.policy import Policy, make_policy, with_choices
 from hbrl.subsumption.tick import stages
 
 
-def single_lane(task: Task, tabled: Sequence[bool], note: Note) -> RunBatch:
+def single_lane(task: Task, tabled: Sequence[int], note: Note) -> RunBatch:
     """Make what `twin_batch` makes, in plain Python."""
-    rows = {each: own for each, own in enumerate(table_rows(task)) if tabled[each]}
 
     def after_tick(memory: Any, _policy: Policy, experience: Experience, tick: int) -> None:
         controllers, rewards = experience.controllers[tick], experience.rewards[tick]
@@ -27,9 +26,9 @@ def single_lane(task: Task, tabled: Sequence[bool], note: Note) -> RunBatch:
     episode = twin_episode(task, episode_loop(stages(task, with_proposals=False), after_tick))
 
     def run(batch: Batch, memory: Any, c: Any) -> None:
-        choices = {each: batch.policies.choices[own, 0].tolist() for each, own in rows.items()}
-        policy = make_policy(task, structure_of(batch.policies, 0), choices)
-        policy = policy._replace(tuned=batch.policies.tuned[:, 0])
+        policy = make_policy(task, structure_of(batch.policies, 0))
+        policy = with_choices(policy, batch.policies.choices[:, 0])
+        policy.tabled[:], policy.tuned[:] = tabled, batch.policies.tuned[:, 0]
         experience, seed, start = blank_experience(task), int(batch.seeds[0]), int(batch.starts[0])
         batch.performance[0] = episode(experience, policy, memory, seed, start, start, c)
         batch.reward[0] = episode_reward(experience.rewards)

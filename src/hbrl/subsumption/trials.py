@@ -13,7 +13,7 @@ from hbrl.core.experience import NO_ACTION, NOBODY, Experience
 from hbrl.core.task import Task
 from hbrl.subsumption.batch import Batch, Note, Tick, blank_batch, lane_count, twin_batch
 from hbrl.subsumption.batch_arbitration import set_structure
-from hbrl.subsumption.policy import Policy
+from hbrl.subsumption.policy import Policy, choices_of
 from hbrl.subsumption.tick import totals
 
 TICKS_A_THREAD = 20_000
@@ -92,7 +92,7 @@ class TrialRunner:
 
     def __init__(self, task: Task, policy: Policy, seed: int, *, log: bool = True) -> None:
         self._task, self._seed, self._log = task, seed, log
-        self._choices = policy.tables.argmax(axis=1, keepdims=True)
+        self._choices = choices_of(policy.tables)[:, np.newaxis]
         self._run = task.runnable(_in_batches(task, policy.tabled.tolist()))
 
     def __call__(self, trials: Trials, threads: int = 1) -> Outcomes:
@@ -127,7 +127,7 @@ class _Log(NamedTuple):
     active: Integers
 
 
-def _in_batches(task: Task, tabled: list[bool]) -> Callable[..., None]:
+def _in_batches(task: Task, tabled: list[int]) -> Callable[..., None]:
     lanes = lane_count(task)
     run_batch = twin_batch(
         task, tabled, _logging(len(task.behaviors), task.constants.robots, lanes)

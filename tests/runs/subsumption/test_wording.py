@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from commands import refusal, succeeds
+from hbrl.runs.families import read_policy
 from hbrl.runs.subsumption.wording import table_words
 from hbrl.tasks import load_task
 
@@ -65,3 +67,34 @@ def test_an_unknown_state_of_a_large_table_is_refused_briefly(tmp_path):
     file = tmp_path / "policy.yaml"
     file.write_text("format: 1\ntask: rings\nstructure: []\ntables: {ring_0: {here: NoAction}}\n")
     assert refusal("show", file).endswith("x = 0 and y = 11, ...")
+
+
+def with_exceptions(tmp_path, **keys):
+    file = tmp_path / "policy.yaml"
+    values = {"format": 2, "task": "lifting", "structure": ["hurry_up", "push_more"], **keys}
+    file.write_text(json.dumps(values))
+    return file
+
+
+def test_exceptions_are_shown_after_their_rule(tmp_path):
+    choices = {"level and lowest": "v = push", "tilted and lowest": "NoAction"}
+    file = with_exceptions(tmp_path, exceptions={"hurry_up": choices})
+    assert (
+        "when tilted and lowest, v = push; but when level and lowest, v = push;"
+        " but not when tilted and lowest\n"
+    ) in succeeds("show", file)
+    stored = read_policy(file)
+    task = stored.configured_task()
+    assert stored.of(task, stored.policy(task), [], {}).exceptions == stored.exceptions
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"exceptions": {"stop": {"high": "v = 0"}}}, "exceptions.stop: unknown state 'high'"),
+        ({"exceptions": {"halt": {}}}, "exceptions[0]: unknown behavior 'halt'"),
+        ({"exceptions": {"stop": {}}, "tables": {"stop": {}}}, "move these states to tables.stop"),
+    ],
+)
+def test_bad_exceptions_are_refused(tmp_path, keys, cause):
+    assert cause in refusal("show", with_exceptions(tmp_path, **keys))

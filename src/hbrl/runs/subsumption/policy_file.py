@@ -5,15 +5,24 @@ from typing import Any, Self
 
 import numpy as np
 
-from hbrl.core.behavior import NO_ACTION_LABEL, Behavior
+from hbrl.core.behavior import Behavior
 from hbrl.core.errors import InputError, unknown
+from hbrl.core.experience import NO_ACTION
 from hbrl.core.task import Task
 from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.settings import Section
 from hbrl.runs.subsumption.task_words import MAX_STATES, BehaviorWords, TaskWords
 from hbrl.runs.subsumption.wording import shortened, wrapped
 from hbrl.subsumption.evaluation import evaluate, evaluate_in
-from hbrl.subsumption.policy import Policy, make_policy, table_rows
+from hbrl.subsumption.policy import (
+    AS_RULE,
+    BY_TABLE,
+    WITH_EXCEPTIONS,
+    Policy,
+    choices_of,
+    make_policy,
+    table_rows,
+)
 from hbrl.tasks import load_task
 from hbrl.tasks.files import FILES, is_file
 from hbrl.tasks.outline import Outline, outline
@@ -34,6 +43,8 @@ class SubsumptionFile(PolicyFile):
     """The top layers that no learner may touch. None takes the task's."""
     tables: dict[str, dict[str, str]] = {}
     """The choice of each behavior that follows a table, by state. NoAction is left out."""
+    exceptions: dict[str, dict[str, str]] = {}
+    """For each behavior that follows its rule but in some of its table's states, those choices."""
     learners: Section
     """Each learner's state, so that learning can go on."""
     words: TaskWords | None = None
@@ -44,28 +55,22 @@ class SubsumptionFile(PolicyFile):
         cls, task: Task, policy: Policy, pinned: Sequence[str], learners: Mapping[str, Any]
     ) -> Self:
         """Store a policy, with the likeliest choice of each table's row."""
-        chosen = policy.tables.argmax(axis=1)
-        tables = {
-            behavior.name: {
-                state: behavior.table.choices[chosen[row]]
-                for state, row in zip(behavior.table.states, rows, strict=True)
-                if chosen[row]
-            }
-            for behavior, rows, tabled in zip(
-                task.behaviors, table_rows(task), policy.tabled, strict=True
-            )
-            if tabled and behavior.table
-        }
+        tables = _in_words(task, policy, BY_TABLE, NO_ACTION)
+        excepted = _in_words(task, policy, WITH_EXCEPTIONS, AS_RULE)
+        exceptions = {name: table for name, table in excepted.items() if table}
         small = [
             each.name
             for each in task.behaviors
-            if each.table and each.name in tables and len(each.table.states) <= MAX_STATES
+            if each.table
+            and each.name in tables | exceptions
+            and len(each.table.states) <= MAX_STATES
         ]
         return cls(
             task=task.name,
             structure=task.names(policy.structure),
             pinned=list(pinned) if pinned or task.pinned else None,
             tables=tables,
+            exceptions=exceptions,
             constants=task.constants.model_dump(),
             learners=dict(learners),
             words=TaskWords.of(task, small) if is_file(task.name) else None,
@@ -77,23 +82,23 @@ class SubsumptionFile(PolicyFile):
 
     def policy(self, task: Task, where: str = "") -> Policy:
         """Return it as the arbiter runs it."""
-        tabled = task.indices(self.tables, f"{where}tables")
-        choices = {
-            index: _choices(task.behaviors[index], table, f"{where}tables.{name}: ")
-            for index, (name, table) in zip(tabled, self.tables.items(), strict=True)
-        }
-        return make_policy(task, task.indices(self.structure, f"{where}structure"), choices)
+        choices = _in_numbers(task, self.tables, NO_ACTION, f"{where}tables")
+        exceptions = _in_numbers(task, self.exceptions, AS_RULE, f"{where}exceptions")
+        structure = task.indices(self.structure, f"{where}structure")
+        return make_policy(task, structure, choices, exceptions)
 
     def check(self, where: str) -> None:
         """Refuse unknown names, and pinned behaviors that are not the top layers."""
         task = self.configured_task(where)
         self.policy(task, where)
+        self._check_exceptions(where)
         self._check_pinned(task.names(task.indices(self.pinned_in(task), f"{where}pinned")), where)
 
     def check_without_running(self, where: str) -> None:
         """Refuse what can be seen to be wrong with no more than the words that it carries."""
         words = self._carried_words()
-        lists = {"structure": self.structure, "pinned": self.pinned or [], "tables": self.tables}
+        tables = {"tables": self.tables, "exceptions": self.exceptions}
+        lists = {"structure": self.structure, "pinned": self.pinned or [], **tables}
         for key, names in lists.items():
             seen: set[str] = set()
             for place, name in enumerate(names):
@@ -103,9 +108,11 @@ class SubsumptionFile(PolicyFile):
                 if name in seen:
                     raise InputError(f"{where}{key}[{place}]: {name!r} is listed twice")
                 seen.add(name)
-        for name, table in self.tables.items():
-            if words and (states := words.behaviors[name].states):
-                _check_states(table, states, f"{where}tables.{name}: ")
+        for key, by_name in tables.items():
+            for name, table in by_name.items():
+                if words and (states := words.behaviors[name].states):
+                    _check_states(table, states, f"{where}{key}.{name}: ")
+        self._check_exceptions(where)
         self._check_pinned(self.pinned_in(words) if words else self.pinned or [], where)
 
     def pinned_in(self, task: Task | TaskWords) -> Sequence[str]:
@@ -133,7 +140,7 @@ class SubsumptionFile(PolicyFile):
         lines, read = [f"{self.task}, top layer first:"], []
         for layer, name in enumerate(self.structure, start=1):
             behavior = words.behaviors.get(name, BehaviorWords(rule=UNKNOWN_RULE))
-            rule, reads = behavior.following(self.tables.get(name))
+            rule, reads = behavior.following(self.tables.get(name), self.exceptions.get(name, {}))
             start = f"{layer:3}. {name + ':':<{width}} "
             mark = " (pinned)" if name in self.pinned_in(words) else ""
             lines.append(start + (wrapped(rule, len(start)) if whole else shortened(rule)) + mark)
@@ -176,11 +183,20 @@ class SubsumptionFile(PolicyFile):
 
     def compare(self, seed: int) -> dict[str, dict[str, float]]:
         """Score it beside the hand design, on the same starts."""
-        hand = self.changed({"structure": list(self.configured_task().hand_design), "tables": {}})
+        structure = list(self.configured_task().hand_design)
+        hand = self.changed({"structure": structure, "tables": {}, "exceptions": {}})
         rows = {"learned": self.evaluate(None, seed), "hand_design": hand.evaluate(None, seed)}
         return {
             name: {key: row[key] for key in ("reward", "performance")} for name, row in rows.items()
         }
+
+    def _check_exceptions(self, where: str) -> None:
+        for name in self.exceptions:
+            if name in self.tables:
+                raise InputError(
+                    f"{where}exceptions.{name}: it follows a table and not its rule; move these"
+                    f" states to tables.{name}"
+                )
 
     def _check_pinned(self, pinned: Sequence[str], where: str) -> None:
         if self.structure[: len(pinned)] != list(pinned):
@@ -189,7 +205,7 @@ class SubsumptionFile(PolicyFile):
     def _words(self) -> TaskWords:
         """Take a built-in task's words from it, and a file's from the policy or else its text."""
         if not is_file(self.task):
-            return TaskWords.of(self.configured_task(), self.tables)
+            return TaskWords.of(self.configured_task(), self.tables | self.exceptions)
         if carried := self._carried_words():
             return carried
         found = self._outline()
@@ -217,7 +233,33 @@ def _check_states(table: Mapping[str, str], states: Sequence[str], where: str) -
             raise InputError(where + unknown("state", state, some))
 
 
-def _choices(behavior: Behavior, table: Mapping[str, str], where: str) -> list[int]:
+def _in_words(task: Task, policy: Policy, follows: int, usual: int) -> dict[str, dict[str, str]]:
+    """Return the tables of the behaviors with this `Policy.tabled`, less the `usual` choice."""
+    chosen = choices_of(policy.tables)
+    return {
+        behavior.name: {
+            state: behavior.table.choices[chosen[row]]
+            for state, row in zip(behavior.table.states, rows, strict=True)
+            if chosen[row] != usual
+        }
+        for behavior, rows, tabled in zip(
+            task.behaviors, table_rows(task), policy.tabled, strict=True
+        )
+        if tabled == follows and behavior.table
+    }
+
+
+def _in_numbers(
+    task: Task, tables: Mapping[str, Mapping[str, str]], usual: int, where: str
+) -> dict[int, list[int]]:
+    """Undo `_in_words`, and refuse an unknown name."""
+    return {
+        index: _choices(task.behaviors[index], table, usual, f"{where}.{name}: ")
+        for index, (name, table) in zip(task.indices(tables, where), tables.items(), strict=True)
+    }
+
+
+def _choices(behavior: Behavior, table: Mapping[str, str], usual: int, where: str) -> list[int]:
     if behavior.table is None:
         raise InputError(f"{where}this behavior has no table")
     states, choices = dict.fromkeys(behavior.table.states), behavior.table.choices
@@ -225,4 +267,4 @@ def _choices(behavior: Behavior, table: Mapping[str, str], where: str) -> list[i
     for choice in table.values():
         if choice not in choices:
             raise InputError(where + unknown("action", choice, choices))
-    return [choices.index(table.get(state, NO_ACTION_LABEL)) for state in states]
+    return [choices.index(table[state]) if state in table else usual for state in states]

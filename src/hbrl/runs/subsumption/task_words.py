@@ -7,7 +7,7 @@ from hbrl.core.behavior import Behavior
 from hbrl.core.dependencies import constants_read
 from hbrl.core.schema import Schema
 from hbrl.core.task import Task
-from hbrl.runs.subsumption.wording import table_words
+from hbrl.runs.subsumption.wording import exception_words, table_words
 
 MAX_STATES = 2_000
 """The most states of one table that a policy lists. A larger table is shown a state at a time."""
@@ -41,8 +41,22 @@ class BehaviorWords(Schema):
             states=list(table.states) if table and with_states else [],
         )
 
-    def following(self, table: Mapping[str, str] | None) -> tuple[str, list[str]]:
-        """Return what it does under a policy's table, or None, and the constants that it reads."""
+    def following(
+        self, table: Mapping[str, str] | None, exceptions: Mapping[str, str]
+    ) -> tuple[str, list[str]]:
+        """Return what it does, and the constants that it reads.
+
+        Args:
+            table: Its table in a policy, or None if it follows its rule.
+            exceptions: The choices that go before its rule, by state.
+        """
+        if exceptions:
+            states = self.states or [*exceptions, ""]
+            if len(exceptions) < len(states):
+                words = f"{self.rule or 'its rule'}; {exception_words(states, exceptions)}"
+            else:
+                words = f"{table_words(states, exceptions)} (in place of: {self.rule})"
+            return words, [*self.reads, *self.table_reads]
         if table is None:
             return self.rule, self.reads
         # A state that stands for all the unknown ones keeps a few from being called "always".

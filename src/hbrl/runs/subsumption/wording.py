@@ -25,13 +25,17 @@ _NEIGHBORS = (
 
 def table_words(states: Sequence[str], table: Mapping[str, str]) -> str:
     """Word a table as one rule for each action that it takes. A state not in it has NoAction."""
-    actions = dict.fromkeys(table[state] for state in states if state in table)
-    rules = [
-        f"{_condition(states, [state for state in states if table.get(state) == action])}, {action}"
-        for action in actions
-        if action != NO_ACTION_LABEL
-    ]
+    conditions = _conditions(states, table)
+    rules = [f"{when}, {action}" for action, when in conditions if action != NO_ACTION_LABEL]
     return "; ".join(rules) or "never acts"
+
+
+def exception_words(states: Sequence[str], exceptions: Mapping[str, str]) -> str:
+    """Word the choices that go before a rule in some of a table's states."""
+    return "; ".join(
+        f"but not {when}" if action == NO_ACTION_LABEL else f"but {when}, {action}"
+        for action, when in _conditions(states, exceptions)
+    )
 
 
 def wrapped(rule: str, indent: int) -> str:
@@ -48,6 +52,14 @@ def shortened(rule: str) -> str:
     if len(rule) <= LONGEST:
         return rule
     return textwrap.shorten(rule, LONGEST, placeholder=" ... (`hbrl show` has the rest)")
+
+
+def _conditions(states: Sequence[str], table: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Return each choice that a table makes, and when it does."""
+    return [
+        (choice, _condition(states, [state for state in states if table.get(state) == choice]))
+        for choice in dict.fromkeys(table[state] for state in states if state in table)
+    ]
 
 
 def _condition(states: Sequence[str], chosen: Sequence[str]) -> str:
