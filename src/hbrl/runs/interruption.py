@@ -23,6 +23,7 @@ class Interruption:
     """While entered, SIGINT, SIGTERM and SIGHUP are only noted.
 
     That holds however many come, unless it is not `patient`: then a second one ends the process.
+    One that is entered inside another passes its signal on to that one.
     """
 
     def __init__(self, *, patient: bool = True) -> None:
@@ -53,6 +54,8 @@ class Interruption:
 
     def _note(self, number: int, _frame: object) -> None:
         self.signal = self.signal or number
+        if isinstance(outer := getattr(self._before[number], "__self__", None), Interruption):
+            outer.signal = outer.signal or number
         if not self._patient:
             for each in self._before:
                 set_handler(each, signal.SIG_DFL)

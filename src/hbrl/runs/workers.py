@@ -19,10 +19,16 @@ _PR_SET_PDEATHSIG = 1
 
 
 class Workers:
-    """An executor, and how much it can do at once. Calling it is `map`, on the workers."""
+    """An executor, and how much it can do at once. Calling it is `map`, on the workers.
 
-    def __init__(self, executor: Executor, count: Callable[[], int]) -> None:
-        self._executor, self._count = executor, count
+    Args:
+        executor: Runs the jobs.
+        count: Gives the number of its workers.
+        threads: How many cores of this machine may do work that is too short to send to them.
+    """
+
+    def __init__(self, executor: Executor, count: Callable[[], int], threads: int = 1) -> None:
+        self._executor, self._count, self.threads = executor, count, threads
 
     def capacity(self) -> int:
         """Return how many jobs to have under way: two a worker, so that none waits for the next."""
@@ -42,7 +48,7 @@ def local_workers(count: int | None = None) -> Iterator[Workers]:
     """Give `count` processes of this machine, or one for each core that this process may use."""
     executor = _Forks(count or len(os.sched_getaffinity(0)))
     try:
-        yield Workers(executor, lambda: executor.count)
+        yield Workers(executor, lambda: executor.count, executor.count)
     except BrokenExecutor:
         raise HbrlError(f"a worker process died, perhaps for lack of memory; {RESUME}") from None
     finally:
