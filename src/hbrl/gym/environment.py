@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from math import isfinite, isnan
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import gymnasium
 import numpy as np
@@ -15,17 +15,10 @@ from hbrl.core import cleanup
 from hbrl.core.errors import HbrlError, InputError
 from hbrl.gym.spaces import from_numbers, size, to_numbers
 from hbrl.tasks.blame import explain, place_of
+from hbrl.tasks.environment_sizes import Sizes, sizes_of
 
 T = TypeVar("T")
 Env = gymnasium.Env[Any, Any]
-
-
-class Sizes(NamedTuple):
-    """What a task must know of its environment before any episode."""
-
-    observation: int
-    action: int
-    time_limit: int | None
 
 
 class Environment:
@@ -44,11 +37,15 @@ class Environment:
         self._make = partial(gymnasium.make, source) if isinstance(source, str) else source
         self.place = _place_of(source)
         """The start of a message about this environment."""
+        self._name = source if isinstance(source, str) else _name_of(source)
         self._instances: dict[tuple[int, int], Env] = {}
         self._episodes: dict[tuple[int, int], object] = {}
 
     def sizes(self) -> Sizes:
         """Count the numbers in an observation and in an action, and find the time limit."""
+        return sizes_of(self._name, self._measure)
+
+    def _measure(self) -> Sizes:
         instance, counts = self._instance(), []
         for name in ("observation_space", "action_space"):
             try:
@@ -148,6 +145,11 @@ def _has_close(instance: Any) -> bool:
     if close is gymnasium.Wrapper.close:
         return _has_close(instance.env)
     return close is not gymnasium.Env.close
+
+
+def _name_of(make: Callable[[], Env]) -> str:
+    """Name a function as every process does. A task's module is named by its file's digest."""
+    return ".".join(getattr(make, key, "") for key in ("__module__", "__qualname__"))
 
 
 def _place_of(source: Any) -> str:

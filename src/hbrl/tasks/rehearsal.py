@@ -17,7 +17,11 @@ from hbrl.core.task import Task
 from hbrl.subsumption.episode import episode_loop, twin_episode
 from hbrl.subsumption.policy import make_policy, table_rows
 from hbrl.subsumption.tick import stages
-from hbrl.tasks.blame import environment_behind, place_of
+from hbrl.tasks.blame import blaming, environment_behind, place_of
+from hbrl.tasks.environment_sizes import handed_down
+
+FIRST_TICKS = 3
+"""A fault that shows within this many ticks of a new file is named with its line."""
 
 _NUMBER = (int, float, np.integer, np.floating, np.bool_)
 
@@ -113,6 +117,13 @@ class Rehearsal:
         if isinstance(state, np.ndarray) and state.dtype.kind == "f" and np.isnan(state).any():
             return f"leaves a NaN at {np.argwhere(np.isnan(state))[0].tolist()} of the state"
         return None
+
+
+def try_first_ticks(task: Task) -> None:
+    """Run the hand design for `FIRST_TICKS`, unless that would start a simulator for nothing."""
+    if not handed_down():
+        with blaming():
+            Rehearsal(task).run(task.indices(task.hand_design), 0, ticks=FIRST_TICKS)
 
 
 class _EnoughError(Exception):
