@@ -1,4 +1,3 @@
 # Learns the tables of any task's behaviors, under its hand design: --set task=NAME.
 task: lifting
 learn: behaviors
-episodes: 200

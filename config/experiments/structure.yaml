@@ -1,4 +1,3 @@
 # Learn which behavior outranks which, on any task: hbrl train structure --set task=NAME
 task: lifting
 learn: structure
-episodes: 1000

@@ -47,6 +47,13 @@ class Schema(BaseModel):
         """Return a checked copy with some values replaced."""
         return self.read({**self.model_dump(), **values}, where)
 
+    def without_effect(self) -> dict[str, str]:
+        """Map each key that has no effect with these values to the key that is the cause.
+
+        Whoever sets such a key is refused, and told why.
+        """
+        return {}
+
     @classmethod
     def _explain(cls, error: ErrorDetails) -> str:
         steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in error["loc"])

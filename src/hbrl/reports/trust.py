@@ -8,7 +8,7 @@ from typing import Any
 
 from hbrl.core.errors import InputError
 from hbrl.runs.families import FAMILIES
-from hbrl.runs.resolving import Given, resolve
+from hbrl.runs.resolving import Given, Source, resolve
 from hbrl.runs.settings import Settings
 
 
@@ -30,4 +30,4 @@ def resolve_recorded(values: Mapping[str, Any], where: str, task: str | None = N
     if policy is not None and not isinstance(policy, dict):
         raise InputError(f"{where}policy: should be a whole policy, not {policy!r:.60}")
     changed = {**values, "task": task, "policy": policy and policy | {"task": task}}
-    return resolve(Given(str(key), value, where) for key, value in changed.items())
+    return resolve(Given(str(key), each, where, Source.STORED) for key, each in changed.items())

@@ -1,7 +1,14 @@
-"""Turn what a user gave, in files and on the command line, into settings that hold every value."""
+"""Turn what a user gave, in files and on the command line, into settings that hold every value.
 
+Nothing that a user says is dropped in silence. A value takes effect, or is overridden by a later
+one, or is refused by name. One file may serve several runs, so its `hardware` and `launch` wait for
+a run that reads them, and its options for a learner give way when another learner is chosen.
+"""
+
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +27,17 @@ from hbrl.runs.yaml_file import parse, read_mapping
 from hbrl.tasks.files import identify, is_file, same_task
 
 
+class Source(Enum):
+    """Where a value came from, which decides what happens if the run has no use for it."""
+
+    TYPED = auto()
+    """The command line, a launch's argument or Python. It is meant for this very run."""
+    FILE = auto()
+    """A file that a person wrote, which may serve other runs too."""
+    STORED = auto()
+    """A file that hbrl wrote, which holds every key whether or not anyone asked for it."""
+
+
 class Given(NamedTuple):
     """One value, and the words that tell its user where they wrote it."""
 
@@ -27,12 +45,20 @@ class Given(NamedTuple):
     """`seed`, `constants.goal`, or just `goal` where only one section has it."""
     value: Any
     where: str = ""
+    source: Source = Source.TYPED
 
 
 class UnknownKeyError(InputError):
-    """A key that names no setting of the run. It is kept as `key`."""
+    """A key that names no setting of the run, or none that it reads. It is kept as `key`."""
 
     key = ""
+
+    @classmethod
+    def of(cls, key: str, cause: str) -> "UnknownKeyError":
+        """Refuse a key, as it was spelt."""
+        error = cls(f"{key}: {cause}")
+        error.key = key
+        return error
 
 
 def from_file(path: Path) -> list[Given]:
@@ -40,7 +66,7 @@ def from_file(path: Path) -> list[Given]:
     values = read_mapping(path)
     written = path.is_file() and WRITTEN.strip().encode() in path.read_bytes()
     # A file that was typed needs no format, and what it leaves out takes today's defaults.
-    if written or values.keys() >= {"format", "task", "learn", "seed", "constants"}:
+    if whole := written or values.keys() >= {"format", "task", "learn", "seed", "constants"}:
         values = migrated(values, SETTINGS, f"{path}: ")
     else:
         check_format({"format": FORMAT} | values, f"{path}: ")
@@ -52,7 +78,8 @@ def from_file(path: Path) -> list[Given]:
     if isinstance(values.get("policy"), str):
         values["policy"] = path.parent / at_home(values["policy"])
     values = identified(values, f"{path}: ", path)
-    return [Given(key, value, f"{path}: ") for key, value in values.items()]
+    source = Source.STORED if whole else Source.FILE
+    return [Given(key, value, f"{path}: ", source) for key, value in values.items()]
 
 
 def from_stored(values: Mapping[str, Any], where: str, file: Path | None = None) -> list[Given]:
@@ -64,14 +91,13 @@ def from_stored(values: Mapping[str, Any], where: str, file: Path | None = None)
         file: Where they were read. The files that they name are found beside it.
     """
     values = identified(migrated(values, SETTINGS, where), where, file)
-    return [Given(key, value, where) for key, value in values.items()]
+    return [Given(str(key), value, where, Source.STORED) for key, value in values.items()]
 
 
 def from_experiment(name: str) -> list[Given]:
-    """Read a built-in experiment, or a user's file. A task's file stands for `structure` on it."""
+    """Read a built-in experiment, or a user's file. A task's file stands for the defaults on it."""
     if is_file(name):
-        shared = (each._replace(where="") for each in from_experiment("structure"))
-        return [*shared, Given("task", name)]
+        return [Given("task", name)]
     built_in = {path.stem: path for path in (share_folder() / "config/experiments").glob("*.yaml")}
     if name in built_in:
         return from_file(built_in[name])
@@ -89,8 +115,11 @@ def from_assignment(text: str, where: str = "--set ") -> Given:
     return Given(key, parse(value, f"{where}{key}: "), where)
 
 
-def resolve(given: Iterable[Given]) -> Settings:
-    """Check what was given, a later value overriding an earlier one, and fill in the rest."""
+def resolve(given: Iterable[Given], in_twin: bool = False) -> Settings:
+    """Check what was given, a later value overriding an earlier one, and fill in the rest.
+
+    With `in_twin` the run is a training, which has no `launch`.
+    """
     given = _with_policy([_identified(each) for each in given])
     last = {each.key: each for each in given}
     task = last.get("task", Given("task", None, given[0].where if given else ""))
@@ -100,19 +129,24 @@ def resolve(given: Iterable[Given]) -> Settings:
         raise InputError(f"{learn.where}learn: {unknown('value', learn.value, family.trainings)}")
     schema = family.trainings[learn.value].Settings
     constants = family.constants(task.value)
+    shared = {"constants": type(constants), "launch": Launch, "hardware": hardware_for(task.value)}
     try:
-        given = _without_superseded(given, family, learn.value)
-        last = {each.key: each for each in given}
-        sections: dict[str, type[Schema]] = {"constants": type(constants), "launch": Launch}
-        sections["hardware"] = hardware_for(task.value)
-        sections |= schema.sections({key: each.value for key, each in last.items()})
-        values = _sorted_into(sections, schema, [*given, learn])
+        given = _without_superseded(given, family, learn.value, shared)
+        keys = Keys.of(schema, shared, given)
+        placed = [(keys.path(each.key), each) for each in keys.opened(given)]
+        values = {"learn": learn.value} | _nested(placed)
         values["constants"] = constants.model_dump() | values.get("constants", {})
+        if in_twin:
+            Launch.read(values.pop("launch", {}), "launch.")
         if values.get("launch", {}).get("backend") == "hardware":
             values.setdefault("hardware", {})
-        for name in sections.keys() - {"launch"} - ({"hardware"} - values.keys()):
-            values[name] = sections[name].read(values.get(name, {}), f"{name}.").model_dump()
+        idle = {}
+        for name in sorted(keys.sections.keys() - {"launch"} - ({"hardware"} - values.keys())):
+            section = keys.sections[name].read(values.get(name, {}), f"{name}.")
+            values[name] = section.model_dump()
+            idle |= {f"{name}.{k}": f"{name}.{v}" for k, v in section.without_effect().items()}
         settings = schema.read(values)
+        _check_effect(placed, idle | settings.without_effect(), settings, in_twin)
         start_training(settings)
     except InputError as error:
         error.args = (_origin(str(error), given) + str(error),)
@@ -125,28 +159,154 @@ def read_settings(path: Path) -> Settings:
     return resolve(from_file(path))
 
 
-def _without_superseded(given: list[Given], family: Family, learn: str) -> list[Given]:
-    """Drop a file's options for its own way of learning, if another has been chosen since."""
-    chosen = {key: value for key, value, _ in given}
-    for where in {each.where for each in given if each.where.endswith(": ")}:
-        own = {each.key: each.value for each in given if each.where == where}
-        before = family.trainings.get(str(own.get("learn", learn)))
-        if before is None:
+class Keys(NamedTuple):
+    """All the keys of one kind of run: those at the top level, and those of each section."""
+
+    top: type[Settings]
+    sections: Mapping[str, type[Schema]]
+
+    @classmethod
+    def of(
+        cls, top: type[Settings], shared: Mapping[str, type[Schema]], given: Sequence[Given]
+    ) -> "Keys":
+        """Find a run's keys.
+
+        Args:
+            top: The schema of its settings.
+            shared: The sections that depend on the task alone.
+            given: Its values, of which `learner` picks the schema of `options`.
+        """
+        return cls(top, {**shared, **top.sections({each.key: each.value for each in given})})
+
+    def matches(self, key: str) -> list[str]:
+        """Return the full name, such as `constants.goal`, of each setting that a key may mean."""
+        if key in self.top.model_fields:
+            return [key]
+        return [
+            f"{name}.{field}"
+            for name, section in self.sections.items()
+            for field in section.model_fields
+            if key in (field, f"{name}.{field}")
+        ]
+
+    def path(self, key: str) -> str:
+        """Return the full name of the one setting that a key means, or refuse the key."""
+        found = self.matches(key)
+        if len(found) > 1:
+            raise InputError(f"{key}: say which of {', '.join(found)}")
+        if found:
+            return found[0]
+        section, _, inner = key.partition(".")
+        if section in self.sections:
+            cause = unknown("key", inner, self.sections[section].model_fields)
+        else:
+            names = (name for x in (self.top, *self.sections.values()) for name in x.model_fields)
+            cause = unknown("key", key, dict.fromkeys(names))
+        raise UnknownKeyError.of(key, cause)
+
+    def opened(self, given: Iterable[Given]) -> Iterator[Given]:
+        """Replace each whole section by its values, as `section.key`."""
+        for each in given:
+            if each.key not in self.sections:
+                yield each
+            elif isinstance(each.value, dict) and (each.value or each.source is not Source.TYPED):
+                for inner, value in each.value.items():
+                    yield each._replace(key=f"{each.key}.{inner}", value=value)
+            elif each.value is not None or each.source is Source.TYPED:
+                raise InputError(
+                    f"{each.key}: should hold lines of 'key: value', not {each.value!r:.60}"
+                )
+
+
+def _nested(placed: Sequence[tuple[str, Given]]) -> dict[str, Any]:
+    """Put each value at the top level or in its section, by its full name."""
+    values: dict[str, Any] = {}
+    spellings: dict[tuple[str, str], str] = {}
+    for path, each in placed:
+        section, _, name = path.rpartition(".")
+        (values.setdefault(section, {}) if section else values)[name] = each.value
+        # In a file, unlike on the command line, a key that comes twice is a mistake.
+        first = spellings.setdefault((each.where, path), each.key)
+        if first != each.key and each.source is not Source.TYPED:
+            raise InputError(f"{name}: is given twice, also as {path}")
+    return values
+
+
+def _check_effect(
+    placed: Sequence[tuple[str, Given]], idle: Mapping[str, str], settings: Settings, in_twin: bool
+) -> None:
+    """Refuse a value that would change nothing.
+
+    Args:
+        placed: All that was given, in order, each with its setting's full name.
+        idle: For each setting or section that has no effect, the setting that is the cause.
+        settings: What it all came to.
+        in_twin: Whether the run is a training.
+    """
+    last = dict(placed)
+    for path, each in last.items():
+        section, typed = path.partition(".")[0], each.source is Source.TYPED
+        if typed and path == "format":
+            raise InputError("format: is a stored file's version, and no setting")
+        if typed and in_twin and section == "launch":
+            if (path, each.value) == ("launch.backend", "twin"):
+                continue
+            raise InputError(f"{each.key}: is for `hbrl up`; training runs in the twin alone")
+        cause = idle.get(section, idle.get(path))
+        if cause is None or each.source is Source.STORED:
             continue
-        old, new = before.Settings, family.trainings[learn].Settings
-        stale = set(old.model_fields.keys() - new.model_fields.keys())
-        if own.get("learn", learn) != learn:
-            stale |= {"learner", *old.sections(own)}
-        elif "learner" in own and own["learner"] != chosen["learner"]:
-            now = new.sections(chosen)
-            stale |= {name for name, schema in old.sections(own).items() if now[name] is not schema}
+        overridden = cause in last and last[cause].where != each.where
+        if typed or not (overridden or section in ("hardware", "launch")):
+            values = settings.model_dump(mode="json")
+            values["launch"] = values["launch"] or {"backend": "twin"}
+            home, _, name = cause.rpartition(".")
+            value = json.dumps((values[home] if home else values)[name]).strip('"')
+            raise UnknownKeyError.of(each.key, f"has no effect when {name} is {value}")
+
+
+def _without_superseded(
+    given: list[Given], family: Family, learn: str, shared: Mapping[str, type[Schema]]
+) -> list[Given]:
+    """Drop a file's options for its own way of learning, if another has been chosen since.
+
+    What a person wrote stays if the new way has such a key. What hbrl wrote is mostly the old
+    way's defaults, so all of it goes.
+
+    Args:
+        given: All the values, in order.
+        family: The task's ways of learning.
+        learn: The way that was chosen last.
+        shared: The sections that depend on the task alone.
+    """
+    new = family.trainings[learn].Settings
+    for where in dict.fromkeys(each.where for each in given if each.source is not Source.TYPED):
+        own = [x for x in given if x.where == where and x.source is not Source.TYPED]
+        chosen = {"learn": learn} | {each.key: each.value for each in given}
+        named = {each.key: each.value for each in own if each.key in ("learn", "learner")}
+        old = family.trainings.get(str(named.get("learn", learn)))
+        if old is None or named.items() <= chosen.items():
+            continue
+        before, stale = Keys.of(old.Settings, shared, own), set[str]()
+        if own[0].source is Source.STORED and named.get("learn", learn) != learn:
+            stale = {"learner", *before.sections} - shared.keys()
         given = [each for each in given if each.where != where or each.key not in stale]
+        after = Keys.of(new, shared, given)
+        if own[0].source is Source.STORED:
+            stale = {x for x in before.sections if before.sections[x] is not after.sections.get(x)}
+        given = [
+            part
+            for each in given
+            if each.where != where or each.key not in stale
+            for part in (before.opened([each]) if each.where == where else [each])
+            if part.where != where or after.matches(part.key) or not before.matches(part.key)
+        ]
     return given
 
 
 def _identified(given: Given) -> Given:
-    key, value, where = given
-    return Given(key, identify(value, where), where) if key == "task" else given
+    if given.key != "task":
+        return given
+    return given._replace(value=identify(given.value, given.where))
 
 
 def _with_policy(given: list[Given]) -> list[Given]:
@@ -161,13 +321,13 @@ def _with_policy(given: list[Given]) -> list[Given]:
             policy = read_policy(at_home(str(named.value)))
         except InputError as error:
             raise InputError(f"{named.where}policy: {error}") from None
-    first = [Given("task", policy.task), Given("constants", policy.constants)]
+    first = [Given("task", policy.task), Given("constants", policy.constants, "", Source.STORED)]
     task = next(each for each in reversed(first + given) if each.key == "task")
     if not same_task(task.value, policy.task):
         raise InputError(f"{named.where}policy: is for the task {policy.task}, not {task.value}")
     if task.value != policy.task:
         policy, chosen = _for_version(policy, task.value, f"{named.where}policy: ")
-        first = [Given("constants", chosen)]
+        first = [Given("constants", chosen, "", Source.STORED)]
     return [*first, *given, named._replace(value=policy.values())]
 
 
@@ -178,49 +338,6 @@ def _for_version(policy: PolicyFile, task: str, where: str) -> tuple[PolicyFile,
     learned = old.changed(policy.constants)
     chosen = {key: kept[key] for key in kept if getattr(learned, key) != getattr(old, key)}
     return parse_policy(policy.values() | {"task": task, "constants": kept}, where), chosen
-
-
-def _sorted_into(
-    sections: Mapping[str, type[Schema]], schema: type[Settings], given: Sequence[Given]
-) -> dict[str, Any]:
-    """Put each value at the top level, or in the section that has its key."""
-    values: dict[str, Any] = {}
-    spellings: dict[tuple[str, str, str], str] = {}
-    for key, value, where in _opened(given, sections):
-        section, _, inner = key.partition(".")
-        if section not in sections:
-            if key in schema.model_fields:
-                values[key] = value
-                continue
-            section, inner = _section_of(key, sections, schema), key
-        values.setdefault(section, {})[inner] = value
-        # In a file, unlike on the command line, a key that comes twice is a mistake.
-        if spellings.setdefault((where, section, inner), key) != key and where.endswith(": "):
-            raise InputError(f"{inner}: is given twice, also as {section}.{inner}")
-    return values
-
-
-def _opened(given: Sequence[Given], sections: Mapping[str, type[Schema]]) -> Iterator[Given]:
-    """Replace each whole section by its values, as `section.key`."""
-    for key, value, where in given:
-        if key not in sections:
-            yield Given(key, value, where)
-        elif isinstance(value, dict):
-            yield from (Given(f"{key}.{inner}", each, where) for inner, each in value.items())
-        elif value is not None:
-            raise InputError(f"{key}: should hold lines of 'key: value', not {value!r:.60}")
-
-
-def _section_of(key: str, sections: Mapping[str, type[Schema]], schema: type[Settings]) -> str:
-    homes = [name for name, section in sections.items() if key in section.model_fields]
-    if len(homes) > 1:
-        raise InputError(f"{key}: say which of {', '.join(f'{home}.{key}' for home in homes)}")
-    if not homes:
-        keys = (name for each in (schema, *sections.values()) for name in each.model_fields)
-        error = UnknownKeyError(f"{key}: {unknown('key', key, dict.fromkeys(keys))}")
-        error.key = key
-        raise error
-    return homes[0]
 
 
 def _origin(message: str, given: Sequence[Given]) -> str:

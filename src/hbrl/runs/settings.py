@@ -65,6 +65,10 @@ class Settings(Schema):
         """Return the `hardware` section on hardware, and its defaults in simulation."""
         return hardware_for(self.task).read((self.on_hardware and self.hardware) or {})
 
+    def without_effect(self) -> dict[str, str]:
+        """Name the `hardware` section anywhere but on hardware."""
+        return {} if self.on_hardware else {"hardware": "launch.backend"}
+
     @classmethod
     def sections(cls, values: Mapping[str, Any]) -> dict[str, type[Schema]]:
         """Return the schema of each `Section` but `constants`, given the top-level values."""

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from hbrl.core.errors import InputError
 from hbrl.runs.resolving import Given, resolve
-from hbrl.runs.settings import Launch, Settings
+from hbrl.runs.settings import Settings
 from hbrl.runs.yaml_file import parse
 
 MAX_VARIANTS = 200
@@ -50,6 +50,9 @@ def variants(given: Sequence[Given], sweeps: Sequence[str]) -> list[Variant]:
         )
         if variant.folder in found:
             raise InputError(f"--sweep {variant.name}: is listed twice")
+        for other in found.values():
+            if other.settings == variant.settings:
+                raise InputError(f"--sweep {variant.name}: is the same run as {other.name}")
         if len(variant.folder) > MAX_NAME:
             raise InputError(f"--sweep {variant.name:.60}: is too long to name a folder")
         found[variant.folder] = variant
@@ -57,13 +60,8 @@ def variants(given: Sequence[Given], sweeps: Sequence[str]) -> list[Variant]:
 
 
 def for_twin(given: Sequence[Given]) -> Settings:
-    """Drop the `launch` that a file may have kept from a run over ROS. A typed one is a mistake."""
-    settings = resolve(given)
-    for key, value, where in given:
-        of_launch = key.partition(".")[0] in ("launch", *Launch.model_fields)
-        if of_launch and value not in (None, "twin") and not where.endswith(": "):
-            raise InputError(f"{where}{key}: is for `hbrl up`; training runs in the twin alone")
-    return settings.changed({"launch": None})
+    """Resolve the settings of a training, which leaves out a file's `launch`."""
+    return resolve(given, in_twin=True)
 
 
 def _axis(text: str) -> tuple[str, list[Any]]:

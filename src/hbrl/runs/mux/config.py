@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hbrl.core.home import at_home
 from hbrl.runs.mux.twist_mux_file import is_twist_mux, read_twist_mux
-from hbrl.runs.resolving import Given, from_file
+from hbrl.runs.resolving import Given, Source, from_file
 from hbrl.runs.yaml_file import read_mapping
 
 
@@ -14,7 +14,7 @@ def mux_config(names: str | None, typed: Sequence[Given]) -> list[Given]:
     muxes = {path: values for path, values in files.items() if is_twist_mux(values)}
     given = [each for path in files if path not in muxes for each in from_file(path)]
     last: dict[str, object] = {}
-    for key, value, _ in (*given, *typed):
+    for key, value, *_ in (*given, *typed):
         last |= value if isinstance(value, dict) else {key.rpartition(".")[2]: value}
     if muxes:
         namespace = str(last["namespace"]) if last.get("namespace") else None
@@ -22,6 +22,6 @@ def mux_config(names: str | None, typed: Sequence[Given]) -> list[Given]:
         read = [Given(f"constants.{key}", each, where) for key, each in mux.model_dump().items()]
         if mux.file.use_sim_time is not None:
             read.append(Given("hardware.use_sim_time", mux.file.use_sim_time, where))
-        given = read + given
+        given = [each._replace(source=Source.FILE) for each in read] + given
     learns = last.get("reorder") and not last.get("shadow")
     return [Given("learn", "structure" if learns else "none"), *given]
