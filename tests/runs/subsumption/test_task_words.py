@@ -98,3 +98,21 @@ def test_a_long_table_is_shown_whole_but_not_at_the_end_of_a_run():
 def test_a_misspelt_file_is_refused():
     Path("p.yaml").write_text("{format: 1, task: rovr.py, structure: []}")
     assert "rovr.py: No such file" in refusal("show", "p.yaml")
+
+
+@pytest.mark.parametrize("command", ["show", "export"])
+@pytest.mark.parametrize("typed", [False, True])
+def test_a_command_runs_none_of_their_code(theirs, command, typed):
+    if typed:
+        Path(theirs).write_text("{format: 1, task: ../rover.py, structure: [creep]}")
+    assert ("near = 1.5" if command == "show" else "timeout: 0.2") in succeeds(command, theirs)
+    assert not Path("ran").exists()
+
+
+def test_an_export_asks_for_a_tick_that_only_running_the_file_would_tell():
+    rover(MARKING, ("dt=0.1", "dt=1 / 50"))
+    Path("p.yaml").write_text("{format: 1, task: rover.py, structure: [creep]}")
+    assert "p.yaml: constants.dt: " in refusal("export", "p.yaml")
+    edit("p.yaml", constants={"dt": 0.02})
+    assert "timeout: 0.04" in succeeds("export", "p.yaml")
+    assert not Path("ran").exists()
