@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFilter
 from scipy.spatial import KDTree
 
@@ -108,6 +110,63 @@ def test_a_blot_is_refused(tmp_path):
     image.save(tmp_path / "floor.png")
     with pytest.raises(InputError, match="the yellow patch is no trail"):
         read_floor(tmp_path / "floor.png")
+
+
+def polygon(path, widths, turn=0.0, gap=0.0, colours=None):
+    """Draw a loop whose sides have these widths, each less a gap. Return the sides' middles."""
+    angles = turn + np.linspace(0, 2 * np.pi, len(widths) + 1)
+    corners = 120 + 95 * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    image = Image.new("RGB", (240, 240), "black")
+    ends = corners[1:] - gap * np.diff(corners, axis=0)
+    for side, width in enumerate(widths):
+        colour = colours[side] if colours else "white"
+        ImageDraw.Draw(image).line([*corners[side], *ends[side]], colour, width)
+    image.save(path)
+    return (corners[:-1] + ends) / 2 * (1, -1) + (0, 240)
+
+
+@settings(max_examples=60)
+@example([8, 4, 4, 4], np.pi / 4, 0.0)
+@given(
+    st.lists(st.integers(1, 9) | st.integers(10, 24), min_size=3, max_size=6),
+    st.floats(0, np.pi),
+    st.sampled_from([0.0, 0.1, 0.4]),
+)
+def test_every_side_of_a_loop_is_used_or_the_floor_is_refused(tmp_path_factory, widths, turn, gap):
+    path = tmp_path_factory.mktemp("floor") / "floor.png"
+    middles = polygon(path, widths, turn, gap)
+    try:
+        (line,) = read_floor(path).lines
+    except InputError:
+        assert min(widths) < 10
+    else:
+        assert KDTree(line).query(middles)[0].max() < 15
+
+
+def test_a_thin_line_is_refused_with_its_place_whatever_its_colour(tmp_path):
+    path = tmp_path / "floor.png"
+    polygon(path, [12, 12, 2, 12], np.pi / 4, colours=["white", "white", "red", "white"])
+    with pytest.raises(InputError, match=r"floor.png: the line at x=\d+, y=5\d .* too thin"):
+        read_floor(path)
+
+
+def test_a_thin_dashed_line_is_refused_and_specks_are_not(tmp_path):
+    path = tmp_path / "floor.png"
+    image = Image.open(stripes(path, ["red"]))
+    for x in range(100, 380, 20):
+        ImageDraw.Draw(image).rectangle((x, 50, x + 2, 52), "red")
+    image.save(path)
+    assert read_floor(path).trails == 1
+    for x in range(100, 380, 20):
+        ImageDraw.Draw(image).line((x, 150, x + 10, 150), "red", 2)
+    image.save(path)
+    with pytest.raises(InputError, match="too thin"):
+        read_floor(path)
+
+
+def test_a_run_keeps_the_floor_that_it_was_made_on(tmp_path):
+    polygon(path := tmp_path / "kept.0123abcd.png", [8, 4, 4, 4], np.pi / 4)
+    assert read_floor(path).trails == 1
 
 
 def test_an_unreadable_floor_is_refused(tmp_path):

@@ -11,9 +11,10 @@ from scipy.optimize import linear_sum_assignment
 
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.share import share_folder
-from hbrl.tasks.files import FILES, identify_floor, is_image
+from hbrl.tasks.files import FILES, identify_floor, is_copy, is_image
 from hbrl.tasks.trails.centre_line import centre_line
 from hbrl.tasks.trails.floor import Floor
+from hbrl.tasks.trails.stray_lines import stray_line
 
 BUILT_IN_FLOORS = {
     "paper": "models/trail_floor/floor.png",
@@ -53,17 +54,21 @@ Pixels = NDArray[np.float32]
 def load_floor(name: str) -> Floor:
     """Return a built-in floor, or the one in the image that `name` is the path of."""
     if is_image(name):
-        return _decode(*FILES[identify_floor(name)])
+        path, content = FILES[identify_floor(name)]
+        rgb = _pixels(path, content)
+        floor = _decode(path, rgb)
+        if not is_copy(path):  # A run's own copy must open as it was accepted.
+            _check_all_is_used(path, rgb, floor)
+        return floor
     if name not in BUILT_IN_FLOORS:
         raise InputError(f"{unknown('floor', name, BUILT_IN_FLOORS)}, or give a .png or .jpg file")
-    floor = _decode(name, (share_folder() / BUILT_IN_FLOORS[name]).read_bytes())
+    floor = _decode(name, _pixels(name, (share_folder() / BUILT_IN_FLOORS[name]).read_bytes()))
     # Tracing finds 992 cm, which would flatter every fitness on the paper's floor by 0.8%.
     return floor._replace(lengths=(1000.0, 1000.0)) if name == "paper" else floor
 
 
-def _decode(path: str, content: bytes) -> Floor:
+def _decode(path: str, rgb: Pixels) -> Floor:
     """Read a floor. Its commonest colour is the background, and each other one is a trail."""
-    rgb = _flatten(_open(path, content))[::-1]
     spread = ndimage.morphological_gradient(rgb, (_PATCH, _PATCH, 1))
     even = (spread[..., 0] < _EVEN) & (spread[..., 1] < _EVEN) & (spread[..., 2] < _EVEN)
     samples = rgb[even]
@@ -88,6 +93,23 @@ def _decode(path: str, content: bytes) -> Floor:
                 f" {SHORTEST_TRAIL} pixels long"
             )
     return Floor(colours, palette.round().astype(np.uint8), names, np.array(lines), lengths)
+
+
+def _check_all_is_used(path: str, rgb: Pixels, floor: Floor) -> None:
+    """Refuse an image of which tracing has dropped a line."""
+    background, *trails = floor.palette.astype(np.float32)
+    contrast = np.clip(_distance(np.array(trails), background).min() / 2, _SAME, 2 * _SAME)
+    if place := stray_line(floor, _distance(rgb, background) > contrast):
+        raise InputError(
+            f"{path}: the line at x={place[0]}, y={len(rgb) - 1 - place[1]} from the top left is"
+            " too thin or too broken to be traced; draw it whole and at least 10 pixels wide, or"
+            " erase it"
+        )
+
+
+def _pixels(path: str, content: bytes) -> Pixels:
+    """Return an image's RGB, bottom row first."""
+    return _flatten(_open(path, content))[::-1]
 
 
 def _open(path: str, content: bytes) -> Pixels:
