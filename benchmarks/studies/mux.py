@@ -50,7 +50,7 @@ class Room:
         x, y = x + speed * STEP * math.cos(heading), y + speed * STEP * math.sin(heading)
         was, self.bumped = self.bumped, max(abs(x), abs(y)) > HALF_SIDE - RADIUS
         self.pose = Pose(*(before[:2] if self.bumped else (x, y)), heading + turn * STEP)
-        cost = nearness(np.array([self.ahead()]), 0, 10, 0.5) * STEP + 2 * (self.bumped > was)
+        cost = nearness(np.array([self.ahead()]), 0.5) * STEP + 2 * (self.bumped > was)
         return progress(before, self.pose) - cost
 
 

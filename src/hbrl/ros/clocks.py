@@ -25,6 +25,11 @@ class Clock(ABC):
         """Say whether the source of the time has stopped, or has yet to start."""
         return False
 
+    @property
+    def wall(self) -> "Clock":
+        """The clock that keeps the wall's pace, whatever a simulator does."""
+        return self
+
     def attach(self, node: Node) -> None:  # noqa: B027 - only a simulator's clock needs a node
         """Take note of a node that is handed this clock."""
 
@@ -60,6 +65,11 @@ class SimulatorClock(Clock):
         """The wall's time at which `/clock` last moved."""
         self._elapsed = 0.0
         """This clock's time at that moment."""
+
+    @property
+    def wall(self) -> Clock:
+        """The clock that times the stalls."""
+        return self._wall
 
     def attach(self, node: Node) -> None:
         """Have rclpy follow `/clock` for the node."""

@@ -49,7 +49,7 @@ def test_it_forwards_by_the_rules_of_twist_mux_and_stops_what_has_lost_its_right
     inputs, locks, events
 ):
     mux, rules = Multiplexer(mux_of(inputs, locks)), Rules(inputs, locks)
-    now, moving = 1000.0, None
+    now, moving, outranked = 1000.0, None, False
     for pause, pick, value in events:
         now += pause
         key = [*rules.handles, None][pick % (len(rules.handles) + 1)]
@@ -64,8 +64,11 @@ def test_it_forwards_by_the_rules_of_twist_mux_and_stops_what_has_lost_its_right
         stopped, winner = mux.must_stop(now), rules.winner(now)
         if moving and (winner is None or rules.priority(moving) < rules.lock_priority(now)):
             assert stopped
-        elif not moving or not rules.expired(moving, now) or rules.handles[winner][0]:
+        elif not moving or winner == moving:
             assert not stopped
+        elif rules.expired(moving, now) or (pause and outranked):
+            assert stopped
+        outranked = moving and winner != moving
         moving = None if stopped else moving
 
 
@@ -73,14 +76,6 @@ def test_an_input_that_never_expires_does_not_leave_another_s_command_standing()
     mux = Multiplexer(mux_of({"idle": (0, 1), "pad": (1, 9)}))
     assert mux.take(1, 10.0)
     assert [mux.must_stop(now) for now in (11.0, 11.5, 12.0)] == [False, True, False]
-
-
-def test_a_clock_that_goes_back_expires_everything():
-    mux = Multiplexer(mux_of({"pad": (1, 9)}, {"alive": (5, 10)}))
-    mux.take_lock("alive", False, 100.0)
-    assert mux.take(0, 100.0)
-    assert mux.must_stop(3.0)
-    assert not mux.take(0, 100.5)
 
 
 def test_it_says_when_an_input_never_stops_unless_that_is_the_last():

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from hbrl.tasks.mux.progress import Pose, nearness, progress
+from hbrl.tasks.mux.progress import Pose, nearness, progress, readings
 
 
 @pytest.mark.parametrize(
@@ -19,4 +19,4 @@ def test_only_driving_forward_is_progress(after, metres):
     [([3, 0.2], 0.6), ([0, 0.05, math.nan, math.inf], 0), ([3, -math.inf], 1), ([], 0)],
 )
 def test_the_nearest_valid_range_costs(ranges, cost):
-    assert nearness(np.array(ranges, float), 0.1, 5.0, 0.5) == pytest.approx(cost)
+    assert nearness(readings(np.array(ranges, float), 0.1, 5.0), 0.5) == pytest.approx(cost)

@@ -1,12 +1,11 @@
 """The mux: forwards the top input's messages as they come, and zero when nobody may command."""
 
-import time
+import math
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
-from geometry_msgs.msg import TwistStamped
+from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.event_handler import SubscriptionEventCallbacks
-from rclpy.parameter import Parameter
 from std_msgs.msg import Bool, String
 
 from hbrl.ros.bus import Bus
@@ -15,29 +14,40 @@ from hbrl.ros.mode import Mode
 from hbrl.ros.node import Node
 from hbrl.ros.nodes.mux_survey import Survey
 from hbrl.ros.nodes.mux_windows import WindowTopics
-from hbrl.ros.topic import unpack_record
+from hbrl.ros.topic import stamp, unpack_record
+from hbrl.tasks.mux.backlog import Backlog
 from hbrl.tasks.mux.multiplexer import Multiplexer
 
 if TYPE_CHECKING:
     from hbrl.ros.graph import Graph
     from hbrl.ros.mux_graph import MuxGraph
 
+Command = Twist | TwistStamped
+
 
 class Mux(Node):
-    """Its clock is the steady one, or with `use_sim_time` the simulator's."""
+    """Stands between the user's nodes and the controller.
+
+    After it was held up, it forwards nothing until the messages that have piled up are read, the
+    locks' among them. Then it forwards the newest of the input in control, unless that may have
+    outlived its timeout.
+    """
 
     graph: "MuxGraph"
 
     def __init__(self, name: str, given: "Graph", bus: Bus) -> None:
         super().__init__(name, given, bus)
         graph = cast("MuxGraph", given)
-        rig, self._simulated = graph.rig, graph.hardware.use_sim_time
-        self.set_parameters([Parameter("use_sim_time", value=self._simulated)])
+        rig = graph.rig
+        rig.check(self.resolve_topic_name)
         self.multiplexer = Multiplexer(graph.online.mux)
         self.mode: Mode | None = None
         """None until the supervisor has spoken, which it does once every node is up."""
         self._pressed = self._stopped = False
         self._controller = ""
+        self._backlog = Backlog(self.clock.wall.now(), self.clock.now())
+        self._waiting: dict[int, Command] = {}
+        """Each input's newest message in the backlog."""
         self._windows, self._survey = WindowTopics(self), Survey(self)
         self._send = self.sender(rig.output)
         self._send_settings = self.sender(graph.run_settings)
@@ -49,16 +59,12 @@ class Mux(Node):
         quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
         for each, topic in rig.locks.items():
             for qos in EVERY_QOS:
-                callback = partial(self._on_lock, each)
-                self.create_subscription(Bool, topic.name, callback, qos, event_callbacks=quiet)
-        stop, locks = graph.emergency_stop.name, (each.name for each in rig.locks.values())
-        if rig.resolved(stop) not in map(rig.resolved, locks):
+                on_lock = partial(self._on_lock, each)
+                self.create_subscription(Bool, topic.name, on_lock, qos, event_callbacks=quiet)
+        locks = [self.resolve_topic_name(each.name) for each in rig.locks.values()]
+        if (stop := graph.emergency_stop) and self.resolve_topic_name(stop.name) not in locks:
             # Its publishers are never counted, so a press holds as a lock does once they are gone.
-            EmergencyStop(self, stop, self._on_emergency)
-
-    def now(self) -> float:
-        """Return the time in seconds."""
-        return 1e-9 * self.get_clock().now().nanoseconds if self._simulated else time.monotonic()
+            EmergencyStop(self, stop.name, self._on_emergency)
 
     def start(self) -> None:
         """Publish the settings, so that any bag of the run explains itself."""
@@ -66,17 +72,20 @@ class Mux(Node):
 
     def tend(self) -> None:
         """Do what the passing of time calls for."""
-        self._settle(self.now())
+        now = self.clock.now()
+        self._settle(now)
+        # The executor keeps the order of events, so this runs after every message that is waiting.
+        self.executor.create_task(self._on_read, self.clock.wall.now(), now)
         self.finished = self._windows.over()
 
     def stop(self) -> None:
         """Make zero the last command."""
         self._stopped = True
-        self._settle(self.now(), zero=True)
+        self._settle(self.clock.now(), zero=True)
 
     def status(self) -> dict[str, Any]:
         """Say who controls, in what order, how learning goes, and what looks wrong."""
-        now, windows = self.now(), self._windows.windows
+        now, windows = self.clock.now(), self._windows.windows
         halts = {"emergency stop": self._pressed, "paused": self.mode and self.mode.paused}
         return {
             "activity": next((word for word in halts if halts[word]), self._windows.activity()),
@@ -90,25 +99,44 @@ class Mux(Node):
             "ignored": windows.dropped,
         }
 
-    def _on_input(self, index: int, message: Any) -> None:
-        now = self.now()
-        if self.multiplexer.take(index, now):
+    def _on_input(self, index: int, message: Command) -> None:
+        now = self.clock.now()
+        if not _is_finite(message):
+            name = self.multiplexer.names[index]
+            self._survey.report(f"{name} sends NaN or infinity, which is dropped")
+        elif self._backlog.since(self.clock.wall.now()) is not None:
+            self.multiplexer.inputs[index].beat(now)  # it may be fresh, so it hides those below
+            self._waiting[index] = message
+        elif self.multiplexer.take(index, now):
             self._send(message)
         self._settle(now)
 
     def _on_lock(self, name: str, message: Bool) -> None:
-        now = self.now()
-        self.multiplexer.take_lock(name, message.data, now)
+        now, since = self.clock.now(), self._backlog.since(self.clock.wall.now())
+        self.multiplexer.take_lock(name, message.data, now if since is None else since)
         self._settle(now)
+
+    def _on_read(self, wall: float, then: float) -> None:
+        """Note that all messages up to a moment are read, and forward what is left of a backlog."""
+        since = self._backlog.read_up_to(wall, then)
+        if since is None:
+            return
+        now, waiting, self._waiting = self.clock.now(), self._waiting, {}
+        self._settle(now)
+        if (index := self.multiplexer.controller(now)) in waiting:
+            if self.multiplexer.forwards(index, since, now):
+                self._send(waiting[index])
+            else:
+                self._survey.report("the mux was held up, and has dropped old commands")
 
     def _on_emergency(self, pressed: bool) -> None:
         self._pressed = pressed
-        self._settle(self.now())
+        self._settle(self.clock.now())
 
     def _on_mode(self, message: String) -> None:
         self.mode = mode = Mode(**unpack_record(message))
         self._windows.windows.held = mode.part["structure"] if mode.frozen else None
-        self._settle(self.now())
+        self._settle(self.clock.now())
 
     def _settle(self, now: float, *, zero: bool = False) -> None:
         multiplexer = self.multiplexer
@@ -121,8 +149,13 @@ class Mux(Node):
             self._controller = name
             self._send_controller(String(data=name))
 
-    def _zero(self) -> Any:
+    def _zero(self) -> Command:
         message = self.graph.rig.output.kind()
         if isinstance(message, TwistStamped):
-            message.header.stamp = self.get_clock().now().to_msg()
+            message.header.stamp = stamp(self.clock.stamp())
         return message
+
+
+def _is_finite(message: Command) -> bool:
+    twist = message.twist if isinstance(message, TwistStamped) else message
+    return all(math.isfinite(x) for v in (twist.linear, twist.angular) for x in (v.x, v.y, v.z))

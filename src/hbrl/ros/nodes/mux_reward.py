@@ -1,7 +1,6 @@
 """The reward that comes with the mux: progress by odometry, less near obstacles and bumps."""
 
 import math
-import time
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -14,7 +13,7 @@ from hbrl.ros.node import Node
 from hbrl.ros.topic import Topic
 from hbrl.ros.wiring import mismatch
 from hbrl.tasks.mux.multiplexer import Pulse
-from hbrl.tasks.mux.progress import Pose, nearness, progress
+from hbrl.tasks.mux.progress import BodyRays, Pose, nearness, progress, readings
 
 if TYPE_CHECKING:
     from hbrl.ros.graph import Graph
@@ -37,6 +36,7 @@ class MuxReward(Node):
         self._send = self.sender(graph.rig.reward)
         self._last: tuple[Pose, float] | None = None
         self._nearness, self._pressed, self._presses = 0.0, False, 0
+        self._body = BodyRays(wiring.near)
         self._topics: list[Topic] = []
         self._pulses = {
             x: Pulse(wiring.sensor_timeout) for x in (wiring.odometry, wiring.scan) if x
@@ -48,20 +48,31 @@ class MuxReward(Node):
             (wiring.bumper, Bool, self._on_bumper),
         ):
             if topic:
-                self._topics.append(Topic(graph.rig.resolved(topic), kind, depth=20))
+                self._topics.append(Topic(topic, kind, depth=20))
                 self.listen(self._topics[-1], callback)
 
     def status(self) -> dict[str, Any]:
-        """Name the sensors that are missing, silent or of another type."""
+        """Name the sensors that are missing, silent or of another type, and rays left out."""
         self._faults = []
         for topic in self._topics:
             publishers = self.get_publishers_info_by_topic(topic.name)
             if fault := mismatch(topic, publishers) if publishers else "is missing":
-                self._faults.append(f"the publisher of {topic.name} {fault}")
-        return {"problems": self._faults or [f"{name} is silent" for name in self._silent()]}
+                self._faults.append(
+                    f"the publisher of {self.resolve_topic_name(topic.name)} {fault}"
+                )
+        silent = [f"{self.resolve_topic_name(name)} is silent" for name in self._silent()]
+        return {"problems": (self._faults or silent) + self._body_problems()}
+
+    def _body_problems(self) -> list[str]:
+        rays = np.flatnonzero(self._body.mask())
+        if not len(rays):
+            return []
+        listed = ", ".join(map(str, rays[:5])) + (f" and {len(rays) - 5} more" * (len(rays) > 5))
+        scan = self.resolve_topic_name(cast(str, self._wiring.scan))
+        return [f"{scan} always hits the robot's own body, so the reward leaves out rays {listed}"]
 
     def _silent(self) -> list[str]:
-        return [name for name, pulse in self._pulses.items() if pulse.expired(time.monotonic())]
+        return [name for name, pulse in self._pulses.items() if pulse.expired(self.clock.now())]
 
     def _on_odometry(self, message: Odometry) -> None:
         wiring, stamp = self._wiring, message.header.stamp
@@ -69,9 +80,10 @@ class MuxReward(Node):
         last, self._last = self._last, (pose, now)
         presses, self._presses = self._presses, 0
         blind = self._silent() or self._faults
-        self._pulses[wiring.odometry].beat(time.monotonic())
+        self._pulses[wiring.odometry].beat(self.clock.now())
         if last is None or blind:
             return
+        self._body.move(last[0], pose)
         seconds = min(max(now - last[1], 0.0), wiring.sensor_timeout)
         # Wheels that push against a wall slip, and count metres that were never driven.
         metres = 0.0 if self._pressed else progress(last[0], pose)
@@ -79,9 +91,10 @@ class MuxReward(Node):
         self._send(Float64(data=metres - cost))
 
     def _on_scan(self, message: LaserScan) -> None:
-        self._pulses[cast(str, self._wiring.scan)].beat(time.monotonic())
-        limits = message.range_min, message.range_max
-        self._nearness = nearness(np.asarray(message.ranges), *limits, self._wiring.near)
+        self._pulses[cast(str, self._wiring.scan)].beat(self.clock.now())
+        ranges = readings(np.asarray(message.ranges), message.range_min, message.range_max)
+        self._body.see(ranges)
+        self._nearness = nearness(ranges[~self._body.mask()], self._wiring.near)
 
     def _on_bumper(self, message: Bool) -> None:
         self._presses += message.data and not self._pressed

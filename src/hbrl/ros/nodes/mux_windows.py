@@ -1,7 +1,6 @@
 """The mux's windows, on the topics that the learner and the recorder know from any other run."""
 
 import math
-import time
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,7 +22,7 @@ class WindowTopics:
         self._node, self._graph = node, node.graph
         graph = node.graph
         self.windows = Windows(node.multiplexer, graph.online, graph.hardware.timeout)
-        self._learned, self._ended_at = -1, math.inf
+        self._learned, self._ended_at, self._stamp = -1, math.inf, 0
         self._send_observations = node.sender(graph.observations)
         self._send_decisions = node.sender(graph.decisions)
         self._send_reward = node.sender(graph.reward)
@@ -36,7 +35,11 @@ class WindowTopics:
             node.listen(graph.learned[learner], self._on_learned)
 
     def tend(self, now: float) -> None:
-        """Publish the ticks that are due."""
+        """Publish the ticks that are due. A simulator that stalls or is reset spoils the window."""
+        clock, before = self._node.clock, self._stamp
+        self._stamp = clock.stamp()
+        if clock.stalled() or self._stamp < before:
+            self.windows.spoil(now)
         for sample in self.windows.samples(now):
             self._publish(sample)
 
@@ -53,9 +56,9 @@ class WindowTopics:
         windows, online = self.windows, self._graph.online
         if not online.ends or windows.done < online.episodes:
             return False
-        self._ended_at = min(self._ended_at, time.monotonic())
+        self._ended_at = min(self._ended_at, self._node.clock.wall.now())
         awaited = online.learners and self._learned < windows.last_done
-        return not awaited or time.monotonic() - self._ended_at > GONE
+        return not awaited or self._node.clock.wall.now() - self._ended_at > GONE
 
     def _publish(self, sample: Sample) -> None:
         graph, windows, leading = self._graph, self.windows, sample[:2]
@@ -73,7 +76,7 @@ class WindowTopics:
             self._send_end(pack_record(end))
 
     def _on_reward(self, message: Float64) -> None:
-        self.windows.reward(message.data, self._node.now())
+        self.windows.reward(message.data, self._node.clock.now())
 
     def _on_offer(self, message: String) -> None:
         self.windows.offer = Offer(**unpack_record(message))

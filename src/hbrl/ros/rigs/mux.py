@@ -1,5 +1,7 @@
 """Any robot that is driven through a twist_mux: its inputs, its locks, and one output."""
 
+from collections.abc import Callable
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NoReturn, cast
 
 from geometry_msgs.msg import Twist, TwistStamped
@@ -37,17 +39,14 @@ class MuxRig(Rig):
         self.locks = {name: Topic(each.topic, Bool) for name, each in mux.locks.items()}
         self.output = Topic(SHADOW_TOPIC if shadow else wiring.cmd_vel_out, twist, depth=DEPTH)
         self.reward = Topic(wiring.reward_topic or OWN_REWARD, Float64, depth=DEPTH)
-        self._namespace = settings.launch.namespace.strip("/") if settings.launch else ""
-        self._check()
-
-    def resolved(self, name: str) -> str:
-        """Return a topic's full name."""
-        return name if name.startswith("/") else f"/{self._namespace}/{name}".replace("//", "/")
+        namespace = PurePosixPath("/", settings.launch.namespace if settings.launch else "")
+        self._full_name = lambda name: str(namespace / name)
+        self.check(self._full_name)
 
     def readings(self) -> list[Topic]:
         """Return the inputs, the locks and the reward, each once."""
         topics = [*self.inputs.values(), *self.locks.values(), self.reward]
-        return list({self.resolved(topic.name): topic for topic in topics}.values())
+        return list({self._full_name(topic.name): topic for topic in topics}.values())
 
     def controllers(self) -> list[Topic]:
         """Return the output."""
@@ -61,7 +60,8 @@ class MuxRig(Rig):
         """Refuse: the user brings the simulator."""
         no_twin()
 
-    def _check(self) -> None:
+    def check(self, full_name: Callable[[str], str]) -> None:
+        """Refuse a topic that has two uses. Only a node knows the names after remapping."""
         uses = {
             "an input": self.inputs.values(),
             "a lock": self.locks.values(),
@@ -70,6 +70,6 @@ class MuxRig(Rig):
         }
         first: dict[str, str] = {}
         for use, topics in uses.items():
-            for name in (self.resolved(topic.name) for topic in topics):
+            for name in (full_name(topic.name) for topic in topics):
                 if first.setdefault(name, use) != use:
                     raise InputError(f"config: {name} is both {first[name]} and {use}")

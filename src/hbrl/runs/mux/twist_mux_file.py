@@ -51,23 +51,17 @@ def read_twist_mux(files: Mapping[Path, Mapping[str, Any]], namespace: str | Non
     parameters = {key: value for each in chosen for key, value in _flat(each).items()}
     groups, unused = _grouped(parameters, where)
 
-    controller_inputs = groups.pop(CONTROLLER_INPUTS)
-    for name, source in controller_inputs.items():
-        if name in groups["topics"]:
-            raise InputError(f"{where}{CONTROLLER_INPUTS}.{name}: is also given under topics")
-        defaults = {"topic": f"{name}/cmd_vel", "timeout": 0.5, "priority": 0}
-        groups["topics"][name] = defaults | source
-        Source.read(defaults | source, f"{where}{CONTROLLER_INPUTS}.{name}.")
+    controller = _take_controller_inputs(groups, where)
     mux = TwistMux.read(groups | {"use_stamped": parameters.get("use_stamped")}, where)
     if not mux.topics:
         raise InputError(f"{where}topics: is missing; if the inputs have their own file, add it")
     own = [each for each in muxes if each in chosen]
-    node = _exported_node(own, controller=bool(controller_inputs))
+    node = _exported_node(own, controller=controller)
     given = {"node": node, "use_sim_time": parameters.get("use_sim_time")}
     mux = mux.changed({"file": mux.file.changed(given, where)})
 
     changes: list[str] = []
-    if controller_inputs:  # where a priority of 0 is the lowest, and can win
+    if controller:  # where a priority of 0 is the lowest, and can win
         mux, changes = with_input_order(mux, mux.order(), "twist_mux_controller's order")
     elif any(isinstance(each.values.get("topics"), list) for each in own):
         usable = [name for name, source in mux.topics.items() if source.priority]
@@ -110,6 +104,18 @@ def _is_mux(section: NodeSection) -> bool:
             if section.name == NODE or any(x.rpartition(".")[2] in FIELDS for x in names):
                 return True
     return False
+
+
+def _take_controller_inputs(groups: dict[str, Any], where: str) -> bool:
+    """Move a twist_mux_controller's inputs to `topics`, with its defaults. Say if it has any."""
+    inputs = groups.pop(CONTROLLER_INPUTS)
+    for name, source in inputs.items():
+        if name in groups["topics"]:
+            raise InputError(f"{where}{CONTROLLER_INPUTS}.{name}: is also given under topics")
+        defaults = {"topic": f"{name}/cmd_vel", "timeout": 0.5, "priority": 0}
+        groups["topics"][name] = defaults | source
+        Source.read(defaults | source, f"{where}{CONTROLLER_INPUTS}.{name}.")
+    return bool(inputs)
 
 
 def _exported_node(sections: Sequence[NodeSection], *, controller: bool) -> str:

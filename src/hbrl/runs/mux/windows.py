@@ -60,6 +60,11 @@ class Windows:
             self._reward.beat(now)
             self._earned += value
 
+    def spoil(self, now: float) -> None:
+        """Drop the running window, and let the robot settle, as after a simulator's reset."""
+        self._drop()
+        self._intervened.beat(now)
+
     def samples(self, now: float) -> Iterator[Sample]:
         """Put the right order in force, and yield the ticks that are due."""
         multiplexer, online = self._multiplexer, self._online
@@ -92,8 +97,6 @@ class Windows:
             return "learning is done" if online.learners else "learning is off"
         if self.held:
             return "learning is frozen"
-        if self.tick > 0 and now < self._sampled:
-            return "the clock went back"
         if self._reward.expired(now):
             return SILENT
         if cause := self._intervention(now):

@@ -1,4 +1,4 @@
-"""twist_mux's rules, and the zeros that it does not send. Times are in seconds, on any one clock.
+"""twist_mux's rules, and the zeros that it does not send. Times are in seconds, on a steady clock.
 
 An input is active unless it has expired, its priority is 0, or a lock of a higher priority holds.
 A lock holds if it is true or has expired. A message is forwarded if its input is then the top
@@ -17,6 +17,8 @@ from hbrl.tasks.mux.twist_mux import TOP_PRIORITY, Source
 
 ENDLESS = 3
 """For how many windows an input may publish with no break before that is worth a warning."""
+HANDOVER = 0.06
+"""Seconds to wait for the next input's message, so that one of 20 Hz takes over with no zero."""
 
 
 class Pulse:
@@ -30,15 +32,9 @@ class Pulse:
         self.since = now if self.expired(now) else min(self.since, now)
         self.heard = now
 
-    def age(self, now: float) -> float:
-        """Return the time since its last message. One from before the clock went back is lost."""
-        if now < self.heard:
-            self.heard = -math.inf
-        return now - self.heard
-
     def expired(self, now: float) -> bool:
         """Whether it has been silent for longer than its timeout, unless that is zero."""
-        return self.age(now) > self.timeout > 0
+        return now - self.heard > self.timeout > 0
 
 
 class Multiplexer:
@@ -53,6 +49,8 @@ class Multiplexer:
         self._locked = dict.fromkeys(mux.locks, False)
         self.standing = NOBODY
         """The input whose command the robot is following."""
+        self._expiry = self._outranked_at = math.inf
+        """When that command expires, and since when another input has had control."""
         self.halted = False
         """Whether to mask every input, as no lock can."""
         self.adopt(mux.order())
@@ -66,8 +64,19 @@ class Multiplexer:
     def take(self, index: int, now: float) -> bool:
         """Note an input's message, and say whether to forward it."""
         self.inputs[index].beat(now)
-        if forward := self.controller(now) == index:
-            self.standing = index
+        return self.forwards(index, now, now)
+
+    def forwards(self, index: int, arrived: float, now: float) -> bool:
+        """Say whether to forward a message that has been noted. If so, the robot follows it.
+
+        Args:
+            index: Its input.
+            arrived: The earliest that it can have come. It expires a timeout later.
+            now: The time.
+        """
+        expiry = arrived + (self.inputs[index].timeout or math.inf)
+        if forward := now <= expiry and self.controller(now) == index:
+            self.standing, self._expiry, self._outranked_at = index, expiry, math.inf
         return forward
 
     def take_lock(self, name: str, locked: bool, now: float) -> None:
@@ -76,15 +85,17 @@ class Multiplexer:
         self._locked[name] = locked
 
     def must_stop(self, now: float) -> bool:
-        """Say, once, that the last command has lost its right and no other is on its way."""
-        if (standing := self.standing) == NOBODY or self.active(now)[standing]:
+        """Say, once, that the last command has expired, or is masked, or is outranked."""
+        if self.standing == NOBODY:
             return False
-        if self._priorities[standing] >= self.floor(now):
-            heir = self.controller(now)
-            # An input that never expires may have stopped long ago, or never have begun.
-            patience = self.inputs[heir].timeout or self.inputs[standing].timeout
-            if heir != NOBODY and self.inputs[heir].age(now) <= patience:
-                return False
+        controller = self.controller(now)
+        if controller == self.standing and now <= self._expiry:
+            self._outranked_at = math.inf
+            return False
+        self._outranked_at = min(self._outranked_at, self._expiry, now)
+        masked = self._priorities[self.standing] < self.floor(now)
+        if not masked and controller != NOBODY and now < self._outranked_at + HANDOVER:
+            return False
         self.standing = NOBODY
         return True
 
