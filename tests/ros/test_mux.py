@@ -122,6 +122,20 @@ def test_it_sends_zero_on_a_lock_on_silence_and_at_its_end(beside):
         robot.until(lambda: speeds[-1] == 0)
 
 
+def test_a_stopped_process_forwards_none_of_the_commands_that_piled_up(beside):
+    with beside(UP, {"pad": (0.5, 90)}, "nodes:=mux") as (run, robot):
+        robot.until(lambda: robot.speeds, lambda: robot.send("pad", 1))
+        (mux,) = (pid for pid, words in run.processes().items() if "hbrl.ros" in words)
+        os.kill(mux, signal.SIGSTOP)
+        began = time.monotonic()
+        robot.until(lambda: time.monotonic() > began + 0.5, lambda: robot.send("pad", 2))
+        robot.until(lambda: time.monotonic() > began + 1.5)
+        os.kill(mux, signal.SIGCONT)
+        robot.until(lambda: robot.speeds[-1] == 0)
+        robot.until(lambda: robot.speeds[-1] == 3, lambda: robot.send("pad", 3))
+        assert 2 not in robot.speeds
+
+
 def test_in_shadow_it_commands_nothing_and_says_what_is_wrong(beside, tmp_path):
     inputs, shadow = {"nav": (60, 10), "wander": (60, 20)}, []
     options = {"locks": sources(halt=(0, 50))}
@@ -218,6 +232,8 @@ def test_the_example_learns_unless_it_shadows():
         ("reorder:=explore,escape", "no lock or other input between them"),
         ("learn:=structure", "reorder: should list two or more"),
         ("cmd_vel_out:=/joy_vel", "/joy_vel is both an input and cmd_vel_out"),
+        ("windows:=5", "windows: has no effect when learn is none"),
+        ("bump_cost:=5", "bump_cost: has no effect"),
         ("backend:=gazebo", "choose from hardware"),
     ],
 )

@@ -25,6 +25,7 @@ class Base:
     def __init__(self, bench, output):
         self.bench, self._sent = bench, bench.collect(output, TwistStamped)
         self._inputs = {x: bench.publisher(f"{x}_in", TwistStamped, 100) for x in INPUTS}
+        bench.settle()
 
     def send(self, name, speed, turn=0.0):
         message = TwistStamped()

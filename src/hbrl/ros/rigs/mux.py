@@ -40,7 +40,7 @@ class MuxRig(Rig):
         self.output = Topic(SHADOW_TOPIC if shadow else wiring.cmd_vel_out, twist, depth=DEPTH)
         self.reward = Topic(wiring.reward_topic or OWN_REWARD, Float64, depth=DEPTH)
         namespace = PurePosixPath("/", settings.launch.namespace if settings.launch else "")
-        self._full_name = lambda name: str(namespace / name)
+        self._full_name = lambda name: str(namespace / name.replace("~", "mux"))
         self.check(self._full_name)
 
     def readings(self) -> list[Topic]:

@@ -6,6 +6,7 @@ from hbrl.tasks.mux.constants import MuxConstants
 
 SHADOW_TOPIC = "mux/shadow"
 OWN_REWARD = "mux/earned"
+REWARD_NODE_KEYS = ("odometry", "scan", "bumper", "near", "near_cost", "bump_cost", "sensor_timeout")
 
 
 class _Wired(Schema):
@@ -29,6 +30,15 @@ class MuxHardware(Hardware):
     """The metres of progress that a second costs, with an obstacle at no distance."""
     bump_cost: NotNegative = 2.0
     """The metres of progress that a bump costs."""
+
+    def without_effect(self) -> dict[str, str]:
+        """Name the reward node's settings if it does not run, and the costs of absent sensors."""
+        idle = dict.fromkeys(("near", "near_cost") if self.scan is None else (), "scan")
+        if self.bumper is None:
+            idle["bump_cost"] = "bumper"
+        if self.reward_topic:
+            idle = dict.fromkeys(REWARD_NODE_KEYS, "reward_topic")
+        return super().without_effect() | idle
 
     def check(self, constants: MuxConstants) -> None:
         """Refuse names that ROS would."""

@@ -32,6 +32,13 @@ class MuxSettings(Settings):
     learner: str = DEFAULT_SEARCH
     options: Section
 
+    def without_effect(self) -> dict[str, str]:
+        """Name what only learning reads, and `windows` where `episodes` takes its place."""
+        idle = {} if self.episodes is None else {"windows": "episodes"}
+        if self.learn == "none":
+            idle |= dict.fromkeys(("windows", "learner", "options"), "learn")
+        return super().without_effect() | idle
+
     @classmethod
     def sections(cls, values: Mapping[str, Any]) -> dict[str, type[Schema]]:
         """Return the chosen learner's options."""
