@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 import numpy as np
 import pytest
 from geometry_msgs.msg import TwistStamped
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import deserialize_message
 from rosbags.rosbag2 import Reader
 from std_msgs.msg import Bool
@@ -19,6 +20,7 @@ from hbrl.reports.bags.run_bag import RunBag
 from hbrl.ros import recording
 from hbrl.ros.nodes import recorder
 from hbrl.ros.preparing import prepare
+from hbrl.runs.folder import RunFolder
 from hbrl.runs.yaml_file import to_text
 from lab import EXAMPLE
 from launches import read_bag
@@ -42,6 +44,14 @@ def forward(speed=1.0):
     return message
 
 
+def player(bench, connection):
+    """Make a publisher with the QoS that a bag names, as `ros2 bag play` does."""
+    (offered,) = connection.ext.offered_qos_profiles
+    qos = QoSProfile(depth=10, durability=DurabilityPolicy[offered.durability.name])
+    kind = resolve_name(connection.msgtype.replace("/", "."))
+    return bench.publisher(connection.topic, kind, qos)
+
+
 def test_a_played_bag_moves_nothing_and_releases_no_lock(config, tmp_path):
     with Bench("mux", config, f"out:={tmp_path}/first", nodes=["recorder", "mux"]) as bench:
         bench.publisher("halt_in", Bool).publish(Bool(data=False))
@@ -55,26 +65,30 @@ def test_a_played_bag_moves_nothing_and_releases_no_lock(config, tmp_path):
         sent = bench.collect("cmd_vel_out", TwistStamped)
         bench.publisher("halt_in", Bool).publish(Bool(data=True))
         bench.run(0.1)
-        for topic, name, _, data in messages_in(tmp_path / "first/bag"):
-            kind = resolve_name(name.replace("/", "."))
-            bench.publisher(topic, kind).publish(deserialize_message(data, kind))
-            bench.run(0.02)
+        with Reader(tmp_path / "first/bag") as bag:
+            for connection, _, data in bag.messages():
+                player(bench, connection).publish(bytes(data))
+                bench.run(0.02)
         bench.publisher("nav_in", TwistStamped).publish(forward())
         bench.run(0.1)
         assert not any(x.twist.linear.x for x in sent)
 
 
-def test_a_bag_of_lifts_has_no_topic_that_a_robot_or_the_arbiter_takes(tmp_path):
-    arguments = ["backend:=hardware", f"config:={EXAMPLE}", "learn:=structure"]
-    nodes = ["robot_0", "arbiter", "supervisor"]
-    with Bench("lifting", *arguments, f"out:={tmp_path}", nodes=[*nodes, "recorder"]) as bench:
-        obeyed = {each.topic_name for node in nodes for each in bench[node].subscriptions}
-        obeyed |= {f"/{topic.name}" for topic in bench.graph.rig.controllers()}
-    with Reader(tmp_path / "bag") as bag:
-        played = set(bag.topics)
-    assert {"/robot_0/cmd_vel", "/policy/structure"} <= obeyed
-    assert {"/decisions", "/hbrl/recorded/robot_0/cmd_vel"} <= played
-    assert not played & obeyed
+def test_no_node_of_the_lifts_takes_a_topic_as_their_bag_plays_it(tmp_path):
+    arguments = "backend:=hardware", f"config:={EXAMPLE}", "learn:=structure", f"out:={tmp_path}"
+    nodes = ["robot_0", "arbiter", "critic", "structure_learner", "supervisor", "recorder"]
+    with Bench("lifting", *arguments, nodes=nodes) as bench:
+        bench.kill("recorder")
+        with Reader(tmp_path / "bag") as bag:
+            played = {each.topic: player(bench, each) for each in bag.connections}
+        (tmp_path / "second").mkdir()
+        bench.graph.folder = RunFolder(tmp_path / "second")
+        bench.start("recorder")
+        heard = {name for name, each in played.items() if each.get_subscription_count()}
+    assert {"/decisions", "/episodes", "/hbrl/recorded/robot_0/cmd_vel"} <= played.keys()
+    assert not [name for name in played if "controller" in name and "recorded" not in name]
+    # The recorder only writes these down.
+    assert heard == {"/settings", "/diagnostics", *(f"/robot_{n}/latency" for n in range(3))}
 
 
 def test_the_bag_follows_the_namespace_remappings_and_private_names(config, tmp_path):

@@ -21,7 +21,9 @@ class RunRecording:
     """Writes a run's messages to `bag` in its folder, and perhaps on to `bag-1`, `bag-2`, ...
 
     Any topic that a controller or a node would obey goes under `RECORDED`, so that `ros2 bag play`
-    moves no robot and releases no stop.
+    moves no robot and releases no stop. The rest keep their names. The player offers the QoS in the
+    bag, which for them is volatile, and a live run's nodes ask for transient local, so they do not
+    take another run's experience for their own.
 
     Args:
         node: The recorder, which knows the run's namespace and remappings.
@@ -76,4 +78,6 @@ def _in_bag(node: Node, topic: Topic) -> Topic:
     """Name a topic for the bag. What reports read is named as if nothing were remapped."""
     account = topic in node.graph.accounts()
     name = node.resolve_topic_name(topic.name, only_expand=account or topic.latched)
-    return topic._replace(name=name if account else RECORDED + name)
+    if account:
+        return topic._replace(name=name, latched=topic == node.graph.run_settings)
+    return topic._replace(name=RECORDED + name)
