@@ -91,12 +91,6 @@ def test_a_task_of_the_wrong_parts_is_refused(old, new, words):
     assert words in refusal("check", rover((old, new)))
 
 
-def test_a_module_beside_the_file_is_not_found_and_the_message_says_what_to_do():
-    Path("beside.py").touch()
-    message = refusal("check", rover(("import hbrl\n", "import hbrl, beside\n")))
-    assert "add its folder to PYTHONPATH" in message
-
-
 def test_what_can_never_matter_is_a_warning():
     edits = ("o.gap < c.near", "o.gap > 1e6"), ("return -c.dt *", "return 0.0 *")
     found = succeeds("check", rover(*edits, UNCOMPILED), "--episodes", 2)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hbrl.api.policy import Policy, load_policy
+from hbrl.core.cleanup import cleaned_up
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.resolving import Given, from_experiment
 from hbrl.runs.run import Run
@@ -14,6 +15,7 @@ from hbrl.runs.workers import local_workers
 from hbrl.tasks.blame import blaming
 
 
+@cleaned_up()
 def train(
     experiment: str | Path, *, out: str | Path | None = None, workers: int = 1, **settings: Any
 ) -> Policy:

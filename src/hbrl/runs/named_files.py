@@ -1,12 +1,18 @@
-"""The user's files that settings or a policy name: a task's code, and a floor's image."""
+"""The files that settings or a policy name: a task's or a learner's code, and a floor's image."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from hbrl.tasks.files import identify, identify_floor
 
-_READERS = {"task": identify, "floor": identify_floor, "constants.floor": identify_floor}
+_READERS: dict[str, Callable[[Any, str, Path | None], Any]] = {
+    "task": identify,
+    "learner": partial(identify, key="learner"),
+    "floor": identify_floor,
+    "constants.floor": identify_floor,
+}
 _SECTIONS = ("constants", "policy")
 
 
@@ -22,7 +28,7 @@ def identified(values: Mapping[str, Any], where: str, beside: Path | None) -> di
 
 
 def names_in(values: Mapping[str, Any]) -> Iterator[str]:
-    """Yield the task, the floor, and those of the policy to start from."""
+    """Yield the task, the learner, the floor, and those of the policy to start from."""
     for key, value in values.items():
         if key in _READERS and isinstance(value, str):
             yield value

@@ -1,10 +1,12 @@
 """Users' task files and floors, each known by a name that gives its version: `rover.1f0c93ab.py`.
 
 A file is read once, and from then on settings and policies hold that name. A run's folder keeps a
-copy under it, so the name is also a path beside them. Nothing here runs a file.
+copy under it, so the name is also a path beside them. The modules and data that a task needs
+stand beside it in `rover.1f0c93ab.zip`, and count in its version. Nothing here runs a file.
 """
 
 import hashlib
+import os
 import re
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
@@ -22,7 +24,7 @@ class TaskFile(NamedTuple):
     """One version of a user's file."""
 
     path: str
-    """Where it was first read, which is what messages name."""
+    """Where it was read, which is what messages name."""
     content: bytes
 
     @property
@@ -47,7 +49,13 @@ def is_image(floor: object) -> TypeGuard[str]:
 
 def is_copy(name: str) -> bool:
     """Tell the copy that a run has kept from any other file."""
-    return (is_file(name) or is_image(name)) and Path(name).stem != stem(name)
+    kept = is_file(name) or is_image(name) or name.endswith(".zip")
+    return kept and Path(name).stem != stem(name)
+
+
+def archive_of(task: str) -> str:
+    """Return the name of the archive that holds what a version of a task needs."""
+    return f"{task.removesuffix('.py')}.zip"
 
 
 def stem(task: str) -> str:
@@ -60,23 +68,26 @@ def same_task(first: object, second: object) -> bool:
     return stem(first) == stem(second) if is_file(first) and is_file(second) else first == second
 
 
-def identify(task: T, where: str = "", beside: Path | None = None) -> T | str:
+def identify(task: T, where: str = "", beside: Path | None = None, key: str = "task") -> T | str:
     """Read a task's file, and return the name of that version. Any other value is left as it is.
 
     Args:
         task: What a user gave as a task.
         where: The start of a refusal.
         beside: The file that names it, if one does. Otherwise paths start at the working directory.
+        key: The setting that names it, which is `learner` for a learner's file.
     """
     if not is_file(task) or (beside is None and task in FILES):
         return task
     path = _found(task, beside)
-    where = f"{where}task: {path}: "
+    where = f"{where}{key}: {path}: "
     try:
         source = TextIOWrapper(BytesIO(_read(path, where, MAX_BYTES)), "utf-8-sig").read()
     except ValueError:
         raise InputError(f"{where}is not UTF-8 text") from None
-    return _remember(path, source.encode())
+    packed = path.with_suffix(".zip")
+    archive = _read(packed, where, MAX_IMAGE_BYTES) if is_copy(task) and packed.exists() else b""
+    return _unedited(remember(path, source.encode(), archive), path, where)
 
 
 def identify_floor(floor: T, where: str = "", beside: Path | None = None) -> T | str:
@@ -85,12 +96,30 @@ def identify_floor(floor: T, where: str = "", beside: Path | None = None) -> T |
         return floor
     path = _found(floor, beside)
     where = f"{where}{path}: cannot read the floor: "
-    return _remember(path, _read(path, where, MAX_IMAGE_BYTES))
+    return _unedited(remember(path, _read(path, where, MAX_IMAGE_BYTES)), path, where)
 
 
 def copies(*names: str) -> dict[str, bytes]:
     """Return the files that a folder needs beside settings that name these tasks and floors."""
-    return {name: FILES[name].content for name in names if name in FILES}
+    wanted = (each for name in names for each in (name, archive_of(name)))
+    return {name: FILES[name].content for name in wanted if name in FILES}
+
+
+def remember(path: Path, content: bytes, archive: bytes = b"") -> str:
+    """Add a version of a file to `FILES`, and return its name.
+
+    Args:
+        path: Where it was read. A user's own file takes the place of a run's copy of it.
+        content: Its bytes.
+        archive: The files that it needs, if it is a task that needs any.
+    """
+    name = f"{stem(path.name)}.{hashlib.sha256(content + archive).hexdigest()[:8]}{path.suffix}"
+    file = TaskFile(os.path.abspath(path), content)  # noqa: PTH100 - a link stays as it is named
+    if archive:
+        FILES[archive_of(name)] = TaskFile(archive_of(file.path), archive)
+    known = FILES.pop(name, file)
+    FILES[name] = known if path.name == name else file
+    return name
 
 
 def _found(name: str, beside: Path | None) -> Path:
@@ -108,7 +137,13 @@ def _read(path: Path, where: str, limit: int) -> bytes:
     return content
 
 
-def _remember(path: Path, content: bytes) -> str:
-    name = f"{stem(path.name)}.{hashlib.sha256(content).hexdigest()[:8]}{path.suffix}"
-    FILES[name] = FILES.pop(name, TaskFile(str(path.absolute()), content))
+def _unedited(name: str, path: Path, where: str) -> str:
+    """Refuse a copy in a run's folder that is no longer the version that it is named after."""
+    in_a_run = any(path.with_name(each).exists() for each in ("settings.yaml", "runs.json"))
+    if in_a_run and is_copy(path.name) and name != path.name:
+        archive = f", or {archive_of(path.name)} has or is gone" if is_file(name) else ""
+        raise InputError(
+            f"{where}has changed since the run began{archive}; put it back, and edit a copy under"
+            " another name"
+        )
     return name

@@ -1,50 +1,126 @@
-"""Run a user's file, and take the task that it defines."""
+"""Run a user's file, and take the task or the learner that it defines."""
 
+import atexit
+import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Mapping
+from contextlib import chdir, nullcontext
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from hbrl.core.cleanup import cleaned_up
 from hbrl.core.errors import InputError
 from hbrl.core.task import Task
+from hbrl.tasks import companions
 from hbrl.tasks.blame import blaming, explain
 from hbrl.tasks.contract import check_parts
-from hbrl.tasks.files import FILES, TaskFile
-from hbrl.tasks.rehearsal import Rehearsal
-
-FIRST_TICKS = 3
-"""Compiled code checks no index, so this many ticks run in Python before anything is compiled."""
+from hbrl.tasks.files import FILES, TaskFile, archive_of, remember
+from hbrl.tasks.rehearsal import try_first_ticks
 
 T = TypeVar("T")
 
 
-@cache
+class _Loaded(NamedTuple):
+    version: str
+    module: ModuleType
+    digests: dict[Path, str]
+    """The user's own files that it was made from, an edit to which makes another version."""
+
+
+LOADED: dict[tuple[str, str], _Loaded] = {}
+"""The files that this process has run, by name and path."""
+
+
 def load_file(name: str) -> Task:
     """Return the `TASK` of a file that `identify` has named."""
+    task = getattr(run_file(name), "TASK", None)
+    if not isinstance(task, Task):
+        raise InputError(f"{FILES[name].path}: should define TASK = hbrl.Task(...); see `hbrl new`")
+    return task
+
+
+def run_file(name: str) -> ModuleType:
+    """Run a file that `identify` has named, once in a process, and return it as a module."""
+    return _loaded(name).module
+
+
+def whole_version(name: str) -> str:
+    """Run a file, and return the name of a version that covers the modules and data it needs."""
+    return _loaded(name).version
+
+
+def _loaded(name: str) -> _Loaded:
+    packed = archive_of(name) in FILES
+    key = name, "" if packed else FILES[name].path
+    known = LOADED.get(key)
+    if known is None or companions.digests_of(known.digests) != known.digests:
+        LOADED[key] = _from_archive(name) if packed else _in_place(name)
+    return LOADED[key]
+
+
+def _in_place(name: str) -> _Loaded:
+    """Run a file where it stands, and pack what it needs. A run's copy stays the version it is."""
+    file = FILES[name]
+    path = Path(file.path)
+    with companions.watching([path.parent], unpacked=False) as watch:
+        module = _run(name, path)
+    needed = () if path.name == name else companions.needed(watch, path, file.source)
+    if digests := companions.digests_of(needed):
+        name = remember(path, file.content, companions.pack(digests, watch, path.parent))
+        _name_task(module, name)
+        LOADED[name, ""] = _Loaded(name, module, {})
+    return _Loaded(name, module, digests)
+
+
+def _from_archive(name: str) -> _Loaded:
+    """Run a file among the copies that its run has kept."""
+    top = Path(tempfile.mkdtemp(prefix="hbrl-task-"))
+    atexit.register(shutil.rmtree, top, ignore_errors=True)
+    manifest = companions.unpack(FILES[archive_of(name)].content, top)
+    place = top / manifest.folder / name
+    with companions.watching([top / root for root in manifest.roots], unpacked=True) as watch:
+        module = _run(name, place, top / manifest.working)
+    outside = (path for path in companions.needed(watch, place, "") if top not in path.parents)
+    companions.check_unchanged(outside, manifest)
+    return _Loaded(name, module, {})
+
+
+@cleaned_up()
+def _run(name: str, place: Path, working: Path | None = None) -> ModuleType:
+    """Run a file. If it defines a task, check that and try its first ticks.
+
+    Args:
+        name: The file's version.
+        place: Its `__file__`.
+        working: The working directory while its top level runs, if not the present one.
+    """
     file = FILES[name]
     module = ModuleType(f"hbrl_task_{name.removesuffix('.py').replace('.', '_')}")
-    module.__file__ = file.path
+    module.__file__ = str(place)
     sys.modules[module.__name__] = module  # where pydantic and numba look for its classes
     try:
-        # Not an import, whose cache misses an edit that keeps the file's size and second.
-        exec(compile(file.source, file.path, "exec"), vars(module))
+        with chdir(working) if working else nullcontext():
+            # Not an import, whose cache misses an edit that keeps the file's size and second.
+            exec(compile(file.source, file.path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        message = explain(error) or f"{file.path}: {error}"
-        beside = isinstance(error, ModuleNotFoundError) and f"{error.name}.py"
-        if beside and Path(file.path).with_name(beside).is_file():
-            message += f"; a task is one file, so paste {beside} in or add its folder to PYTHONPATH"
-        raise InputError(message) from error
-    task = getattr(module, "TASK", None)
+        raise InputError(explain(error) or f"{file.path}: {error}") from error
+    if task := _name_task(module, name):
+        check_parts(task, f"{file.path}: TASK: ")
+        try_first_ticks(task)
+    return module
+
+
+def _name_task(module: ModuleType, name: str) -> Task | None:
+    """Name a module's task, if it has one, after the file's version, and return it."""
+    task = vars(module).get("TASK")
     if not isinstance(task, Task):
-        raise InputError(f"{file.path}: should define TASK = hbrl.Task(...); see `hbrl new`")
-    task = replace(task, name=name)
-    check_parts(task, f"{file.path}: TASK: ")
-    with blaming():
-        Rehearsal(task).run(task.indices(task.hand_design), 0, ticks=FIRST_TICKS)
-    return task
+        return None
+    vars(module)["TASK"] = named = replace(task, name=name)
+    return named
 
 
 def with_files(function: Callable[..., T]) -> Callable[..., T]:

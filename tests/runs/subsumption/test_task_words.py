@@ -12,7 +12,7 @@ from hbrl.runs.families import inspect_policy, read_policy
 from hbrl.runs.yaml_file import read_mapping, to_text
 from hbrl.tasks import load_task
 from hbrl.tasks.files import FILES
-from hbrl.tasks.loading import load_file
+from hbrl.tasks.loading import LOADED
 from task_files import UNCOMPILED, rover
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
@@ -36,7 +36,7 @@ def theirs():
     succeeds("train", task, "--set", "episodes=2", "--out", "run")
     edit("run/policy.yaml", structure=["creep"])
     Path("ran").unlink()
-    load_file.cache_clear()
+    LOADED.clear()
     FILES.clear()
     return "run/policy.yaml"
 

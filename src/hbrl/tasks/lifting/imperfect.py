@@ -11,6 +11,8 @@ from typing import Any, Self
 import numpy as np
 
 from hbrl.core.arrays import Floats
+from hbrl.core.behavior import Behavior
+from hbrl.core.dependencies import constants_read
 from hbrl.core.randomness import Random, mix, normal
 from hbrl.core.task import Task
 from hbrl.tasks.lifting import twin
@@ -74,6 +76,27 @@ def blur(lifts: Lifts, c: LiftingConstants) -> None:
 def is_imperfect(c: Any) -> bool:
     """Whether a lifting task's constants ask for delay or noise."""
     return bool(c.delay or c.height_noise or c.tilt_noise)
+
+
+def ignored_constants(task: Task) -> dict[str, str]:
+    """Say of each constant that asks for what a user's own functions leave out, why it is idle.
+
+    Only the lifts' own `step` and `idle` can be given delay, noise, limits or a stop.
+    """
+    c, found = task.constants, {}
+    if not isinstance(c, LiftingConstants):
+        return {}
+    parts: list[Any] = [task.reset, task.observe, task.step, task.idle]
+    read = {name for part in parts for name in constants_read(Behavior("", part), c)}
+    for key in ("delay", "height_noise", "tilt_noise", "max_speed", "max_acceleration", "coast"):
+        off, part = LiftingConstants.model_fields[key].default, "idle" if key == "coast" else "step"
+        if getattr(c, key) != off and key not in read and getattr(task, part) is not None:
+            typed = str(off).lower().replace("inf", ".inf")
+            found[key] = (
+                f"has no effect, since the task's own `{part}` never reads it; apply c.{key} there,"
+                f" or set it to {typed}"
+            )
+    return found
 
 
 class LiftingTask(Task):
