@@ -134,13 +134,13 @@ def test_a_mux_that_does_not_learn_keeps_three_bags_of_a_bounded_size(
 
 def test_a_mux_forwards_where_nothing_can_be_written(config, capfd):
     with Bench("mux", config, f"out:={UNWRITABLE}", nodes=["mux"]) as bench:
+        bench.callback(bench.plan.discard_if_unused)
         sent = bench.collect("cmd_vel_out", TwistStamped)
         bench.publisher("nav_in", TwistStamped).publish(forward())
         bench.run(0.1)
         assert sent[-1].twist.linear.x == 1
     assert "recorder" not in bench.plan.nodes
     assert "nothing is recorded" in capfd.readouterr().err
-    bench.plan.discard_if_unused()
     assert not Path(bench.plan.folder).exists()
 
 

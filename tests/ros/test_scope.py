@@ -6,7 +6,9 @@ from hbrl.core.errors import InputError
 from hbrl.core.share import share_folder
 from hbrl.ros.arguments import Scope
 from hbrl.ros.preparing import settings_from
+from hbrl.runs.yaml_file import to_text
 from lab import EXAMPLE
+from muxes import sources
 
 HARDWARE = ["backend:=hardware", f"config:={EXAMPLE}"]
 MUX = [f"config:={share_folder()}/config/mux/twist_mux.yaml"]
@@ -35,6 +37,13 @@ def test_a_bad_value_in_scope_is_refused_with_its_origin():
 def test_a_misspelt_argument_is_refused_though_the_scope_has_it_too():
     with pytest.raises(InputError, match="max_tlt: unknown key"):
         settings("lifting", [*HARDWARE, "max_tlt:=5"], max_tlt="5")
+
+
+def test_a_note_on_a_file_is_given_once_whatever_is_in_scope(tmp_path, capsys):
+    parameters = {"topics": sources(pad=(1, 1000))}
+    (file := tmp_path / "a.yaml").write_text(to_text({"/**": {"ros__parameters": parameters}}))
+    settings("mux", [f"config:={file}"], world="moon", rviz="true")
+    assert len(capsys.readouterr().err.splitlines()) == 1
 
 
 def test_the_window_of_a_robots_own_simulator_is_not_the_muxs_business():

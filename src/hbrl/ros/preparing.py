@@ -7,10 +7,12 @@ better.
 
 import errno
 import json
+import os
 import sys
 import tempfile
 from collections.abc import Sequence
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -88,19 +90,20 @@ def settings_from(
     family_of(name)
     own, inherited = [_argument(text) for text in arguments], _inherited(name, scope)
     require_ros()
+    out = {each.key: each.value for each in (*inherited.values(), *own)}.get("out")
+    given = _with_config(name, [*inherited.values(), *own], scope.namespace)
     while True:
-        given = [*inherited.values(), *own]
         try:
-            settings = _resolved(name, given, scope.namespace)
+            settings = resolve(given)
             break
-        except UnknownKeyError as error:
-            if not inherited.pop(error.key, None):
+        except UnknownKeyError as error:  # only `resolve` knows which keys this run reads
+            if (foreign := inherited.pop(error.key, None)) is None:
                 raise
+            given = [each for each in given if each is not foreign]
     _check(name, settings)
     if inherited:
         taken = " ".join(f"{key}:={scope.configurations[key]}" for key in inherited)
         print(f"hbrl: taken from the including launch file: {taken}", file=sys.stderr)
-    out = {each.key: each.value for each in given}.get("out")
     return settings, Path(out) if out else None
 
 
@@ -121,8 +124,8 @@ def _inherited(name: str, scope: Scope) -> dict[str, Given]:
     return found
 
 
-def _resolved(name: str, given: Sequence[Given], pushed: str) -> Settings:
-    """Resolve a launch's arguments on top of its `config`, within a pushed namespace."""
+def _with_config(name: str, given: Sequence[Given], pushed: str) -> list[Given]:
+    """Put a launch's arguments on top of its `config`, within a pushed namespace."""
     texts = {each.key: each.value for each in given if each.key in TEXTS}
     read = partial(mux_config if name == "mux" else _config, texts.get("config"))
     # Which node of a twist_mux file is meant depends on the namespace.
@@ -135,9 +138,7 @@ def _resolved(name: str, given: Sequence[Given], pushed: str) -> Settings:
     elif not any(each.key in ("task", "policy") for each in given):
         given.insert(0, Given("task", name))
     given.insert(0, Given("launch.backend", rig_for(name).backends[0]))
-    if not _is_for_hardware(given):
-        given = [each for each in given if not _is_moot_in_simulation(each)]
-    return resolve(given)
+    return given if _is_for_hardware(given) else list(filterfalse(_is_moot_in_simulation, given))
 
 
 def _within(pushed: str, given: Sequence[Given]) -> Given:
@@ -160,10 +161,10 @@ def _without_disk(graph: "Graph", error: InputError) -> "Graph":
     from hbrl.ros.graph import graph_for
 
     nodes = [node for node in graph.started if node != "recorder"]
-    disk_fault = getattr(error.__context__, "errno", None) in DISK_FAULTS
-    if not (disk_fault and graph.guest and nodes) or graph.online.episodes:
+    number = getattr(error.__context__, "errno", 0)
+    if not (number in DISK_FAULTS and graph.guest and nodes) or graph.online.episodes:
         raise error
-    print(f"hbrl: {error}; the mux forwards, and nothing is recorded", file=sys.stderr)
+    print(f"hbrl: out: {os.strerror(number)}, so nothing is recorded", file=sys.stderr)
     launch = graph.launch.model_copy(update={"nodes": nodes})
     graph = graph_for(graph.settings.model_copy(update={"launch": launch}))
     # The nodes read their settings from a folder.
