@@ -44,7 +44,9 @@ def test_a_checkpoint_goes_on_to_the_result_that_it_would_have_had(name, tmp_pat
     for metrics in whole.rglob("metrics.csv"):
         before, now = metrics.parent, folder / metrics.parent.relative_to(whole)
         assert cells(now / "metrics.csv", float) == cells(metrics, roughly)
-        old, new = (read_mapping(each / "policy.yaml") for each in (before, now))
+        # What was learned is now set aside as a candidate if it does not beat its start.
+        learned = next(now.glob("candidate.yaml"), now / "policy.yaml")
+        old, new = read_mapping(before / "policy.yaml"), read_mapping(learned)
         for key in ("structure", "tables"):
             assert new.get(key) == old.get(key)
         old, new = (json.loads((each / "summary.json").read_text()) for each in (before, now))

@@ -1,6 +1,7 @@
 # Seven populations of tables evolve under a fixed structure. A life sees 100 cells.
 task: grid
 learn: coevolution
+from_scratch: true
 evolution:
   generations: 200
   population: 30

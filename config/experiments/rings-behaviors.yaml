@@ -1,6 +1,7 @@
 # Four behaviors learn in which of 2,500 cells to act, at the thesis's rates.
 task: rings
 learn: behaviors
+from_scratch: true
 episodes: 10000
 constants:
   actions: 4

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hbrl.api.policy import Policy as Policy
+    from hbrl.api.policy import hand_design as hand_design
     from hbrl.api.policy import load_policy as load_policy
     from hbrl.api.training import train as train
     from hbrl.core.behavior import Behavior as Behavior
@@ -18,12 +19,18 @@ if TYPE_CHECKING:
     from hbrl.core.randomness import integer as integer
     from hbrl.core.randomness import normal as normal
     from hbrl.core.randomness import uniform as uniform
+    from hbrl.core.schema import Schema as Schema
     from hbrl.core.task import Constants as Constants
     from hbrl.core.task import Task as Task
     from hbrl.core.tunables import tunable as tunable
     from hbrl.gym.parallel import ParallelTaskEnv as ParallelTaskEnv
     from hbrl.gym.single import TaskEnv as TaskEnv
     from hbrl.gym.world import gym_task as gym_task
+    from hbrl.subsumption.optimizer import Design as Design
+    from hbrl.subsumption.optimizer import Optimizer as Optimizer
+    from hbrl.subsumption.optimizer import SearchSpace as SearchSpace
+    from hbrl.subsumption.trials import Outcomes as Outcomes
+    from hbrl.subsumption.trials import Trials as Trials
     from hbrl.tasks import load_task as load_task
 
 _HOMES = {
@@ -34,7 +41,10 @@ _HOMES = {
     "core.errors": ("HbrlError", "InputError"),
     "tasks": ("load_task",),
     "api.training": ("train",),
-    "api.policy": ("Policy", "load_policy"),
+    "api.policy": ("Policy", "load_policy", "hand_design"),
+    "core.schema": ("Schema",),
+    "subsumption.optimizer": ("Optimizer", "SearchSpace", "Design"),
+    "subsumption.trials": ("Trials", "Outcomes"),
     "gym.world": ("gym_task",),
     "gym.single": ("TaskEnv",),
     "gym.parallel": ("ParallelTaskEnv",),

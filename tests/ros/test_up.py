@@ -23,6 +23,9 @@ def in_gazebo(tmp_path_factory):
     ("name", "settings"),
     [
         ("lifting", ["learn=structure", "episodes=12"]),
+        ("lifting", ["learn=structure,constants", "episodes=30", "ticks=100"]),
+        ("lifting", ["learner=race", "episodes=10", "ticks=100"]),
+        ("lifting", ["learn=structure,behaviors,constants", "episodes=16", "ticks=50"]),
         ("lifting", ["learn=behaviors", "episodes=4"]),
         ("lifting", ["learn=both", "episodes=7"]),
         ("lifting", ["learn=none", "episodes=2", "robots=5", "max_acceleration=40"]),

@@ -1,5 +1,6 @@
 """`hbrl.Policy`: a stored policy, to read, to score and to act with."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -7,15 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hbrl.core.cleanup import cleaned_up
 from hbrl.core.errors import InputError, check_finite
 from hbrl.core.experience import NOBODY, blank_experience
 from hbrl.core.home import at_home
 from hbrl.core.task import Task
-from hbrl.runs.families import read_policy
+from hbrl.runs.editing import edited, hand_design_of
+from hbrl.runs.families import inspect_policy, policy_path
+from hbrl.runs.folder import RunFolder, read_json
 from hbrl.runs.policy_file import PolicyFile, Scores
+from hbrl.runs.resolving import Given
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
+from hbrl.runs.yaml_file import read_mapping
 from hbrl.subsumption.tick import stages
-from hbrl.tasks.blame import blaming
+from hbrl.tasks.blame import blaming, environment_behind
 
 
 class Decision(NamedTuple):
@@ -41,26 +47,52 @@ class Policy:
     @cached_property
     def task(self) -> Task:
         """Its task, with the constants that it was learned with."""
+        self._stored.check(f"{policy_path(self.path)}: ")
         return self._layered().configured_task()
+
+    @property
+    def tuned(self) -> dict[str, float]:
+        """The tunable constants that its behaviors see with other values than the declared ones."""
+        return dict(self._layered().tuned)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """The `summary.json` of the run that it came from, with the scores and the verdict."""
+        file = RunFolder(policy_path(self.path).parent).summary
+        if not file.is_file():
+            raise InputError(f"{self.path}: has no {file.name}, so no run has finished there")
+        return read_json(file)
 
     @property
     def structure(self) -> list[str]:
         """Its behaviors, top layer first."""
         return list(self._layered().structure)
 
-    def evaluate(self, episodes: int | None = None, seed: int = 0) -> Scores:
-        """Score it in the twin, on starts that no training sees, as `hbrl evaluate --json` does."""
+    def evaluate(self, episodes: int | None = None, seed: int = 0, **changes: Any) -> Scores:
+        """Score it in the twin, on starts that no training sees, as `hbrl evaluate --json` does.
+
+        Args:
+            episodes: How many to run; by default 1,000, or 100 if the task is not compiled.
+            seed: Picks the starts. With one seed, all policies meet the same ones.
+            **changes: Another `structure`, or other constants, as for `hbrl evaluate --set`.
+        """
         if (episodes is not None and episodes < 1) or not 0 <= seed < 2**62:
             raise InputError(f"episodes should be positive and seed not negative: {episodes, seed}")
-        with blaming():
-            scores = self._stored.evaluate(episodes, seed)
+        with cleaned_up(), blaming():
+            self._stored.check(f"{policy_path(self.path)}: ")
+            given = [Given(key, value) for key, value in changes.items()]
+            scores = (edited(self._stored, given) if given else self._stored).evaluate(
+                episodes, seed
+            )
         check_finite(scores, f"{self.path}: ")
         return scores
 
     def act(self, observation: Sequence[float]) -> Decision:
         """Decide for one robot, from the numbers of the task's `observation`, in its order."""
         fields, values = self.task.observation._fields, np.asarray(observation, dtype=float)
-        if values.shape != (len(fields),) or np.isnan(values).any():
+        # A Gymnasium environment may give NaN, as a lidar does for a ray with no reading.
+        unknown = np.isnan(values).any() and not environment_behind(self.task.observe)
+        if values.shape != (len(fields),) or unknown:
             raise InputError(
                 f"observation: should be the numbers {', '.join(fields)}, not {observation!r:.80}"
             )
@@ -88,5 +120,12 @@ class Policy:
 
 
 def load_policy(path: str | Path) -> Policy:
-    """Open a policy file, or a run's folder. If its task is a file, that file is run."""
-    return Policy(read_policy(at_home(path)), at_home(path))
+    """Open a policy file, or a run's folder. Its task's file is run only when needed."""
+    file = policy_path(at_home(path))
+    return Policy(inspect_policy(read_mapping(file), f"{file}: ", file), at_home(path))
+
+
+def hand_design(task: str | Path) -> Policy:
+    """Return the hand design of a built-in task, or of a task's file, which is run."""
+    with cleaned_up(), blaming():
+        return Policy(hand_design_of(os.fspath(task)), Path(task))

@@ -17,14 +17,18 @@ from hbrl.tasks.blame import blaming
 
 @cleaned_up()
 def train(
-    experiment: str | Path, *, out: str | Path | None = None, workers: int = 1, **settings: Any
+    experiment: str | Path,
+    *,
+    out: str | Path | None = None,
+    workers: int | None = None,
+    **settings: Any,
 ) -> Policy:
     """Learn a policy in the twin, as `hbrl train` does, and print nothing.
 
     Args:
         experiment: A task's file, a built-in experiment, or a YAML file.
         out: The folder to fill; by default a new one under runs/.
-        workers: How many processes an evolution may use.
+        workers: How many cores it may use; by default all.
         **settings: Whatever `--set` takes, such as `seed`, `episodes` or a task's constant.
     """
     given = from_experiment(os.fspath(experiment))

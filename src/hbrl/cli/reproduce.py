@@ -60,9 +60,10 @@ def reproduce(
 def _complete(runs: "RunSet", workers: "Workers", go_on: str) -> None:
     from hbrl.runs.interruption import Interruption
     from hbrl.runs.progress import progress_bar
+    from hbrl.runs.stint import Watcher
 
     with Interruption(patient=False) as stop, progress_bar(runs.unit) as progress:
-        runs.complete(workers, progress, stop.__bool__)
+        runs.complete(workers, Watcher(progress, stop=stop.__bool__))
     if stop:
         _say(f"Stopped. {go_on}")
         raise typer.Exit(stop.status)

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,20 +36,29 @@ def carry_out(path: Path, workers: "Workers") -> None:
     """Do the work that a folder has left, and print what came of it."""
     from hbrl.reports.figures import draw_figures
     from hbrl.runs.comparison import table
+    from hbrl.runs.families import read_policy
     from hbrl.runs.folder import RunFolder
     from hbrl.runs.interruption import Interruption
-    from hbrl.runs.progress import outcome, progress_bar
+    from hbrl.runs.progress import SCORING, Forecast, outcome, progress_bar
     from hbrl.runs.run import Run
     from hbrl.runs.run_set import RunSet, holds_set
+    from hbrl.runs.stint import Watcher
 
     job = RunSet(path) if holds_set(path) else Run(RunFolder(path))
     with Interruption(patient=False) as stop, progress_bar(job.unit) as progress:
-        summary = job.complete(workers, progress, stop.__bool__)
+        forecast = Forecast(job.steps)
+
+        def learning(done: int, total: int) -> None:
+            forecast.note(done)
+            progress(done, total)
+
+        watcher = Watcher(learning, partial(progress, unit=SCORING), stop.__bool__)
+        summary = job.complete(workers, watcher)
     if summary is None:
         print(f"Stopped. Go on with: hbrl resume {shlex.quote(str(path))}", file=sys.stderr)
         raise typer.Exit(stop.status)
     draw_figures(job, workers)
     if isinstance(job, Run):
-        print(outcome(job.training.policy(), summary, path))
+        print(outcome(read_policy(path), summary, path))
     else:
         print(f"{table(summary)}\n\nSaved in {path}")

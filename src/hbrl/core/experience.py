@@ -71,5 +71,5 @@ def blank_experience(task: Task) -> Experience:
 
 
 def episode_reward(rewards: Floats) -> float:
-    """Sum the robots' mean reward over the ticks."""
-    return float(rewards.sum() / rewards.shape[1])
+    """Sum the robots' mean reward over the ticks, in the order in which the twin's lanes do."""
+    return float(rewards.cumsum()[-1] / rewards.shape[1])

@@ -112,6 +112,11 @@ class Task:
         fields = [(name, value.dtype, value.shape) for name, value in values.items()]
         return np.rec.array([tuple(values.values())], dtype=np.dtype(fields, align=True))[0]
 
+    @property
+    def measure_names(self) -> list[str]:
+        """The names of `measures`, which are those of their functions."""
+        return [getattr(each, "__name__", repr(each)) for each in self.measures]
+
     @cached_property
     def tunables(self) -> tuple[Tunable, ...]:
         """The constants that learning may change, in the order in which they are declared."""

@@ -43,6 +43,12 @@ class Difference(NamedTuple):
         return [self.mean - self.margin(), self.mean + self.margin()] if self.pairs > 1 else None
 
 
+def closing_pairs(episodes: int) -> int:
+    """Return how many pairs of a run's N episodes test its result: min(N/5, 2√N), if 2 or more."""
+    pairs = min(episodes // 5, round(2 * math.sqrt(episodes)))
+    return pairs if pairs > 1 else 0
+
+
 def judge(
     result: Floats, start: Floats, measures: Sequence[str] = (), against: str = "the start"
 ) -> dict[str, Any]:
@@ -88,6 +94,8 @@ def verdict_words(summary: Mapping[str, Any], unit: str = "episode") -> str:
     head = f"Verdict against {found['against']}: {summary['verdict']}."
     if found["interval"] is None:
         return f"{head} There were too few fresh {unit}s to compare."
+    if found["interval"] == [0.0, 0.0] and not found["measures"]:
+        return f"{head} Both earned the same in each of {found['pairs']:,} pairs of fresh {unit}s."
     lines = [f"{head} Reward {_change(found)}, over {found['pairs']:,} pairs of fresh {unit}s."]
     lines += [f"Measure {name} {_change(each)}." for name, each in found["measures"].items()]
     if found["more_pairs"]:

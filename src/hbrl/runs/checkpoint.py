@@ -41,9 +41,8 @@ class Checkpoint:
         body |= {"state": json.loads(self.mark.state)}
         head = {"format": FORMAT, "settings": self._settings_digest, "digest": _digest(body)}
         replace_text(folder.checkpoint, json.dumps(head | body))
-        if stint.policy is not None:
-            replace_text(folder.policy, stint.policy)
         if stint.results is not None:
+            folder.save_policies(stint.files)
             self.summary = folder.summarise(self.settings.task, self.settings.seed, stint.results)
 
     def _read(self) -> None:

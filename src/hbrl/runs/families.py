@@ -23,9 +23,23 @@ class Family(NamedTuple):
 
     policy: type[PolicyFile]
     trainings: Mapping[str, type[Training]]
-    """By the value of `learn`. The first is the default."""
+    """By the value of `learn`."""
     constants: Callable[[str], Schema]
     """A task's default constants, from its name."""
+    usual_learn: Callable[[Mapping[str, object]], str] | None = None
+    """Gives the default `learn` from the other top-level settings. None takes the first."""
+
+    def learn_named(self, value: object) -> str | None:
+        """Return the key of `trainings` that a user means, if any. A list may be in any order."""
+        parts = value if isinstance(value, list) else str(value).split(",")
+        wanted = parts_of(",".join(str(part).strip() for part in parts))
+        return next((key for key in self.trainings if parts_of(key) == wanted), None)
+
+
+def parts_of(learn: str) -> set[str]:
+    """Return what a value of `learn` names. `both` stands for the structure and the behaviors."""
+    parts = set(learn.split(","))
+    return parts - {"both"} | {"structure", "behaviors"} if "both" in parts else parts
 
 
 SUBSUMPTION = "hbrl.runs.subsumption.family:FAMILY"

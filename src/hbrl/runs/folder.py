@@ -11,11 +11,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self, TextIO
 
-from hbrl.core.errors import InputError, check_finite
+from hbrl.core.errors import InputError
 from hbrl.core.home import at_home
 from hbrl.runs.formats import FORMAT, WRITTEN, check_format, ending_in_format
 from hbrl.runs.named_files import names_in
-from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Settings
 from hbrl.runs.training import Metrics
 from hbrl.runs.yaml_file import to_text
@@ -32,6 +31,7 @@ class RunFolder:
         self.path = path
         self.settings = path / "settings.yaml"
         self.policy = path / "policy.yaml"
+        self.candidate = path / "candidate.yaml"
         self.metrics = path / "metrics.csv"
         self.summary = path / "summary.json"
         self.checkpoint = path / "checkpoint.json"
@@ -54,19 +54,15 @@ class RunFolder:
             write_rows(file, rows)
             return file.tell()
 
-    def save_policy(self, policy: PolicyFile) -> None:
-        """Replace the run's policy."""
-        replace_text(self.policy, policy.text())
-
-    def finish(self, policy: PolicyFile, seed: int, done: Mapping[str, Any]) -> dict[str, Any]:
-        """Save the last policy, score it beside its yardsticks, and return the summary."""
-        self.save_policy(policy)
-        return self.summarise(policy.task, seed, {**done, "scores": policy.compare(seed)})
+    def save_policies(self, files: Mapping[str, str]) -> None:
+        """Replace the run's policy and its candidate by the `files` of a `Conclusion`."""
+        for name, text in files.items():
+            replace_text(self.path / name, text)
+        if self.candidate.name not in files:
+            self.candidate.unlink(missing_ok=True)
 
     def summarise(self, task: str, seed: int, results: Mapping[str, Any]) -> dict[str, Any]:
         """Write the summary, and return it."""
-        for name, scores in results["scores"].items():
-            check_finite(scores, f"{self.path}: {name} ")
         summary = {"format": FORMAT, "task": task, "seed": seed, **results}
         replace_text(self.summary, json.dumps(summary, indent=2) + "\n")
         return summary

@@ -1,13 +1,16 @@
 """The files of a run over ROS, put together from what its nodes say, in whatever order."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from hbrl.core.arrays import Floats
+from hbrl.runs.conclusion import Progress, StoppedError
 from hbrl.runs.folder import RunFolder
+from hbrl.runs.interruption import Interruption
 from hbrl.runs.online import Episode, Online, Parts
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.training import Metrics
@@ -66,15 +69,28 @@ class Journal:
         """Write what has come since the last time."""
         if self._rows or self._changed:
             self._folder.add_metrics(self._rows)
-            self._folder.save_policy(self._online.policy(self._states))
+            self._folder.save_policies(self._online.conclude(self._states).files())
             self._rows, self._changed = [], False
 
-    def finish(self) -> tuple[PolicyFile, dict[str, Any]]:
-        """Write the last files, and return the policy and the summary."""
+    def finish(
+        self, progress: Progress = lambda _done, _total: None
+    ) -> tuple[PolicyFile, dict[str, Any]]:
+        """Write the last files, and return the kept policy and the summary.
+
+        A slow twin's scoring is told to `progress`, and left out if the user has stopped the run.
+        """
+        online, conclusion = self._online, self._online.conclude(self._states)
         self._folder.add_metrics(self._rows)
-        policy = self._online.policy(self._states)
-        done = {f"{self._online.unit}s": self.done, "finished": self.done == self._online.episodes}
-        return policy, self._folder.finish(policy, self._seed, done)
+        self._folder.save_policies(conclusion.files())
+        finished, scores = self.done == online.episodes, {"scores": {}} | (conclusion.verdict or {})
+        with Interruption() as stopped, suppress(StoppedError):
+            conclusion, scores = conclusion.scored(
+                self._seed, progress, lambda: bool(stopped) or not finished
+            )
+            self._folder.save_policies(conclusion.files())
+        results = {f"{online.unit}s": self.done, "finished": finished, **scores}
+        policy = conclusion.policy
+        return policy, self._folder.summarise(policy.task, self._seed, results)
 
     def story(self) -> str:
         """Return what is worth telling of the episodes so far."""

@@ -18,9 +18,10 @@ Migrations = Mapping[int, Sequence[Callable[[Values], None]]]
 
 
 def _from_scratch_without_a_policy(settings: Values) -> None:
-    """Format 1 learned from nothing unless it was given a policy."""
+    """Format 1 learned from nothing unless it was given a policy, and had no closing test."""
     if settings["task"] not in ("trails", "mux"):
         settings["from_scratch"] = settings["learn"] != "none" and not settings.get("policy")
+        settings["test_episodes"] = 0
 
 
 SETTINGS: Migrations = {

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from hbrl.core.arrays import Floats
 from hbrl.core.errors import InputError
+from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.policy_file import PolicyFile
 
 Parts = Mapping[str, Mapping[str, Any]]
@@ -83,6 +84,9 @@ class Student(ABC):
     def state(self) -> dict[str, Any]:
         """Return, at an episode's end, what `Online.policy` needs of it."""
 
+    def pass_over(self) -> None:  # noqa: B027 - most learners keep no count
+        """Note that one of the run's episodes has gone by, and taught it nothing."""
+
 
 class Online(ABC):
     """What the nodes need to know of a run, whatever its kind of policy."""
@@ -120,6 +124,10 @@ class Online(ABC):
     @abstractmethod
     def policy(self, states: Mapping[str, dict[str, Any]]) -> PolicyFile:
         """Return the best policy that learners in these states know."""
+
+    def conclude(self, states: Mapping[str, dict[str, Any]]) -> Conclusion:
+        """Return that policy, with the start that it must beat and the verdict so far."""
+        return Conclusion(self.policy(states))
 
     def story(self) -> str:
         """Return what is worth telling, at the run's end, of the rows that `metrics` has made."""

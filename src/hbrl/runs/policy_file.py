@@ -2,14 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 from hbrl.core.schema import Schema
 from hbrl.runs.formats import FORMAT, ending_in_format
 from hbrl.runs.yaml_file import to_text
 
 Scores = dict[str, Any]
-"""Named results, such as the means `reward` and `performance`, ready for JSON."""
+"""Named results that are ready for JSON: the means `reward` and `performance`, and others. Under
+`per_episode` are the lists that the means are of."""
 
 
 class PolicyFile(Schema):
@@ -46,9 +47,17 @@ class PolicyFile(Schema):
     ) -> Scores:
         """Score it, frozen, in the twin or in a simulator. None takes a fitting count."""
 
-    @abstractmethod
-    def compare(self, seed: int) -> dict[str, dict[str, float]]:
-        """Score it in the twin beside its yardsticks: one row each, `learned` first."""
+    def hand_design(self) -> Self | None:
+        """Return its task's hand design, with the same constants. None if there is no twin."""
+        return None
+
+    def scoring_episodes(self, spent: int | None) -> int:
+        """Return how many episodes score the result of a run that took `spent`, if that is few."""
+        return 100
+
+    def headline(self, scores: Scores) -> dict[str, float]:
+        """Pick, from what `evaluate` gave, the means that a run's summary keeps."""
+        return {name: scores[name] for name in scores["per_episode"]}
 
     def values(self) -> dict[str, Any]:
         """Return the file's keys, without the empty ones."""

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from numba.core import event
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from hbrl.core.verdict import verdict_words
 from hbrl.runs.policy_file import PolicyFile
 
 LINE_EVERY = 2.0
@@ -21,19 +22,29 @@ DRAW_EVERY = 0.1
 WARM_UP = 3
 FORECAST_AFTER = 3.0
 """Seconds over which a run's pace is measured."""
+SCORING = "scoring episode"
 COMPILING = "Compiling; later runs load the result from disk."
 
 _listening = ContextVar("listening", default=False)
 
 
+class ProgressBar(Protocol):
+    """Shows how far some work is."""
+
+    def __call__(self, done: int, total: int, unit: str = "") -> None:
+        """Take the count done and the total. A `unit` names other work than the bar began with."""
+
+
 @contextmanager
-def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(unit: str) -> Iterator[ProgressBar]:
     """Give a function to call with the count done and the total. Compiling is announced too."""
     with compile_notice():
         if not sys.stderr.isatty():
-            yield _now_and_then(
-                lambda done, total: print(f"{unit} {done}/{total}", file=sys.stderr), LINE_EVERY
-            )
+
+            def write(done: int, total: int, other: str) -> None:
+                print(f"{other or unit} {done}/{total}", file=sys.stderr)
+
+            yield _now_and_then(write, LINE_EVERY)
             return
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         console = Console(stderr=True)
@@ -41,10 +52,12 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
         with Progress(*columns, console=console, auto_refresh=False, redirect_stdout=False) as bar:
             console.show_cursor()  # or a killed run would leave the terminal without one
             task = bar.add_task(f"{unit}s", total=None)
-            yield _now_and_then(
-                lambda done, total: bar.update(task, completed=done, total=total, refresh=True),
-                DRAW_EVERY,
-            )
+
+            def draw(done: int, total: int, other: str) -> None:
+                words = f"{other or unit}s"
+                bar.update(task, description=words, completed=done, total=total, refresh=True)
+
+            yield _now_and_then(draw, DRAW_EVERY)
 
 
 @contextmanager
@@ -62,14 +75,25 @@ def compile_notice() -> Iterator[None]:
 
 
 def outcome(policy: PolicyFile, summary: Mapping[str, Any], folder: Path, story: str = "") -> str:
-    """Word the end of a run: the controller, its scores beside the yardsticks', and its folder."""
+    """Word the end of a run: the controller, its scores, the verdict, and its folder."""
     scores, lines = summary["scores"], []
     if scores:
         lines.append(f"{'in the twin':<14}" + "".join(f"{name:>13}" for name in scores["learned"]))
     for name, row in scores.items():
         lines.append(f"{name.replace('_', ' '):<14}" + "".join(f"{x:13.3f}" for x in row.values()))
     state = "Saved" if summary["finished"] else "Stopped early, and saved"
-    paragraphs = policy.describe(), "\n".join(lines), story, f"{state} in {folder}"
+    verdict = (
+        verdict_words(summary, "window" if "windows" in summary else "episode")
+        if "verdict" in summary
+        else ""
+    )
+    saved = f"{state} in {folder}"
+    if (folder / "candidate.yaml").exists():
+        saved = (
+            "What was learned is not shown to be ahead, so the start, printed above, stays the"
+            f" policy. The learned one is {folder / 'candidate.yaml'}.\n\n{saved}"
+        )
+    paragraphs = policy.describe_briefly(), "\n".join(lines), verdict, story, saved
     return "\n\n".join(filter(None, paragraphs))
 
 
@@ -107,13 +131,14 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
-def _now_and_then(show: Callable[[int, int], None], seconds: float) -> Callable[[int, int], None]:
-    shown, last = time.monotonic(), -1
+def _now_and_then(show: Callable[[int, int, str], None], seconds: float) -> ProgressBar:
+    shown, last, last_unit = time.monotonic(), -1, ""
 
-    def offer(done: int, total: int) -> None:
-        nonlocal shown, last
-        if done == total or (done != last and time.monotonic() - shown > seconds):
-            show(done, total)
-            shown, last = time.monotonic(), done
+    def offer(done: int, total: int, unit: str = "") -> None:
+        nonlocal shown, last, last_unit
+        due = done != last and time.monotonic() - shown > seconds
+        if due or done == total or unit != last_unit:
+            show(done, total, unit)
+            shown, last, last_unit = time.monotonic(), done, unit
 
     return offer

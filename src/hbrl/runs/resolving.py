@@ -16,6 +16,7 @@ from hbrl.core.errors import InputError, unknown
 from hbrl.core.home import at_home
 from hbrl.core.schema import Schema
 from hbrl.core.share import share_folder
+from hbrl.core.tunables import tunables_of
 from hbrl.runs.families import Family, family_of, parse_policy, read_policy, start_training
 from hbrl.runs.formats import FORMAT, WRITTEN, check_format
 from hbrl.runs.hardware import hardware_for
@@ -24,7 +25,10 @@ from hbrl.runs.named_files import identified
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Launch, Settings
 from hbrl.runs.yaml_file import parse, read_mapping
-from hbrl.tasks.files import identify, is_file, same_task
+from hbrl.tasks import TASKS, load_task
+from hbrl.tasks.files import is_file, same_task
+from hbrl.tasks.lifting.imperfect import ignored_constants
+from hbrl.tasks.loading import whole_version
 
 
 class Source(Enum):
@@ -95,15 +99,17 @@ def from_stored(values: Mapping[str, Any], where: str, file: Path | None = None)
 
 
 def from_experiment(name: str) -> list[Given]:
-    """Read a built-in experiment, or a user's file. A task's file stands for the defaults on it."""
-    if is_file(name):
+    """Read a built-in experiment, or a user's file. A task stands for the defaults on it."""
+    if is_file(name) or (name in TASKS and not at_home(name).is_file()):
         return [Given("task", name)]
     built_in = {path.stem: path for path in (share_folder() / "config/experiments").glob("*.yaml")}
     if name in built_in:
         return from_file(built_in[name])
     path = at_home(name)
     if not path.suffix and not path.exists():
-        raise InputError(f"{unknown('experiment', name, sorted(built_in))}, or give a YAML file")
+        raise InputError(
+            f"{unknown('experiment', name, [*sorted(built_in), *TASKS])}, or give a YAML file"
+        )
     return from_file(path)
 
 
@@ -124,17 +130,15 @@ def resolve(given: Iterable[Given], in_twin: bool = False) -> Settings:
     last = {each.key: each for each in given}
     task = last.get("task", Given("task", None, given[0].where if given else ""))
     family = family_of(task.value, task.where)
-    learn = last.get("learn", Given("learn", next(iter(family.trainings))))
-    if not isinstance(learn.value, str) or learn.value not in family.trainings:
-        raise InputError(f"{learn.where}learn: {unknown('value', learn.value, family.trainings)}")
-    schema = family.trainings[learn.value].Settings
+    learn = _chosen_learn(family, last)
+    schema = family.trainings[learn].Settings
     constants = family.constants(task.value)
     shared = {"constants": type(constants), "launch": Launch, "hardware": hardware_for(task.value)}
     try:
-        given = _without_superseded(given, family, learn.value, shared)
+        given = _without_superseded(given, family, learn, shared)
         keys = Keys.of(schema, shared, given)
         placed = [(keys.path(each.key), each) for each in keys.opened(given)]
-        values = {"learn": learn.value} | _nested(placed)
+        values = _nested(placed) | {"learn": learn}
         values["constants"] = constants.model_dump() | values.get("constants", {})
         if in_twin:
             Launch.read(values.pop("launch", {}), "launch.")
@@ -147,6 +151,7 @@ def resolve(given: Iterable[Given], in_twin: bool = False) -> Settings:
             idle |= {f"{name}.{k}": f"{name}.{v}" for k, v in section.without_effect().items()}
         settings = schema.read(values)
         _check_effect(placed, idle | settings.without_effect(), settings, in_twin)
+        _check_applied(dict(placed), settings)
         start_training(settings)
     except InputError as error:
         error.args = (_origin(str(error), given) + str(error),)
@@ -218,6 +223,18 @@ class Keys(NamedTuple):
                 )
 
 
+def _chosen_learn(family: Family, last: Mapping[str, Given]) -> str:
+    """Return the way of learning that was asked for, or else the usual one."""
+    if "learn" not in last:
+        values = {key: each.value for key, each in last.items()}
+        return family.usual_learn(values) if family.usual_learn else next(iter(family.trainings))
+    asked = last["learn"]
+    if found := family.learn_named(asked.value):
+        return found
+    choices = [f"[{each}]" if "," in each else each for each in family.trainings]
+    raise InputError(f"{asked.where}learn: {unknown('value', asked.value, choices)}")
+
+
 def _nested(placed: Sequence[tuple[str, Given]]) -> dict[str, Any]:
     """Put each value at the top level or in its section, by its full name."""
     values: dict[str, Any] = {}
@@ -264,13 +281,23 @@ def _check_effect(
             raise UnknownKeyError.of(each.key, f"has no effect when {name} is {value}")
 
 
+def _check_applied(last: Mapping[str, Given], settings: Settings) -> None:
+    """Refuse a constant that a user's own functions leave out, unless a stored run has it."""
+    if is_file(settings.task):
+        task = load_task(settings.task).configured(settings.constants)
+        for key, cause in ignored_constants(task).items():
+            given = last.get(f"constants.{key}")
+            if not (given and given.where and given.source is Source.STORED):
+                raise InputError(f"constants.{key}: {cause}")
+
+
 def _without_superseded(
     given: list[Given], family: Family, learn: str, shared: Mapping[str, type[Schema]]
 ) -> list[Given]:
     """Drop a file's options for its own way of learning, if another has been chosen since.
 
-    What a person wrote stays if the new way has such a key. What hbrl wrote is mostly the old
-    way's defaults, so all of it goes.
+    Its `learner` goes with its `learn`. Else what a person wrote stays if the new way has such a
+    key. What hbrl wrote is mostly the old way's defaults, so all of it goes.
 
     Args:
         given: All the values, in order.
@@ -281,14 +308,15 @@ def _without_superseded(
     new = family.trainings[learn].Settings
     for where in dict.fromkeys(each.where for each in given if each.source is not Source.TYPED):
         own = [x for x in given if x.where == where and x.source is not Source.TYPED]
-        chosen = {"learn": learn} | {each.key: each.value for each in given}
+        chosen = {each.key: each.value for each in given} | {"learn": learn}
         named = {each.key: each.value for each in own if each.key in ("learn", "learner")}
-        old = family.trainings.get(str(named.get("learn", learn)))
-        if old is None or named.items() <= chosen.items():
+        named["learn"] = family.learn_named(named.get("learn", learn))
+        if named["learn"] is None or named.items() <= chosen.items():
             continue
-        before, stale = Keys.of(old.Settings, shared, own), set[str]()
-        if own[0].source is Source.STORED and named.get("learn", learn) != learn:
-            stale = {"learner", *before.sections} - shared.keys()
+        before = Keys.of(family.trainings[named["learn"]].Settings, shared, own)
+        stale = set() if named["learn"] == learn else {"learner"}
+        if stale and own[0].source is Source.STORED:
+            stale |= before.sections.keys() - shared.keys()
         given = [each for each in given if each.where != where or each.key not in stale]
         after = Keys.of(new, shared, given)
         if own[0].source is Source.STORED:
@@ -304,9 +332,10 @@ def _without_superseded(
 
 
 def _identified(given: Given) -> Given:
-    if given.key != "task":
+    if given.key not in ("task", "learner"):
         return given
-    return given._replace(value=identify(given.value, given.where))
+    name = identified({given.key: given.value}, given.where, None)[given.key]
+    return given._replace(value=whole_version(name) if is_file(name) else name)
 
 
 def _with_policy(given: list[Given]) -> list[Given]:
@@ -321,13 +350,20 @@ def _with_policy(given: list[Given]) -> list[Given]:
             policy = read_policy(at_home(str(named.value)))
         except InputError as error:
             raise InputError(f"{named.where}policy: {error}") from None
-    first = [Given("task", policy.task), Given("constants", policy.constants, "", Source.STORED)]
+    own_task = _identified(Given("task", policy.task))
+    first = [own_task, Given("constants", policy.constants, "", Source.STORED)]
     task = next(each for each in reversed(first + given) if each.key == "task")
     if not same_task(task.value, policy.task):
         raise InputError(f"{named.where}policy: is for the task {policy.task}, not {task.value}")
     if task.value != policy.task:
         policy, chosen = _for_version(policy, task.value, f"{named.where}policy: ")
-        first = [Given("constants", chosen, "", Source.STORED)]
+        first = [own_task, Given("constants", chosen, "", Source.STORED)]
+    # A file that learns from nothing goes on from a policy that is named somewhere else.
+    given = [
+        each
+        for each in given
+        if each.key != "from_scratch" or each.source is Source.TYPED or each.where == named.where
+    ]
     return [*first, *given, named._replace(value=policy.values())]
 
 
@@ -337,7 +373,11 @@ def _for_version(policy: PolicyFile, task: str, where: str) -> tuple[PolicyFile,
     kept = {key: value for key, value in policy.constants.items() if hasattr(new, key)}
     learned = old.changed(policy.constants)
     chosen = {key: kept[key] for key in kept if getattr(learned, key) != getattr(old, key)}
-    return parse_policy(policy.values() | {"task": task, "constants": kept}, where), chosen
+    moved = policy.values() | {"task": task, "constants": kept}
+    if "tuned" in moved:
+        tunable = [each.name for each in tunables_of(new)]
+        moved["tuned"] = {key: value for key, value in moved["tuned"].items() if key in tunable}
+    return parse_policy(moved, where), chosen
 
 
 def _origin(message: str, given: Sequence[Given]) -> str:

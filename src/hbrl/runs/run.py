@@ -8,7 +8,7 @@ from hbrl.runs.families import start_training
 from hbrl.runs.folder import RunFolder, locked
 from hbrl.runs.resolving import read_settings
 from hbrl.runs.run_set import holds_set
-from hbrl.runs.stint import Progress, Stop, work
+from hbrl.runs.stint import Watcher, work
 from hbrl.runs.training import Map
 
 
@@ -26,22 +26,18 @@ class Run:
                 f" in a new launch, with policy:={folder.policy}"
             )
         self.training = start_training(self.settings)
-        self.unit = self.training.unit
+        self.unit, self.steps = self.training.unit, self.training.steps
 
-    def complete(
-        self,
-        spread: Map = map,
-        progress: Progress = lambda _done, _total: None,
-        stop: Stop = lambda: False,
-    ) -> dict[str, Any] | None:
-        """Do the steps that are left and return the summary, or None if `stop` said to first."""
+    def complete(self, spread: Map = map, watcher: Watcher | None = None) -> dict[str, Any] | None:
+        """Do the steps that are left and return the summary, or None if it was stopped first."""
+        watcher = watcher or Watcher()
         path, seed = self.folder.path, self.settings.seed
         # A set locks only its own folder, and with it all its runs.
         with locked(next(filter(holds_set, path.resolve().parents[:2]), path)):
             saved = Checkpoint(self.folder, self.settings)
             saved.mark.put_into(self.training)
-            while saved.summary is None and not stop():
-                saved.save(work(self.training, seed, saved.mark.done, spread, progress, stop))
+            while saved.summary is None and not watcher.stop():
+                saved.save(work(self.training, seed, saved.mark.done, spread, watcher))
             if saved.summary is None and saved.mark.done:
-                self.folder.save_policy(self.training.policy())
+                self.folder.save_policies(self.training.conclude().files())
             return saved.summary

@@ -13,12 +13,13 @@ from hbrl.core.errors import InputError
 from hbrl.core.schema import Schema, Whole
 from hbrl.runs.checkpoint import Checkpoint
 from hbrl.runs.comparison import compare, scores_csv
+from hbrl.runs.conclusion import Stop
 from hbrl.runs.families import start_training
 from hbrl.runs.folder import RunFolder, claim_folder, locked, read_json, replace_text
 from hbrl.runs.formats import FORMAT
 from hbrl.runs.named_files import names_in
 from hbrl.runs.resolving import from_stored, resolve
-from hbrl.runs.stint import Progress, Stint, Stop, work_from
+from hbrl.runs.stint import Stint, Watcher, work_from
 from hbrl.runs.sweep import Variant
 from hbrl.runs.workers import Workers
 
@@ -71,13 +72,9 @@ class RunSet:
         self.unit = units.pop() if len(units) == 1 else "step"
         self.steps = self.runs * sum(training.steps for training in trainings)
 
-    def complete(
-        self,
-        workers: Workers,
-        progress: Progress = lambda _done, _total: None,
-        stop: Stop = lambda: False,
-    ) -> dict[str, Any] | None:
-        """Do the runs that are left and return the summary, or None if `stop` said to first."""
+    def complete(self, workers: Workers, watcher: Watcher | None = None) -> dict[str, Any] | None:
+        """Do the runs that are left and return the summary, or None if it was stopped first."""
+        progress, _, stop = watcher or Watcher()
         with locked(self.path):
             file = self.path / "summary.json"
             if file.exists():
@@ -120,7 +117,8 @@ def _stints(runs: Sequence[Checkpoint], workers: Workers, stop: Stop) -> Iterato
             run, stint = busy.pop(future), future.result()
             if not run.folder.settings.exists():
                 RunFolder.create(run.settings, run.folder.path)
+            steps = stint.mark.done - run.mark.done
             run.save(stint)
             if run.summary is None:
                 waiting.appendleft(run)
-            yield len(stint.rows)
+            yield steps

@@ -2,20 +2,17 @@
 
 import json
 import time
-from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from hbrl.core.errors import InputError, check_finite
+from hbrl.runs.conclusion import Progress, Stop, StoppedError
 from hbrl.runs.families import start_training
 from hbrl.runs.settings import Settings
 from hbrl.runs.training import Map, Metrics, Training
 
 STINT = 1.0
 """The seconds of work after which a stint ends, once its step is done."""
-
-Progress = Callable[[int, int], None]
-"""Is told the count done and the total."""
-Stop = Callable[[], bool]
 
 
 class Mark(NamedTuple):
@@ -36,10 +33,19 @@ class Stint(NamedTuple):
 
     mark: Mark
     rows: list[Metrics]
-    policy: str | None = None
-    """The policy's file, once the run has finished."""
+    files: dict[str, str] = {}
+    """The text of the run's policies, by the names of their files, once the run has finished."""
     results: dict[str, Any] | None = None
     """What the summary says of the run, once it has finished."""
+
+
+class Watcher(NamedTuple):
+    """Whoever follows a run, and may stop it."""
+
+    learning: Progress = lambda _done, _total: None
+    scoring: Progress = lambda _done, _total: None
+    """Is told of the episodes that score the result."""
+    stop: Stop = lambda: False
 
 
 def work(
@@ -47,26 +53,35 @@ def work(
     seed: int,
     done: int,
     spread: Map = map,
-    progress: Progress = lambda _done, _total: None,
-    stop: Stop = lambda: False,
+    watcher: Watcher = Watcher(),  # noqa: B008 - it cannot change
     stretch: float = 1.0,
 ) -> Stint:
-    """Go on with a training that has `done` steps behind it, for `stretch` times `STINT`."""
+    """Go on with a training for `stretch` times `STINT`, and score it if it finishes.
+
+    Args:
+        training: The training, as it is after `done` steps.
+        seed: The run's seed.
+        done: How many steps it has behind it.
+        spread: Where its work may go.
+        watcher: Is told of the progress, and asked whether to stop.
+        stretch: How many times the usual length this stint is.
+    """
     rows, end = [], time.monotonic() + stretch * STINT
     while done < training.steps:
-        row = {training.unit: done + 1} | training.advance(done, spread)
-        done += 1
-        check_finite(row, f"{training.unit} {done}: ")
-        rows.append(row)
-        progress(done, training.steps)
-        if stop() or time.monotonic() > end:
+        for row in training.advance_many(done, spread):
+            done = row[training.unit]
+            check_finite(row, f"{training.unit} {done}: ")
+            rows.append(row)
+        watcher.learning(done, training.steps)
+        if watcher.stop() or time.monotonic() > end:
             break
-    mark = Mark(done, json.dumps(training.state()))
-    if done < training.steps:
-        return Stint(mark, rows)
-    policy = training.policy()
-    results = {f"{training.unit}s": done, "finished": True, "scores": policy.compare(seed)}
-    return Stint(mark, rows, policy.text(), results)
+    stint = Stint(Mark(done, json.dumps(training.state())), rows)
+    if done == training.steps:
+        with suppress(StoppedError):  # A resume scores it.
+            conclusion, scores = training.conclude().scored(seed, watcher.scoring, watcher.stop)
+            results = {f"{training.unit}s": done, "finished": True, **scores}
+            return stint._replace(files=conclusion.files(), results=results)
+    return stint
 
 
 def work_from(settings: Settings, mark: Mark, where: str) -> Stint:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 from hbrl.core.errors import InputError
+from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.online import Online
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Settings
@@ -42,6 +43,17 @@ class Training(ABC):
     @abstractmethod
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from a `state`."""
+
+    def advance_many(self, step: int, spread: Map) -> list[Metrics]:
+        """Do one or more steps, and return rows that are led by their steps' numbers, from 1.
+
+        The last row is that of the last step done.
+        """
+        return [{self.unit: step + 1} | self.advance(step, spread)]
+
+    def conclude(self) -> Conclusion:
+        """Return the best policy so far, with the start that it must beat. This changes nothing."""
+        return Conclusion(self.policy())
 
     def online(self) -> Online:
         """Return the same work, cut into the parts that ROS nodes play."""

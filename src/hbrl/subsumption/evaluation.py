@@ -1,6 +1,6 @@
 """Score a frozen policy over fresh episodes, in the twin or in a simulator."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -8,23 +8,25 @@ import numpy as np
 from hbrl.core.arrays import Floats
 from hbrl.core.columns import LANES
 from hbrl.core.compiling import compiled
-from hbrl.core.experience import Experience, blank_experience, episode_reward
+from hbrl.core.experience import blank_experience
 from hbrl.core.randomness import TESTS, mix
 from hbrl.core.task import Task
 from hbrl.subsumption.episode import choice_key, episode_loop, twin_episode, world_stream
 from hbrl.subsumption.policy import Policy
-from hbrl.subsumption.tick import Stages, stages
+from hbrl.subsumption.tick import Stages, stages, totals
 from hbrl.subsumption.trials import TrialRunner, trials_of
 
-CHUNK = 4096
-"""The most episodes that are run at once."""
+TICKS_AT_ONCE = 1_000_000
+"""About how many ticks a compiled twin runs between two reports of progress."""
 
 
 class Scores(NamedTuple):
-    """Each episode's reward and performance."""
+    """Each episode's reward, performance and measures."""
 
     reward: Floats
     performance: Floats
+    measures: Floats
+    """(episodes, measures)."""
 
 
 class Simulator(Protocol):
@@ -37,41 +39,66 @@ class Simulator(Protocol):
         """Follow the commands for one tick, and overwrite the state with what is measured."""
 
 
-def evaluate(task: Task, policy: Policy, episodes: int, seed: int = 0) -> Scores:
+def evaluate(
+    task: Task,
+    policy: Policy,
+    episodes: int,
+    seed: int = 0,
+    progress: Callable[[int, int], None] = lambda _done, _total: None,
+) -> Scores:
     """Score a policy in the twin, on start states that no training run has seen.
 
     An episode's scores do not depend on how many others are asked for.
+
+    Args:
+        task: The task.
+        policy: What to score.
+        episodes: How many to run.
+        seed: Picks the start states.
+        progress: Is told the count done and the total now and then, if the work takes any time.
     """
-    scores = Scores(np.empty(episodes), np.empty(episodes))
+    scores = Scores(*np.empty((2, episodes)), np.empty((episodes, len(task.measures))))
     explores = ((policy.tables != 0.0) & (policy.tables != 1.0)).any()
-    run = _one_by_one if explores or episodes < LANES or not task.compiles else _side_by_side
-    run(scores, task, policy, mix(seed, TESTS))
+    alone = explores or episodes < LANES or not task.compiles
+    run = (_one_by_one if alone else _side_by_side)(task, policy, mix(seed, TESTS))
+    size = LANES * (1 + TICKS_AT_ONCE // (LANES * task.constants.ticks)) if task.compiles else 1
+    for first in range(0, episodes, size):
+        if first or not task.compiles:
+            progress(first, episodes)
+        run(Scores(*(each[first : first + size] for each in scores)), first)
     return scores
 
 
-def _side_by_side(scores: Scores, task: Task, policy: Policy, seed: int) -> None:
-    run = TrialRunner(task, policy, seed, log=False)
-    for first in range(0, len(scores.reward), CHUNK):
-        starts = np.arange(first, min(first + CHUNK, len(scores.reward)))
-        outcomes = run(trials_of(task, policy, starts))
-        scores.reward[starts], scores.performance[starts] = outcomes.reward, outcomes.performance
+def _side_by_side(task: Task, policy: Policy, seed: int) -> Callable[[Scores, int], None]:
+    runner = TrialRunner(task, policy, seed, log=False)
+
+    def run(scores: Scores, first: int) -> None:
+        outcomes = runner(trials_of(task, policy, first + np.arange(len(scores.reward))))
+        scores.reward[:], scores.performance[:] = outcomes.reward, outcomes.performance
+        scores.measures[:] = outcomes.measures
+
+    return run
 
 
-def _one_by_one(scores: Scores, task: Task, policy: Policy, seed: int) -> None:
-    episode = twin_episode(task, episode_loop(stages(task, with_proposals=False)))
+def _one_by_one(task: Task, policy: Policy, seed: int) -> Callable[[Scores, int], None]:
+    episode = task.runnable(twin_episode(task, episode_loop(stages(task, with_proposals=False))))
+    experience = blank_experience(task)
 
-    def run(scores: Scores, experience: Experience, policy: Policy, seed: int, c: Any) -> None:
-        for i in range(len(scores.reward)):
-            scores.performance[i] = episode(experience, policy, None, seed, i, i, c)
-            scores.reward[i] = episode_reward(experience.rewards)
+    def run(scores: Scores, first: int) -> None:
+        for row in range(len(scores.reward)):
+            number = first + row
+            performance = episode(experience, policy, None, seed, number, number, task.record)
+            reward, *measures = totals(task, experience)
+            scores.reward[row], scores.performance[row] = reward, performance
+            scores.measures[row] = measures
 
-    task.runnable(run)(scores, blank_experience(task), policy, seed, task.record)
+    return run
 
 
 def evaluate_in(
     simulator: Simulator, task: Task, policy: Policy, episodes: int, seed: int = 0
-) -> Iterator[tuple[float, float]]:
-    """Yield each episode's reward and performance, from the start states that `evaluate` uses."""
+) -> Iterator[tuple[float, ...]]:
+    """Yield each episode's reward, performance and measures, from the starts of `evaluate`."""
     parts = stages(task, with_proposals=False)
     observe, decide = compiled(parts.observe), compiled(parts.decide)
     judge, score = compiled(parts.judge), compiled(parts.score)
@@ -86,4 +113,5 @@ def evaluate_in(
         state = compiled(task.reset)(random, c)
         simulator.reset(state)
         performance = loop(experience, policy, None, state, random, choice_key(seed, i), c)
-        yield episode_reward(experience.rewards), performance
+        reward, *measures = totals(task, experience)
+        yield reward, performance, *measures

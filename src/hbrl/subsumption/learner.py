@@ -1,11 +1,15 @@
 """What a learner is. The twin's trainer and the learners' nodes drive it in the same way."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from hbrl.core.experience import Experience
 from hbrl.subsumption.episode import AfterTick
 from hbrl.subsumption.policy import Policy
+from hbrl.subsumption.trials import Outcomes, Trials
+
+FIRST_TEST_START = 2**40
+"""The starts from this number on are kept for a run's closing test, so no learner meets them."""
 
 
 class Plan(NamedTuple):
@@ -20,12 +24,14 @@ class Learner(ABC):
     """Takes experience, and gives back the next policy. It never drives a world.
 
     Each episode goes `plan`, then `after_tick` for every tick, then `learn`. A learner with no
-    `after_tick` takes its experience in blocks of one episode.
+    `after_tick` takes its experience in blocks of one episode. One that needs only each episode's
+    outcome can also offer many at once, by `pending` and `record`, and the twin then runs them side
+    by side. Both ways must teach it the same.
     """
 
-    name: ClassVar[str]
+    name: str
     """What it learns: the key of its state in a policy file, and the name of its topic."""
-    owns: ClassVar[tuple[str, ...]]
+    owns: tuple[str, ...]
     """The fields of `Policy` that it sets."""
 
     after_tick: AfterTick | None = None
@@ -52,3 +58,17 @@ class Learner(ABC):
     @abstractmethod
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from a `state`, raising ValueError, KeyError or TypeError if it does not fit."""
+
+    def pending(self) -> Trials | None:
+        """Return the episodes that it would plan next, if they may run side by side."""
+        return None
+
+    def record(self, outcomes: Outcomes) -> None:  # noqa: B027 - only for those with `pending`
+        """Take the outcomes of the pending trials, in place of their experience."""
+
+    def pass_over(self) -> None:  # noqa: B027 - most learners keep no count
+        """Note that one of the run's episodes has gone by, and taught it nothing."""
+
+    def untested(self) -> list[int]:
+        """Return the layers of its best policy that never had a say."""
+        return []

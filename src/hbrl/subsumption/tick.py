@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hbrl.core.arrays import Floats, borrowed, named, store
-from hbrl.core.experience import Experience
+from hbrl.core.experience import Experience, episode_reward
 from hbrl.core.randomness import Random, mix
 from hbrl.core.task import Task
 from hbrl.subsumption.arbitration import arbitration, by_index, proposals
@@ -67,12 +67,11 @@ def measuring(task: Task) -> Callable[[int, Any, Any, Any, Any], float]:
 
 
 def totals(task: Task, experience: Experience) -> Floats:
-    """Return an episode's reward and then its measures, summed in the order that lanes sum them."""
-    sums = np.zeros(1 + len(task.measures))
-    sums[0] = experience.rewards.cumsum()[-1]
+    """Return an episode's reward, and then each of its measures summed in the same way."""
+    sums = np.zeros(len(task.measures))
     if task.measures:
-        _measurer(task)(sums[1:], experience, task.record)
-    return sums / task.constants.robots
+        _measurer(task)(sums, experience, task.record)
+    return np.array([episode_reward(experience.rewards), *sums / task.constants.robots])
 
 
 def _measurer(task: Task) -> Callable[[Floats, Experience, Any], None]:

@@ -102,6 +102,8 @@ class Learner(Node):
 
     def _end(self, episode: int, *, learned: bool) -> None:
         self._ended, self._learned = self._ended + 1, self._learned + learned
+        if not learned:
+            self._student.pass_over()
         self._send_state(pack_record({"episode": episode, "state": self._student.state()}))
         if self._ended >= self.online.episodes:
             return

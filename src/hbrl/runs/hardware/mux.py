@@ -6,7 +6,15 @@ from hbrl.tasks.mux.constants import MuxConstants
 
 SHADOW_TOPIC = "mux/shadow"
 OWN_REWARD = "mux/earned"
-REWARD_NODE_KEYS = ("odometry", "scan", "bumper", "near", "near_cost", "bump_cost", "sensor_timeout")
+REWARD_NODE_KEYS = (
+    "odometry",
+    "scan",
+    "bumper",
+    "near",
+    "near_cost",
+    "bump_cost",
+    "sensor_timeout",
+)
 
 
 class _Wired(Schema):

@@ -1,20 +1,36 @@
 """The ways to train a subsumption policy, by the value of `learn`."""
 
+from collections.abc import Mapping
+
 from hbrl.runs.families import Family
 from hbrl.runs.subsumption.behaviors import BehaviorLearning, ConcurrentLearning
 from hbrl.runs.subsumption.coevolution import CoevolutionTraining
-from hbrl.runs.subsumption.learning import Learning, StructureLearning
+from hbrl.runs.subsumption.learning import Learning
+from hbrl.runs.subsumption.optimizing import BehaviorsThenConstants, Everything, Optimizing
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
+from hbrl.subsumption.structure import SEARCHES
 from hbrl.tasks import load_task
+
+
+def usual_learn(values: Mapping[str, object]) -> str:
+    """Learn the structure, and any tunable constants too, unless the learner cannot."""
+    tunes = load_task(str(values["task"])).tunables and str(values.get("learner")) not in SEARCHES
+    return "structure,constants" if tunes else "structure"
+
 
 FAMILY = Family(
     policy=SubsumptionFile,
     trainings={
-        "structure": StructureLearning,
+        "structure": Optimizing,
+        "constants": Optimizing,
+        "structure,constants": Optimizing,
         "behaviors": BehaviorLearning,
+        "behaviors,constants": BehaviorsThenConstants,
         "both": ConcurrentLearning,
+        "structure,behaviors,constants": Everything,
         "coevolution": CoevolutionTraining,
         "none": Learning,
     },
     constants=lambda task: load_task(task).constants,
+    usual_learn=usual_learn,
 )

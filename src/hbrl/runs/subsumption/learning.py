@@ -1,28 +1,42 @@
 """Learning by episodes. The twin's training and the nodes get their learners from here."""
 
+import math
 import zlib
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar
 
+import numpy as np
 from pydantic import Field
 
-from hbrl.core.errors import InputError, unknown
-from hbrl.core.experience import check_size
+from hbrl.core.errors import InputError, check_finite, unknown
+from hbrl.core.experience import NOBODY, check_size
 from hbrl.core.schema import Schema, Whole
+from hbrl.core.verdict import closing_pairs
+from hbrl.runs.conclusion import Conclusion
+from hbrl.runs.families import parts_of
 from hbrl.runs.settings import Section, Settings
 from hbrl.runs.subsumption.online import SubsumptionOnline
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.training import Map, Metrics, Training
+from hbrl.runs.workers import Workers
+from hbrl.subsumption.closing_test import ClosingTest
 from hbrl.subsumption.learner import Learner
+from hbrl.subsumption.optimizer import Design, Optimizer, SearchSpace
 from hbrl.subsumption.policy import Policy
+from hbrl.subsumption.rounds import OptimizerLearner
+from hbrl.subsumption.schedule import Schedule, Stage
 from hbrl.subsumption.structure import DEFAULT_SEARCH, SEARCHES
 from hbrl.subsumption.structure.learner import StructureLearner
 from hbrl.subsumption.structure.search import Problem
 from hbrl.subsumption.trainer import Trainer
+from hbrl.subsumption.trials import TrialRunner
 from hbrl.tasks import load_task
+from hbrl.tasks.files import stem
 
 Episodes = Annotated[Whole, Field(ge=1, le=10_000_000)]
+MOST_ROWS = 10_000
+"""A longer run of rounds has a row of metrics for only every nth episode, and each round's last."""
 
 
 class LearningSettings(Settings):
@@ -33,6 +47,17 @@ class LearningSettings(Settings):
     """The top layers that no learner may touch. None takes the policy's, or else the task's."""
     from_scratch: bool = False
     """True learns from nothing, and not from the hand design or the policy."""
+    test_episodes: Annotated[Whole, Field(ge=0, multiple_of=2)] | None = None
+    """How many of the last episodes test the result against the start. None takes a fitting share,
+    and 0 leaves the test to the twin, outside the run's episodes."""
+
+    def without_effect(self) -> dict[str, str]:
+        """Name the keys that concern a start, where a run has none or learns nothing."""
+        if self.learn == "none":
+            idle = {"from_scratch": "learn", "test_episodes": "learn"}
+        else:
+            idle = {"test_episodes": "from_scratch"} if self.from_scratch else {}
+        return super().without_effect() | idle
 
 
 class StructureSettings(LearningSettings):
@@ -51,7 +76,17 @@ class StructureSettings(LearningSettings):
 
 
 class Learning(Training):
-    """Episodes of the policy that the user gave, or of the hand design. Subclasses add learners."""
+    """Episodes of the policy that the user gave, or of the hand design. Subclasses add learners.
+
+    A run has up to three stages: the learners of `make_learners` together, then an `optimizer`,
+    and last a closing test of the result against the start.
+
+    Attributes:
+        start: The user's policy, or the hand design.
+        learners: Those of the first stage.
+        episodes: The first stage's length.
+        nodes: The learners that the twin's trainer and the nodes drive.
+    """
 
     Settings: ClassVar[type[LearningSettings]] = LearningSettings
     unit = "episode"
@@ -65,8 +100,21 @@ class Learning(Training):
         self.pinned = list(start.pinned_in(task) if settings.pinned is None else settings.pinned)
         task.indices(self.pinned, "pinned")
         below = [name for name in start.structure if name not in self.pinned]
-        self.start = start.changed({"structure": self.pinned + below}).policy(task)
+        # A constant that this run declares anew outranks the policy's tuned value.
+        declared = task.constants.model_dump()
+        before = declared | start.constants
+        tuned = {key: x for key, x in start.tuned.items() if before[key] == declared[key]}
+        self.start = start.changed({"structure": self.pinned + below, "tuned": tuned}).policy(task)
+        self._learns = parts_of(settings.learn) - {"none"}
+        if "constants" in self._learns and not task.tunables:
+            raise InputError(
+                f"learn: {stem(task.name)} has no constant to learn; declare one with hbrl.tunable"
+            )
+        testing = self._test_length()
+        halved = "behaviors" in self._learns and "constants" in self._learns
+        self.episodes = (self.steps - testing + halved) // (1 + halved)
         self.learners = self.make_learners()
+        self.nodes = self._in_stages(testing)
         self._kept = start.learners
         for learner in self.learners:
             try:
@@ -79,29 +127,63 @@ class Learning(Training):
         """Return the learners, as they are before any experience."""
         return []
 
+    def optimizer(self) -> tuple[type[Optimizer], Schema] | None:
+        """Return the kind of optimizer that follows the learners, if one does, and its options."""
+        return None
+
     def advance(self, step: int, spread: Map) -> Metrics:
         """Run one episode in the twin."""
         return self.metrics(*self._trainer.run(step))
 
+    def advance_many(self, step: int, spread: Map) -> list[Metrics]:
+        """Run a whole round of episodes side by side, if the task and the learner allow that."""
+        schedule = self._schedule
+        if not (schedule and self.task.compiles and (trials := schedule.pending())):
+            return super().advance_many(step, spread)
+        if self._runner is None or self._runner[0] is not schedule.base:
+            self._runner = schedule.base, TrialRunner(self.task, schedule.base, self.settings.seed)
+        outcomes = self._runner[1](trials, spread.threads if isinstance(spread, Workers) else 1)
+        for trial in np.flatnonzero(~np.isfinite(outcomes.reward))[:1]:
+            check_finite({"reward": outcomes.reward[trial]}, f"episode {step + trial + 1}: ")
+        schedule.record(outcomes)
+        last, every = len(trials.starts) - 1, math.ceil(self.steps / MOST_ROWS)
+        kept = [*range(-(step + 1) % every, last, every), last]
+        rows = (part[kept].tolist() for part in (trials.structures, *outcomes[:2]))
+        return [
+            {self.unit: step + trial + 1} | self._row(tuple(structure), reward, performance)
+            for trial, structure, reward, performance in zip(kept, *rows, strict=True)
+        ]
+
     def metrics(self, policy: Policy, reward: float, performance: float) -> Metrics:
         """Make an episode's row."""
-        structure = " > ".join(self.task.names(policy.structure))
-        return {"reward": reward, "performance": performance, "structure": structure}
+        return self._row(tuple(policy.structure.tolist()), reward, performance)
 
     def policy(self) -> SubsumptionFile:
-        """Return the best policy that the learners know, with their state."""
+        """Return the best policy that the learners know, with the state of the first stage's."""
         policy = self.start
-        for learner in self.learners:
+        for learner in self.nodes:
             policy = learner.best(policy)
-        return SubsumptionFile.of(self.task, policy, self.pinned, self._kept | self.state())
+        states = self._kept | {learner.name: learner.state() for learner in self.learners}
+        untested = [behavior for learner in self.nodes for behavior in learner.untested()]
+        return SubsumptionFile.of(self.task, policy, self.pinned, states, untested)
+
+    def conclude(self) -> Conclusion:
+        """Return the best policy, with the start and what the closing test has found so far."""
+        if self.settings.from_scratch or not self._learns:
+            return Conclusion(self.policy(), spent=self.steps)
+        start, verdict = SubsumptionFile.of(self.task, self.start, self.pinned, self._kept), None
+        if self._schedule and self._test_length():
+            test = self._schedule.learners[-1]
+            verdict = (test if isinstance(test, ClosingTest) else self._test(self.start)).verdict()
+        return Conclusion(self.policy(), start, verdict, self.steps)
 
     def state(self) -> dict[str, Any]:
         """Return each learner's state."""
-        return {learner.name: learner.state() for learner in self.learners}
+        return {learner.name: learner.state() for learner in self.nodes}
 
     def restore(self, state: dict[str, Any]) -> None:
         """Restore each learner that `state` has a key for."""
-        for learner in self.learners:
+        for learner in self.nodes:
             if learner.name in state:
                 learner.restore(state[learner.name])
 
@@ -111,7 +193,64 @@ class Learning(Training):
 
     @cached_property
     def _trainer(self) -> Trainer:
-        return Trainer(self.task, self.start, self.learners, self.settings.seed)
+        return Trainer(self.task, self.start, self.nodes, self.settings.seed)
+
+    def _row(self, structure: tuple[int, ...], reward: float, performance: float) -> Metrics:
+        layers = self.task.names(each for each in structure if each != NOBODY)
+        return {"reward": reward, "performance": performance, "structure": " > ".join(layers)}
+
+    def _test_length(self) -> int:
+        """Return the episodes of the closing test. A run with no start to defend has none."""
+        given: int | None = self.settings.test_episodes
+        if self.settings.from_scratch or not self._learns:
+            return 0
+        if given is not None and given >= self.steps:
+            raise InputError(f"test_episodes: should be fewer than the {self.steps} episodes")
+        return 2 * closing_pairs(self.steps) if given is None else given
+
+    def _in_stages(self, testing: int) -> list[Learner]:
+        """Return the first stage's learners if it is the only one, and else a schedule of all."""
+        self._schedule: Schedule | None = None
+        self._runner: tuple[Policy, TrialRunner] | None = None
+        stages = [Stage(self.episodes, lambda _start: self.learners)] if self.learners else []
+        if optimizer := self.optimizer():
+            episodes = self.steps - testing - sum(stage.episodes for stage in stages)
+            stages.append(Stage(episodes, partial(self._optimize, *optimizer, episodes)))
+        elif not testing:
+            return self.learners
+        if testing:
+            stages.append(Stage(testing, lambda result: [self._test(result)]))
+        name = next(
+            part for part in ("behaviors", "structure", "constants") if part in self._learns
+        )
+        self._schedule = Schedule(name, self.start, stages)
+        return [self._schedule]
+
+    def _optimize(
+        self, kind: type[Optimizer], options: Schema, episodes: int, base: Policy
+    ) -> list[Learner]:
+        settings, pinned = self.settings, self.task.indices(self.pinned)
+        reorder, tune = "structure" in self._learns, "constants" in self._learns
+        structure, tuned = tuple(base.structure.tolist()), base.tuned.copy()
+        if settings.from_scratch and reorder and not self.learners:
+            structure = pinned
+        for index, each in enumerate(self.task.tunables if tune else ()):
+            given = each.value if settings.from_scratch else tuned[index]
+            tuned[index] = min(max(given, each.low), each.high)
+        space = SearchSpace(
+            task=self.task,
+            start=Design(structure, tuned),
+            pinned=pinned,
+            reorder=reorder,
+            tune=tune,
+            episodes=episodes,
+            seed=settings.seed,
+            repeatable=settings.repeatable,
+        )
+        return [OptimizerLearner(kind(space, options), base)]
+
+    def _test(self, result: Policy) -> ClosingTest:
+        return ClosingTest(self.task, result, self.start, self._test_length())
 
 
 class StructureLearning(Learning):
@@ -120,15 +259,15 @@ class StructureLearning(Learning):
     Settings = StructureSettings
 
     def make_learners(self) -> list[Learner]:
-        """Add the structure learner, which starts from nothing unless it is given a policy."""
+        """Add the structure learner, which begins with the start unless it learns from scratch."""
         settings, pinned = self.settings, self.task.indices(self.pinned)
         initial = tuple(self.start.structure[len(pinned) :].tolist())
         problem = Problem(
             free=tuple(index for index in range(len(self.task.behaviors)) if index not in pinned),
             pinned=pinned,
-            episodes=settings.episodes,
+            episodes=self.episodes,
             seed=settings.seed,
-            initial=initial if settings.policy else None,
+            initial=None if settings.from_scratch else initial,
             repeatable=settings.repeatable,
             world=self._world(),
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -10,6 +11,7 @@ from hbrl.core.arrays import Floats
 from hbrl.core.compiling import compiled
 from hbrl.core.experience import Experience, blank_experience, episode_reward
 from hbrl.core.task import Task
+from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.online import Decider, Episode, Online, Parts, Student, Transition
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
@@ -39,7 +41,7 @@ class SubsumptionOnline(Online):
             *(f"{name}.{what}" for what in ("state", "choice") for name in names),
             *(f"{name}.command.{field}" for name in names for field in self.command_fields),
         ]
-        self.learners = [learner.name for learner in learning.learners]
+        self.learners = [learner.name for learner in learning.nodes]
 
     def decider(self) -> Decider:
         """Make the arbiter's part. With no active behavior, a real robot stands still."""
@@ -48,7 +50,7 @@ class SubsumptionOnline(Online):
         return _Decider(task, self._learning.start, settings.seed)
 
     def whole(self, policy: PolicyFile | None) -> Mapping[str, Any]:
-        """Return the structure and the tables. The run's pinned layers stay on top."""
+        """Return all of a policy. The run's pinned layers stay on top."""
         arrays, pinned = self._learning.start, self._learning.pinned
         if policy is not None:
             below = [x for x in cast(SubsumptionFile, policy).structure if x not in pinned]
@@ -74,7 +76,7 @@ class SubsumptionOnline(Online):
 
     def student(self, name: str) -> Student:
         """Make one learner's part."""
-        learner = self._learning.learners[self.learners.index(name)]
+        learner = self._learning.nodes[self.learners.index(name)]
         return _Student(self.task, self._learning.start, learner)
 
     def metrics(self, episode: Episode) -> dict[str, Any]:
@@ -86,6 +88,11 @@ class SubsumptionOnline(Online):
         """Return the policy that the twin's training would, from these states."""
         self._learning.restore(dict(states))
         return self._learning.policy()
+
+    def conclude(self, states: Mapping[str, dict[str, Any]]) -> Conclusion:
+        """Return the conclusion that the twin's training would, from these states."""
+        self._learning.restore(dict(states))
+        return self._learning.conclude()
 
 
 class _Decider(Decider):
@@ -110,7 +117,7 @@ class _Student(Student):
     def __init__(self, task: Task, start: Policy, learner: Learner) -> None:
         self._start, self._learner, self._ticks = start, learner, task.constants.ticks
         self._experience = blank_experience(task)
-        self._after_tick = learner.after_tick and compiled(learner.after_tick)
+        self._compiled = cache(compiled)
         self._policy = start
         self._others: Parts = {}
         self.block = 1 if learner.after_tick else self._ticks
@@ -135,13 +142,16 @@ class _Student(Student):
             return
         if others != self._others:
             self._policy, self._others = _with(self._policy, *others.values()), others
-        if self._after_tick:
-            self._after_tick(self._learner.memory, self._policy, experience, tick)
+        if after_tick := self._learner.after_tick:
+            self._compiled(after_tick)(self._learner.memory, self._policy, experience, tick)
         if tick + 1 == self._ticks:
             self._learner.learn(experience, self._policy)
 
     def state(self) -> dict[str, Any]:
         return self._learner.state()
+
+    def pass_over(self) -> None:
+        self._learner.pass_over()
 
 
 def _columns(experience: Experience, tick: int) -> tuple[Any, ...]:

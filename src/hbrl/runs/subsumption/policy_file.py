@@ -1,13 +1,16 @@
 """A subsumption policy as it is stored: names and words, where the arbiter has indices."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 
+from hbrl.core.arrays import Floats
 from hbrl.core.behavior import Behavior
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import NO_ACTION
+from hbrl.core.schema import Real
 from hbrl.core.task import Task
 from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.settings import Section
@@ -45,6 +48,10 @@ class SubsumptionFile(PolicyFile):
     """The choice of each behavior that follows a table, by state. NoAction is left out."""
     exceptions: dict[str, dict[str, str]] = {}
     """For each behavior that follows its rule but in some of its table's states, those choices."""
+    tuned: dict[str, Real] = {}
+    """The tunable constants that the behaviors see with other values than the declared ones."""
+    untested: list[str] = []
+    """The layers that never had a say in training, and so keep their rank without evidence."""
     learners: Section
     """Each learner's state, so that learning can go on."""
     words: TaskWords | None = None
@@ -52,9 +59,22 @@ class SubsumptionFile(PolicyFile):
 
     @classmethod
     def of(
-        cls, task: Task, policy: Policy, pinned: Sequence[str], learners: Mapping[str, Any]
+        cls,
+        task: Task,
+        policy: Policy,
+        pinned: Sequence[str],
+        learners: Mapping[str, Any],
+        untested: Collection[int] = (),
     ) -> Self:
-        """Store a policy, with the likeliest choice of each table's row."""
+        """Store a policy, with the likeliest choice of each table's row.
+
+        Args:
+            task: Its task, with the constants that it was learned with.
+            policy: The policy as the arbiter runs it.
+            pinned: The names of the top layers that no learner may touch.
+            learners: Each learner's state, by its name.
+            untested: The behaviors that never had a say.
+        """
         tables = _in_words(task, policy, BY_TABLE, NO_ACTION)
         excepted = _in_words(task, policy, WITH_EXCEPTIONS, AS_RULE)
         exceptions = {name: table for name, table in excepted.items() if table}
@@ -71,6 +91,12 @@ class SubsumptionFile(PolicyFile):
             pinned=list(pinned) if pinned or task.pinned else None,
             tables=tables,
             exceptions=exceptions,
+            tuned={
+                each.name: value
+                for each, value in zip(task.tunables, policy.tuned.tolist(), strict=True)
+                if value != each.value
+            },
+            untested=task.names(each for each in policy.structure if each in untested),
             constants=task.constants.model_dump(),
             learners=dict(learners),
             words=TaskWords.of(task, small) if is_file(task.name) else None,
@@ -85,7 +111,8 @@ class SubsumptionFile(PolicyFile):
         choices = _in_numbers(task, self.tables, NO_ACTION, f"{where}tables")
         exceptions = _in_numbers(task, self.exceptions, AS_RULE, f"{where}exceptions")
         structure = task.indices(self.structure, f"{where}structure")
-        return make_policy(task, structure, choices, exceptions)
+        policy = make_policy(task, structure, choices, exceptions)
+        return policy._replace(tuned=_tuned_values(task, self.tuned, f"{where}tuned."))
 
     def check(self, where: str) -> None:
         """Refuse unknown names, and pinned behaviors that are not the top layers."""
@@ -143,13 +170,19 @@ class SubsumptionFile(PolicyFile):
             rule, reads = behavior.following(self.tables.get(name), self.exceptions.get(name, {}))
             start = f"{layer:3}. {name + ':':<{width}} "
             mark = " (pinned)" if name in self.pinned_in(words) else ""
+            mark += " (untested: it never had a say)" if name in self.untested else ""
             lines.append(start + (wrapped(rule, len(start)) if whole else shortened(rule)) + mark)
             read += reads
         notes = {
             "Left out": [name for name in words.behaviors if name not in self.structure],
             "Constants": [
-                f"{name} = {values[name]}".removesuffix(".0") if name in values else name
+                f"{name} = {_plain(values[name])}" if name in values else name
                 for name in dict.fromkeys(read)
+                if name not in self.tuned
+            ],
+            "Tuned": [
+                f"{name} {_plain(values.get(name, '?'))} → {_plain(value)}"
+                for name, value in self.tuned.items()
             ],
         }
         lines += [f"{title}: {', '.join(items)}" for title, items in notes.items() if items]
@@ -162,33 +195,35 @@ class SubsumptionFile(PolicyFile):
         simulator: Any = None,
         progress: Callable[[int, int], None] = lambda _done, _total: None,
     ) -> Scores:
-        """Return the mean reward and performance, each with its standard deviation."""
+        """Return the reward, the performance and each measure: their means, spreads and lists."""
         task = self.configured_task()
         if simulator is None:
-            episodes = episodes or (TWIN_EPISODES if task.compiles else PYTHON_EPISODES)
-            reward, performance = evaluate(task, self.policy(task), episodes, seed)
+            episodes = episodes or self.scoring_episodes(None)
+            rows = np.column_stack(evaluate(task, self.policy(task), episodes, seed, progress))
         else:
-            episodes, rows = episodes or SIMULATOR_EPISODES, []
-            for row in evaluate_in(simulator, task, self.policy(task), episodes, seed):
-                rows.append(row)
-                progress(len(rows), episodes)
-            reward, performance = np.transpose(rows)
-        return {
-            "episodes": episodes,
-            "reward": float(reward.mean()),
-            "reward_std": float(reward.std()),
-            "performance": float(performance.mean()),
-            "performance_std": float(performance.std()),
-        }
+            episodes = episodes or SIMULATOR_EPISODES
+            rows = np.empty((episodes, 2 + len(task.measures)))
+            for i, row in enumerate(
+                evaluate_in(simulator, task, self.policy(task), episodes, seed)
+            ):
+                rows[i] = row
+                progress(i + 1, episodes)
+        columns = dict(zip(("reward", "performance", *task.measure_names), rows.T, strict=True))
+        scores: Scores = {"episodes": episodes}
+        for name, column in columns.items():
+            scores |= {name: float(column.mean()), f"{name}_std": float(column.std())}
+        return scores | {"per_episode": {name: each.tolist() for name, each in columns.items()}}
 
-    def compare(self, seed: int) -> dict[str, dict[str, float]]:
-        """Score it beside the hand design, on the same starts."""
-        structure = list(self.configured_task().hand_design)
-        hand = self.changed({"structure": structure, "tables": {}, "exceptions": {}})
-        rows = {"learned": self.evaluate(None, seed), "hand_design": hand.evaluate(None, seed)}
-        return {
-            name: {key: row[key] for key in ("reward", "performance")} for name, row in rows.items()
-        }
+    def hand_design(self) -> Self:
+        """Return the task's own structure, in which every behavior follows its rule as declared."""
+        task = self.configured_task()
+        return self.of(task, make_policy(task, task.indices(task.hand_design)), task.pinned, {})
+
+    def scoring_episodes(self, spent: int | None) -> int:
+        """Return a fixed count for a compiled twin, and for another at most a tenth of `spent`."""
+        if load_task(self.task).compiles:
+            return TWIN_EPISODES
+        return PYTHON_EPISODES if spent is None else min(PYTHON_EPISODES, math.ceil(spent / 10))
 
     def _check_exceptions(self, where: str) -> None:
         for name in self.exceptions:
@@ -223,6 +258,21 @@ class SubsumptionFile(PolicyFile):
 
     def _outline(self) -> Outline:
         return outline(FILES[self.task].source if self.task in FILES else "")
+
+
+def _plain(value: object) -> str:
+    return str(value).removesuffix(".0")
+
+
+def _tuned_values(task: Task, tuned: Mapping[str, float], where: str) -> Floats:
+    """Return the value of each of a task's tunables, which is the declared one unless tuned."""
+    tunables = {each.name: each for each in task.tunables}
+    for name, value in tuned.items():
+        if name not in tunables:
+            raise InputError(f"{where}{name}: {unknown('tunable constant', name, tunables)}")
+        if tunables[name].whole and value != round(value):
+            raise InputError(f"{where}{name}: should be a whole number, not {value}")
+    return np.array([tuned.get(name, each.value) for name, each in tunables.items()], dtype=float)
 
 
 def _check_states(table: Mapping[str, str], states: Sequence[str], where: str) -> None:

@@ -11,6 +11,7 @@ from hbrl.core.schema import Share, Whole
 from hbrl.macro.evolution import Evolution
 from hbrl.macro.search import SEARCHES
 from hbrl.macro.search.search import Numbers, Plan
+from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.settings import Settings
 from hbrl.runs.trails.life_file import LifeFile
 from hbrl.runs.trails.policy_file import TrailsFile
@@ -74,6 +75,12 @@ class EvolutionTraining(Training):
     def policy(self) -> TrailsFile:
         """Return the champion."""
         return TrailsFile.of(self._constants, self._reinforcers(self._evolution.champion))
+
+    def conclude(self) -> Conclusion:
+        """Return the champion, which must beat the policy that the run was given."""
+        if (given := self._settings.policy) is None:
+            return Conclusion(self.policy())
+        return Conclusion(self.policy(), TrailsFile.of(self._constants, given["reinforcers"]))
 
     def state(self) -> dict[str, Any]:
         """Return how every life so far was judged."""

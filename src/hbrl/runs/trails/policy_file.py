@@ -100,11 +100,20 @@ class TrailsFile(PolicyFile):
             "percentile_10": float(np.percentile(outcome.fitness, 10)),
             "below_par": float((outcome.fitness < 1).mean()),
             "fitness": outcome.fitness.tolist(),
+            "per_episode": {
+                "reward": (outcome.scores * pars).mean(axis=1).tolist(),
+                "performance": outcome.fitness.tolist(),
+            },
         }
 
-    def compare(self, seed: int) -> dict[str, dict[str, float]]:
-        """Score it beside reinforcers written by hand, on the same lives."""
-        hand = self.of(self.trails_constants(), hand_written(len(self.reinforcers)))
-        rows = {"learned": self.evaluate(None, seed), "hand_design": hand.evaluate(None, seed)}
-        keys = ("reward", "performance", "median", "below_par")
-        return {name: {key: row[key] for key in keys} for name, row in rows.items()}
+    def hand_design(self) -> Self:
+        """Return reinforcers that were written by hand."""
+        return self.of(self.trails_constants(), hand_written(len(self.reinforcers)))
+
+    def scoring_episodes(self, spent: int | None) -> int:
+        """Return how many lives score a run's result."""
+        return LIVES
+
+    def headline(self, scores: Scores) -> dict[str, float]:
+        """Add the median fitness, and the share of lives below par."""
+        return super().headline(scores) | {key: scores[key] for key in ("median", "below_par")}
