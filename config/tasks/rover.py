@@ -10,9 +10,11 @@ Observation = namedtuple("Observation", "gap speed")
 Command = namedtuple("Command", "speed")
 
 
-class Constants(hbrl.Constants):
-    cruise: float = 1.0
-    near: float = 1.5
+class Constants(hbrl.Constants):  # learning may change each from its value, within (low, high)
+    cruise: float = hbrl.tunable(1.0, 0.2, 2.0)
+    near: float = hbrl.tunable(1.5, 0.2, 3.0)
+    gain: float = hbrl.tunable(0.3, 0.1, 2.0)
+    lead: float = hbrl.tunable(0.5, 0.1, 2.0)
 
 
 def reset(random, c):  # the state: the gap to the dock, and the speed
@@ -38,13 +40,13 @@ def drive(o, c):
 
 
 def creep(o, c):
-    """When gap < near, slow down with the gap."""
-    return 0.3 * o.gap if o.gap < c.near else None
+    """When gap < near, drive at gain times the gap."""
+    return c.gain * o.gap if o.gap < c.near else None
 
 
 def brake(o, c):
-    """When about to hit the dock, reverse."""
-    return -c.cruise if o.gap < 0.5 * o.speed else None
+    """When the dock is under lead seconds away, reverse."""
+    return -c.cruise if o.gap < c.lead * o.speed else None
 
 
 TASK = hbrl.Task(

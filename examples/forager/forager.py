@@ -31,7 +31,26 @@ class Constants(hbrl.Constants):
     drain: float = 0.02  # of the battery, a metre
     idling: float = 0.004  # of the battery, a second
     charging: float = 0.25  # of the battery, a second
-    low: float = 0.3  # the battery's warning level
+
+    # The behaviors' numbers, which learning may change: (value, low, high).
+    steering: float = hbrl.tunable(4.0, 1.0, 10.0)  # the turn for each radian of bearing
+    reverse: float = hbrl.tunable(0.5, 0.1, 1.0)  # a share of `fast`
+    avoid_at: float = hbrl.tunable(0.6, 0.1, 1.5)
+    avoid_speed: float = hbrl.tunable(0.3, 0.0, 1.0)  # a share of `fast`
+    avoid_turn: float = hbrl.tunable(1.0, 0.2, 1.0)  # a share of `sharp`
+    veer_at: float = hbrl.tunable(0.4, 0.1, 1.0)
+    veer_turn: float = hbrl.tunable(0.5, 0.1, 1.0)  # a share of `sharp`
+    wall_at: float = hbrl.tunable(2.0, 0.5, 2.5)
+    wall_gap: float = hbrl.tunable(1.5, 0.5, 2.5)
+    wall_gain: float = hbrl.tunable(2.0, 0.5, 4.0)
+    grab_at: float = hbrl.tunable(0.8, 0.4, 2.5)
+    deliver_at: float = hbrl.tunable(1.5, 0.4, 4.0)
+    head_out_to: float = hbrl.tunable(3.0, 0.5, 6.0)
+    low: float = hbrl.tunable(0.3, 0.05, 0.6)  # of the battery, as are the next two
+    top_up_below: float = hbrl.tunable(0.7, 0.2, 0.95)
+    full: float = hbrl.tunable(0.95, 0.5, 1.0)
+    top_up_at: float = hbrl.tunable(3.0, 0.5, 6.0)
+    bend: float = hbrl.tunable(0.4, 0.0, 1.5)
 
 
 class Observation(NamedTuple):
@@ -170,7 +189,7 @@ def score(state, tick, c):
 
 
 def toward(bearing, c):
-    return Command(c.fast * max(math.cos(bearing), 0.0), 4.0 * bearing)
+    return Command(c.fast * max(math.cos(bearing), 0.0), c.steering * bearing)
 
 
 def away(o, c):
@@ -182,33 +201,34 @@ def to_charger(o, c):
 
 
 def escape(o, c):
-    """When it bumps, back off and turn."""
-    return Command(-0.5 * c.fast, away(o, c)) if o.bumped else None
+    """When it bumps, back off at reverse and turn."""
+    return Command(-c.reverse * c.fast, away(o, c)) if o.bumped else None
 
 
 def avoid(o, c):
-    """When something is close ahead, slow down and turn toward open space."""
-    return Command(0.3 * c.fast, away(o, c)) if o.front < 0.6 else None
+    """When something is within avoid_at ahead, slow to avoid_speed and turn by avoid_turn."""
+    turn = c.avoid_turn * away(o, c)
+    return Command(c.avoid_speed * c.fast, turn) if o.front < c.avoid_at else None
 
 
 def keep_clear(o, c):
-    """When something is close beside it, veer off."""
-    return Command(c.fast, 0.5 * away(o, c)) if min(o.left, o.right) < 0.4 else None
+    """When something is within veer_at beside it, turn away by veer_turn."""
+    return Command(c.fast, c.veer_turn * away(o, c)) if min(o.left, o.right) < c.veer_at else None
 
 
 def follow_wall(o, c):
-    """When a wall is on the right, keep it 1.5 m along the right sensor."""
-    return Command(c.fast, 2.0 * (1.5 - o.right)) if o.right < 2.0 else None
+    """When a wall is within wall_at on the right, steer by wall_gain to keep it at wall_gap."""
+    return Command(c.fast, c.wall_gain * (c.wall_gap - o.right)) if o.right < c.wall_at else None
 
 
 def seek(o, c):
-    """When empty and food is in sight, go to it."""
+    """When empty and food is in sight, turn to it by steering."""
     return toward(o.food_bearing, c) if o.food_range < c.sight and not o.carrying else None
 
 
 def grab(o, c):
-    """When empty and food is within 0.8 m, go to it."""
-    return seek(o, c) if o.food_range < 0.8 else None
+    """When empty and food is within grab_at, go to it."""
+    return seek(o, c) if o.food_range < c.grab_at else None
 
 
 def carry(o, c):
@@ -217,13 +237,13 @@ def carry(o, c):
 
 
 def deliver(o, c):
-    """When carrying within 1.5 m of the nest, go to it."""
-    return carry(o, c) if o.nest_range < 1.5 else None
+    """When carrying within deliver_at of the nest, go to it."""
+    return carry(o, c) if o.nest_range < c.deliver_at else None
 
 
 def head_out(o, c):
-    """When empty within 3 m of the nest, go away from it."""
-    if o.carrying or o.nest_range > 3.0:
+    """When empty within head_out_to of the nest, go away from it."""
+    if o.carrying or o.nest_range > c.head_out_to:
         return None
     return toward(o.nest_bearing - math.copysign(math.pi, o.nest_bearing), c)
 
@@ -234,18 +254,19 @@ def recharge(o, c):
 
 
 def top_up(o, c):
-    """When the charger is within 3 m and the battery under 70%, go to it."""
-    return to_charger(o, c) if o.charger_range < 3.0 and o.battery < 0.7 else None
+    """When the charger is within top_up_at and battery < top_up_below, go to it."""
+    handy = o.charger_range < c.top_up_at
+    return to_charger(o, c) if handy and o.battery < c.top_up_below else None
 
 
 def dock(o, c):
-    """When on the charger and under 95%, stay."""
-    return Command(0.0, 0.0) if o.charger_range < c.reach and o.battery < 0.95 else None
+    """When on the charger and battery < full, stay."""
+    return Command(0.0, 0.0) if o.charger_range < c.reach and o.battery < c.full else None
 
 
 def wander(o, c):
-    """Always, drive on, and bend toward open space."""
-    return Command(c.fast, 0.4 * (o.left - o.right))
+    """Always, drive on, and turn toward open space by bend."""
+    return Command(c.fast, c.bend * (o.left - o.right))
 
 
 BY_BATTERY = hbrl.Table(

@@ -4,18 +4,21 @@ import math
 
 from hbrl.core.behavior import Behavior, Table
 from hbrl.core.schema import NotNegative, Positive, Real
+from hbrl.core.tunables import tunable
 from hbrl.tasks.lifting import twin
 from hbrl.tasks.lifting.imperfect import LiftingTask
 from hbrl.tasks.lifting.twin import HIGHEST, LOWEST, Command, Observation
 
 
 class Constants(twin.LiftingConstants):
-    """The behaviors' numbers, and the reward's."""
+    """The behaviors' numbers, and the reward's. The ranges also hold those of slow, real lifts."""
 
-    push: Positive = 1.0
+    fast: Positive = tunable(5.0, 0.1, 6.0)
+    tilted: NotNegative = tunable(5.0, 0.5, 45.0)
+    push: Positive = tunable(1.0, 0.1, 6.0)
     """The speed at which behaviors raise or lower a lift."""
-    brake: Positive = 0.5
-    margin: NotNegative = 0.2
+    brake: Positive = tunable(0.5, 0.02, 2.0)
+    margin: NotNegative = tunable(0.2, 0.0, 0.4)
     """How near the goal counts as there."""
     still: NotNegative = 0.2
     """The speed below which a lift counts as at rest."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from hbrl.core.behavior import Behavior
 from hbrl.core.schema import NotNegative, Positive, Real
 from hbrl.core.task import Seconds, Ticks
+from hbrl.core.tunables import tunable
 from hbrl.tasks.lifting import direct, twin
 from hbrl.tasks.lifting.twin import HIGHEST, LOWEST, Command, Observation
 
@@ -16,7 +17,9 @@ class Constants(twin.LiftingConstants):
     ticks: Ticks = 150
     physics_step: Seconds = 0.001
     start: twin.Range = (1.0, 2.0)
-    increment: Positive = 1.0
+    fast: Positive = tunable(5.0, 0.1, 6.0)
+    tilted: NotNegative = tunable(5.0, 0.5, 45.0)
+    increment: Positive = tunable(1.0, 0.02, 5.0)
     """Δv."""
     levelling: NotNegative = 100.0
     """The rate, in degrees a second, at which the tilt must fall to be rewarded."""
