@@ -34,8 +34,9 @@ class Conclusion(NamedTuple):
     @property
     def policy(self) -> PolicyFile:
         """The policy that the run keeps."""
-        ahead = self.verdict is not None and self.verdict["comparison"]["ahead"]
-        return self.learned if self.start is None or ahead else self.start
+        if self.start is None or _controller(self.start) == _controller(self.learned):
+            return self.learned
+        return self.learned if self.verdict and self.verdict["comparison"]["ahead"] else self.start
 
     def files(self) -> dict[str, str]:
         """Return the text of the kept policy, and of the learned one if that is not kept."""

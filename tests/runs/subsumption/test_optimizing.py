@@ -87,7 +87,8 @@ def test_from_scratch_keeps_what_it_learns_and_is_judged_against_the_hand_design
 
 def test_a_run_goes_on_from_a_policys_tuned_constants_unless_one_is_set_anew():
     Path("p.yaml").write_text(
-        "format: 2\ntask: lifting\nstructure: [stop, push_more]\ntuned: {push: 3, margin: 0.1}"
+        "format: 2\ntask: lifting\nstructure: [stop, push_more]\ntuned: {push: 3, margin: 0.1}\n"
+        "constants: {push: 1, margin: 0.2}"
     )
     kept = hbrl.train("lifting-structure", policy="p.yaml", episodes=20, margin=0.3)
     assert kept.tuned == {"push": 3}

@@ -181,7 +181,7 @@ class SubsumptionFile(PolicyFile):
                 if name not in self.tuned
             ],
             "Tuned": [
-                f"{name} {_plain(values.get(name, '?'))} → {_plain(value)}"
+                f"{name} {_plain(values.get(name, '?'))} → {value:g}"
                 for name, value in self.tuned.items()
             ],
         }
