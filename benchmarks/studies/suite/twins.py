@@ -61,7 +61,9 @@ def sense_car(state):
 
 
 def begin_pendulum(random):
-    return np.array([hbrl.uniform(random, -math.pi, math.pi), hbrl.uniform(random, -1, 1), 0.0, 0.0])
+    return np.array(
+        [hbrl.uniform(random, -math.pi, math.pi), hbrl.uniform(random, -1, 1), 0.0, 0.0]
+    )
 
 
 def move_pendulum(state, action):

@@ -28,7 +28,7 @@ class Policy(NamedTuple):
     tables: Floats
     """(rows, choices): the probability of each choice, in each state of each behavior. What a
     row's probabilities leave of 1 goes to the rule."""
-    tuned: Floats = np.zeros(0)
+    tuned: Floats
     """(tunables,): the value that the behaviors see of each of the task's `tunables`."""
 
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from commands import refusal, succeeds
 from hbrl.core.experience import NO_ACTION
+from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.families import read_policy, start_training
 from hbrl.runs.resolving import Given, from_experiment, resolve
 from hbrl.runs.subsumption import coevolution
@@ -43,7 +44,8 @@ def policy(structure=LIFTING.hand_design, **keys):
 
 
 def beside_the_hand_design(experiment, seeds, score, **values):
-    rows = [trained(experiment, seed=seed, **values).compare(0) for seed in range(seeds)]
+    ends = [Conclusion(trained(experiment, seed=seed, **values)) for seed in range(seeds)]
+    rows = [each.scored(0, lambda *_: None, lambda: False)[1]["scores"] for each in ends]
     return np.array([row["learned"][score] - row["hand_design"][score] for row in rows])
 
 
@@ -101,8 +103,8 @@ def test_no_episode_moves_alters_or_explores_a_pinned_behavior(experiment, start
 def uncompiled_lives(monkeypatch):
     """Spare a test the compiling of each twin, and of each set of tabled behaviors."""
 
-    def plain(task, tabled):
-        return living(replace(task, compiles=False), tabled)
+    def plain(task, tabled, tuned):
+        return living(replace(task, compiles=False), tabled, tuned)
 
     monkeypatch.setattr(coevolution, "living", plain)
     monkeypatch.setattr(coevolution, "_living", coevolution._living.__wrapped__)

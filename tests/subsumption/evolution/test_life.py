@@ -29,7 +29,7 @@ def live(fixed, free, values, episodes, scored, tenure=0.0):
         seeds=np.array([mix(0, TESTS)]),
     )
     terms = Terms(np.array(free, np.int64), np.full(len(free), tenure), episodes, scored)
-    return living(TASK, POLICY.tabled.tolist())(lives, terms)
+    return living(TASK, POLICY.tabled.tolist(), POLICY.tuned)(lives, terms)
 
 
 def test_a_life_is_scored_on_its_last_episodes_as_any_policy_is():
@@ -66,15 +66,15 @@ def crowd(count):
 
 def test_lives_side_by_side_are_those_of_a_task_that_is_not_compiled():
     lives, tabled = crowd(LANES + 3), POLICY.tabled.tolist()
-    together = living(SHORT, tabled)(lives, TERMS)
-    alone = living(replace(SHORT, compiles=False), tabled)(lives, TERMS)
+    together = living(SHORT, tabled, POLICY.tuned)(lives, TERMS)
+    alone = living(replace(SHORT, compiles=False), tabled, POLICY.tuned)(lives, TERMS)
     for ours, theirs in zip(together, alone, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-12)
 
 
 def test_a_life_learns_as_the_zero_order_learner_does_at_every_tick():
     lives, experience = crowd(6), blank_experience(SHORT)
-    results = living(SHORT, POLICY.tabled.tolist())(lives, TERMS)
+    results = living(SHORT, POLICY.tabled.tolist(), POLICY.tuned)(lives, TERMS)
     episode = twin_episode(SHORT, episode_loop(stages(SHORT, with_proposals=False)))
     for life in (1, 3, 5):
         values, tables = lives.values[life].copy(), np.eye(2)[lives.choices[life]]

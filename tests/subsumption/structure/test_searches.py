@@ -15,7 +15,7 @@ from hbrl.subsumption.structure import SEARCHES
 from hbrl.subsumption.structure.learner import StructureLearner
 from hbrl.subsumption.structure.search import Problem
 
-BLANK = Policy(np.zeros(0, np.int64), np.zeros(0, bool), np.zeros((0, 1)))
+BLANK = Policy(np.zeros(0, np.int64), np.zeros(0, bool), np.zeros((0, 1)), np.zeros(0))
 every_search = pytest.mark.parametrize("name", SEARCHES)
 
 

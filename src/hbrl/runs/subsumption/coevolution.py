@@ -10,6 +10,7 @@ import numpy as np
 
 from hbrl.core.errors import check_finite
 from hbrl.core.schema import Schema
+from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.settings import Section
 from hbrl.runs.subsumption.learning import Episodes, Learning, LearningSettings
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
@@ -46,6 +47,7 @@ class CoevolutionTraining(Training):
     def __init__(self, settings: CoevolutionSettings) -> None:
         given, options = Learning(settings), EvolutionOptions.read(settings.evolution)
         self._settings, self._task, self._pinned = settings, given.task, given.pinned
+        self._start = given.conclude().start
         self.steps = options.generations
         pinned = given.task.indices(given.pinned)
         origin = Origin(given.start, pinned, settings.episodes, settings.seed)
@@ -60,6 +62,10 @@ class CoevolutionTraining(Training):
         """Return the champion."""
         return SubsumptionFile.of(self._task, self._evolution.best(), self._pinned, {})
 
+    def conclude(self) -> Conclusion:
+        """Return the champion, which the twin then tests against the start."""
+        return Conclusion(self.policy(), self._start)
+
     def state(self) -> dict[str, Any]:
         """Return the populations, the memes and the champion."""
         return self._evolution.state()
@@ -73,7 +79,8 @@ class CoevolutionTraining(Training):
         size = lanes * math.ceil(count / (lanes * CHUNKS))
         chunks = [select(lives, slice(at, at + size)) for at in range(0, count, size)]
         tabled = tuple(self._evolution.best().tabled.tolist())
-        twin = _Twin(self._settings.task, json.dumps(self._settings.constants), tabled)
+        tuned = tuple(self._evolution.best().tuned.tolist())
+        twin = _Twin(self._settings.task, json.dumps(self._settings.constants), tabled, tuned)
         done = spread(partial(_live, twin, terms), chunks)
         results = Results(*map(np.concatenate, zip(*done, strict=True)))
         check_finite({"reward": float(results.reward.sum())}, "a life's ")
@@ -87,6 +94,7 @@ class _Twin(NamedTuple):
     constants: str
     """As JSON, which can be a cache's key."""
     tabled: tuple[bool, ...]
+    tuned: tuple[float, ...]
 
 
 def _live(twin: _Twin, terms: Terms, lives: Lives) -> Results:
@@ -95,4 +103,6 @@ def _live(twin: _Twin, terms: Terms, lives: Lives) -> Results:
 
 @lru_cache
 def _living(twin: _Twin) -> Live:
-    return living(load_task(twin.task).configured(json.loads(twin.constants)), twin.tabled)
+    return living(
+        load_task(twin.task).configured(json.loads(twin.constants)), twin.tabled, twin.tuned
+    )

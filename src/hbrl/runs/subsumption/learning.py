@@ -55,6 +55,8 @@ class LearningSettings(Settings):
         """Name the keys that concern a start, where a run has none or learns nothing."""
         if self.learn == "none":
             idle = {"from_scratch": "learn", "test_episodes": "learn"}
+        elif self.learn == "coevolution":
+            idle = {"test_episodes": "learn"}
         else:
             idle = {"test_episodes": "from_scratch"} if self.from_scratch else {}
         return super().without_effect() | idle
@@ -105,7 +107,7 @@ class Learning(Training):
         before = declared | start.constants
         tuned = {key: x for key, x in start.tuned.items() if before[key] == declared[key]}
         self.start = start.changed({"structure": self.pinned + below, "tuned": tuned}).policy(task)
-        self._learns = parts_of(settings.learn) - {"none"}
+        self._learns = parts_of(settings.learn) - {"none", "coevolution"}
         if "constants" in self._learns and not task.tunables:
             raise InputError(
                 f"learn: {stem(task.name)} has no constant to learn; declare one with hbrl.tunable"
@@ -169,7 +171,7 @@ class Learning(Training):
 
     def conclude(self) -> Conclusion:
         """Return the best policy, with the start and what the closing test has found so far."""
-        if self.settings.from_scratch or not self._learns:
+        if self.settings.from_scratch or self.settings.learn == "none":
             return Conclusion(self.policy(), spent=self.steps)
         start, verdict = SubsumptionFile.of(self.task, self.start, self.pinned, self._kept), None
         if self._schedule and self._test_length():

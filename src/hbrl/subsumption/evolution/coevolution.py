@@ -87,7 +87,12 @@ class Coevolution:
     def best(self) -> Policy:
         """Return the champion."""
         tables = np.eye(self._origin.policy.tables.shape[1])[self._champion.choices]
-        return Policy(np.array(_layers(self._champion.structure), np.int64), self._tabled, tables)
+        return Policy(
+            np.array(_layers(self._champion.structure), np.int64),
+            self._tabled,
+            tables,
+            self._origin.policy.tuned,
+        )
 
     def state(self) -> dict[str, Any]:
         """Return, as plain data, all that it needs to go on exactly."""

@@ -79,8 +79,8 @@ def select(rows: Rows, which: slice | Integers) -> Rows:
     return type(rows)(*parts)
 
 
-def living(task: Task, tabled: Sequence[bool]) -> Live:
-    """Make the function that runs lives in a task's twin, where these behaviors follow tables."""
+def living(task: Task, tabled: Sequence[bool], tuned: Sequence[float]) -> Live:
+    """Make the function that runs lives in a task's twin, with these `Policy` fields for all."""
     run = (twin_batch if task.compiles else single_lane)(task, tabled, _noting(task))
     lanes, behaviors = lane_count(task), len(task.behaviors)
 
@@ -111,6 +111,7 @@ def living(task: Task, tabled: Sequence[bool]) -> Live:
 
     def live(lives: Lives, terms: Terms) -> Results:
         count, batch = len(lives.seeds), blank_batch(task)
+        batch.policies.tuned.T[:] = tuned
         # Spare lanes live the first lives again, and so meet nothing that those do not.
         padded = np.arange(count + -count % lanes) % count
         results = _blank_results(len(padded), behaviors)
