@@ -42,6 +42,7 @@
   <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend version_gte="0.21.1">python3-typer</exec_depend>
+  <exec_depend>python3-yaml</exec_depend> <!-- in launch files, which run in the Python of ros2 -->
 
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from commands import started
-from hbrl.runs.interruption import STOPPING, STUCK
+from hbrl.runs.interruption import OFFER, STOPPING
 from launches import wait_for
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
@@ -36,7 +36,7 @@ IMPATIENT = (
     sys.executable,
     "-c",
     "from hbrl.cli.main import main; from hbrl.runs import interruption;"
-    " interruption.ANSWER_SECONDS = interruption.STUCK_SECONDS = 0.1; main()",
+    " interruption.ANSWER_SECONDS = interruption.STUCK_SECONDS = 0.5; main()",
 )
 
 
@@ -46,7 +46,18 @@ def test_a_run_that_is_stuck_in_machine_code_answers_and_can_be_ended():
         wait_for(Path("stuck").exists)
         time.sleep(0.2)
         os.killpg(process.pid, signal.SIGINT)
-        assert [process.stderr.readline().strip() for _ in range(2)] == [STOPPING, STUCK]
+        assert process.stderr.readline() == f"{STOPPING}\n"
+        assert process.stderr.readline() == f"Still stopping. {OFFER}\n"
         os.killpg(process.pid, signal.SIGINT)
         assert process.communicate(timeout=60) == ("", "")
     assert process.returncode == 130
+
+
+def test_a_run_in_a_long_step_says_that_it_has_heard_and_how_to_end_it_now():
+    Path("stuck.py").write_text(STUCK_TASK.replace("pthread_mutex_lock(lock)", "sleep(1)"))
+    with started("train", "stuck.py", command=IMPATIENT) as process:
+        wait_for(Path("stuck").exists)
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.stderr.readline() == f"{STOPPING} {OFFER}\n"
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(timeout=60) == -signal.SIGINT

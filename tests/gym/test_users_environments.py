@@ -3,73 +3,17 @@
 import os
 import signal
 import sys
-from pathlib import Path
 
 import pytest
 
 import hbrl
 from commands import refusal, started, succeeds
+from hall import all_closed, processes_that, write_hall
 from launches import wait_for
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
-HALL = """
-import os, signal, time
-import gymnasium
-import numpy as np
-import hbrl
-
-def note(event):
-    with open(LOG, "a") as log:
-        print(event, os.getpid(), file=log)
-
-class Hall(gymnasium.Env):
-    observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (2,), np.float64)
-    action_space = gymnasium.spaces.Box(-1, 1, (1,))
-
-    def __init__(self):
-        note("open")
-
-    def reset(self, *, seed=None, options=None):
-        super().reset(seed=seed)
-        self.place = self.np_random.random()
-        return np.array([self.place, 1.0]), {}
-
-    def step(self, action):
-        self.place += action[0]
-        return np.array([self.place, 1.0]), self.place, False, False, {}
-
-    def close(self):
-        note("close")
-
-def retreat(o, c):
-    return -1
-
-def advance(o, c):
-    return 1 if o.x0 < o.x1 + 2 else None
-
-TASK = hbrl.gym_task(Hall, [retreat, advance], constants=hbrl.Constants(ticks=5))
-"""
 ENDLESS = ("--set", "episodes=1000000")
-
-
-def write_hall(*edits):
-    """Write the task, with a log of its own. That also makes it a new file to this process."""
-    text = f"LOG = {str(Path('log').absolute())!r}{HALL}"
-    for old, new in edits:
-        assert old in text
-        text = text.replace(old, new)
-    Path("hall.py").write_text(text)
-    Path("log").touch()
-
-
-def processes_that(event):
-    lines = map(str.split, Path("log").read_text().splitlines())
-    return sorted(process for what, process in lines if what == event)
-
-
-def all_closed():
-    return processes_that("open") == processes_that("close") != []
 
 
 @pytest.mark.parametrize("command", [("check",), ("train", "--set", "episodes=3")], ids=str)
@@ -100,8 +44,16 @@ def test_workers_close_theirs_however_their_parent_ends(number, send):
         wait_for(lambda: len(processes_that("open")) == 3)
         send(process.pid, number)
         assert "Traceback" not in process.communicate(timeout=60)[1]
-    killed = {str(process.pid)} if number == signal.SIGKILL else set()
-    assert set(processes_that("open")) - set(processes_that("close")) == killed
+    assert all_closed()
+
+
+def test_one_that_may_exist_only_once_in_a_process_trains_on_workers():
+    write_hall(
+        ('note("open")', 'assert not hasattr(Hall, "made"); Hall.made = True; note("open")'),
+        ('note("close")', 'del Hall.made; note("close")'),
+    )
+    succeeds("train", "hall.py", "--set", "episodes=3", "--runs", 3, "--workers", 2)
+    assert all_closed()
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -14,6 +14,7 @@ import pytest
 from distributed import Client
 
 from commands import files_in, refusal, started, succeeds
+from hall import all_closed, processes_that, write_hall
 from hbrl.core.share import share_folder
 from launches import wait_for
 
@@ -64,6 +65,13 @@ def test_results_equal_local_ones_though_a_worker_dies_at_work(cluster, command,
     assert process.returncode == 0, errors
     assert files_in("there") == files_in("here")
     assert not list(cluster.home.iterdir())
+
+
+def test_idle_workers_close_a_tasks_environment(cluster):
+    write_hall()
+    succeeds("train", "hall.py", "--set", "episodes=3", "--runs", 1, "--scheduler", cluster.address)
+    assert len(processes_that("open")) > 1
+    wait_for(all_closed)
 
 
 @pytest.mark.parametrize("command", [SET, EVOLUTION])

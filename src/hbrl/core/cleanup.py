@@ -96,6 +96,11 @@ def set_handler(number: int, handler: Any) -> None:
     signal.signal(number, handler)
 
 
+def ends_at_once(number: int) -> bool:
+    """Tell whether a signal would now end the process, and not only ask it to stop."""
+    return signal.getsignal(number) in (signal.SIG_DFL, _end)
+
+
 @contextmanager
 def handlers_kept() -> Iterator[None]:
     """Take the stop signals back after code that may catch them for itself, as rclpy and SDL do."""

@@ -49,7 +49,8 @@ class Environment:
         instance, counts = self._instance(), []
         for name in ("observation_space", "action_space"):
             try:
-                counts.append(size(getattr(instance, name, None)))
+                space: Any = getattr(instance, name, None)
+                counts.append(size(space))
             except InputError as error:
                 raise InputError(f"{self.place}{name}: {error}") from None
         spec = getattr(instance, "spec", None)

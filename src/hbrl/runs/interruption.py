@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
-from hbrl.core.cleanup import PATIENCE, STOP_SIGNALS, clean_up, set_handler
+from hbrl.core.cleanup import PATIENCE, STOP_SIGNALS, clean_up, ends_at_once, set_handler
 
 ANSWER_SECONDS = 2.0
 """How long a command may take to stop before it says that it has heard Ctrl-C."""
 STUCK_SECONDS = 8.0
 """How much longer it may take before it offers to end with its work unsaved."""
 STOPPING = "Stopping as soon as it is safe."
-STUCK = "Still stopping. Ctrl-C again ends it at once, and loses what is not saved."
+OFFER = "Ctrl-C again ends it at once, and loses what is not saved."
 
 
 class Interruption:
@@ -95,15 +95,18 @@ def _listen(signals: socket.socket, ended: threading.Event) -> None:
     def ctrl_c() -> bool:
         return any(signal.SIGINT in numbers for numbers in iter(lambda: signals.recv(4096), b""))
 
-    if not ctrl_c():
-        return
-    for seconds, line in ((ANSWER_SECONDS, STOPPING), (STUCK_SECONDS, STUCK)):
-        if ended.wait(seconds):
-            return
-        with suppress(BlockingIOError):  # Those that came before a line are no reply to it.
-            signals.recv(4096, socket.MSG_DONTWAIT)
-        with suppress(OSError):
+    def say(line: str) -> None:
+        with suppress(OSError):  # `print` would take a lock, which a forked worker could inherit.
             os.write(2, f"{line}\n".encode())
+
+    if not ctrl_c() or ended.wait(ANSWER_SECONDS):
+        return
+    say(f"{STOPPING} {OFFER}" if ends_at_once(signal.SIGINT) else STOPPING)
+    if ended.wait(STUCK_SECONDS):
+        return
+    with suppress(BlockingIOError):  # Those that came before the offer are no reply to it.
+        signals.recv(4096, socket.MSG_DONTWAIT)
+    say(f"Still stopping. {OFFER}")
     if ctrl_c():
         signal.alarm(PATIENCE)
         clean_up()

@@ -9,6 +9,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from hbrl.core.cleanup import clean_up
 from hbrl.core.errors import HbrlError
 from hbrl.tasks.loading import with_files
 
@@ -62,18 +63,20 @@ class _Forks(Executor):
     """
 
     def __init__(self, count: int) -> None:
-        self.count = count
+        self.count, self._first = count, True
         self._pool: Executor | None = None
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        if self._pool is not None:
-            return self._pool.submit(fn, *args, **kwargs)
-        future: Future[T] = Future()
-        future.set_result(fn(*args, **kwargs))
-        if self.count > 1:
+        if self._first or self.count == 1:
+            self._first = False
+            future: Future[T] = Future()
+            future.set_result(fn(*args, **kwargs))
+            return future
+        if self._pool is None:
+            clean_up()  # A worker cannot use this process's environment, or make one beside it.
             fork = multiprocessing.get_context("fork")
             self._pool = ProcessPoolExecutor(self.count, fork, _follow, (os.getpid(),))
-        return future
+        return self._pool.submit(fn, *args, **kwargs)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         if self._pool is not None:
