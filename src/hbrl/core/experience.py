@@ -71,5 +71,10 @@ def blank_experience(task: Task) -> Experience:
 
 
 def episode_reward(rewards: Floats) -> float:
-    """Sum the robots' mean reward over the ticks, in the order in which the twin's lanes do."""
+    """Sum the robots' mean reward over the ticks."""
+    return float(rewards.sum() / rewards.shape[1])
+
+
+def running_total(rewards: Floats) -> float:
+    """Give `episode_reward` to the last bit as the twin's lanes do, which add tick after tick."""
     return float(rewards.cumsum()[-1] / rewards.shape[1])

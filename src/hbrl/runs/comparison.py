@@ -2,16 +2,16 @@
 
 import io
 import statistics
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from hbrl.core.arrays import Floats
+from hbrl.core.verdict import CONFIDENCE, Outcome
 from hbrl.runs.folder import write_rows
 from hbrl.runs.formats import FORMAT
-
-CONFIDENCE = 0.95
 
 Summaries = Mapping[str, Sequence[Mapping[str, Any]]]
 """The summary of each run, by its variant's name and then in the order of the seeds."""
@@ -43,6 +43,8 @@ def compare(summaries: Summaries) -> dict[str, Any]:
             for row in runs[0]["scores"]
         }
         variant: dict[str, Any] = {"name": name, "task": runs[0]["task"], "scores": scores}
+        if verdicts := Counter(run["verdict"] for run in runs if "verdict" in run):
+            variant["verdicts"] = {each: verdicts[each] for each in get_args(Outcome)}
         if runs is not first:
             variant["difference"] = {
                 key: estimate(column - baseline[key])
@@ -85,6 +87,8 @@ def table(summary: Mapping[str, Any]) -> str:
         for name, row in rows.items():
             cells = (worded(row[key]) if key in row else "" for key in rows["learned"])
             lines.append(f"  {name:<{width - 2}}" + "".join(f"{cell:>22}" for cell in cells))
+        if verdicts := variant.get("verdicts"):
+            lines.append(f"  verdicts: {', '.join(f'{n} {word}' for word, n in verdicts.items())}")
     return "\n".join(lines)
 
 

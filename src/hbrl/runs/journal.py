@@ -82,7 +82,8 @@ class Journal:
         online, conclusion = self._online, self._online.conclude(self._states)
         self._folder.add_metrics(self._rows)
         self._folder.save_policies(conclusion.files())
-        finished, scores = self.done == online.episodes, {"scores": {}} | (conclusion.verdict or {})
+        finished = self.done == online.episodes
+        scores: dict[str, Any] = {"scores": {}} | (conclusion.verdict or {})
         with Interruption() as stopped, suppress(StoppedError):
             conclusion, scores = conclusion.scored(
                 self._seed, progress, lambda: bool(stopped) or not finished

@@ -31,9 +31,7 @@ class ClosingTest(Learner):
     def pending(self) -> Trials | None:
         """Return the rest of the test, if the policies have the same tables, as lanes must."""
         result, start = self._result, self._start
-        if not all(
-            map(np.array_equal, (result.tabled, result.tables), (start.tabled, start.tables))
-        ):
+        if (result.tabled != start.tabled).any() or (result.tables != start.tables).any():
             return None
         turns = np.arange(len(self._rows), self._episodes)
         ours, theirs = (trials_of(self._task, each, _start_of(turns)) for each in (result, start))

@@ -57,7 +57,9 @@ def evaluate(
         seed: Picks the start states.
         progress: Is told the count done and the total now and then, if the work takes any time.
     """
-    scores = Scores(*np.empty((2, episodes)), np.empty((episodes, len(task.measures))))
+    scores = Scores(
+        np.empty(episodes), np.empty(episodes), np.empty((episodes, len(task.measures)))
+    )
     explores = ((policy.tables != 0.0) & (policy.tables != 1.0)).any()
     alone = explores or episodes < LANES or not task.compiles
     run = (_one_by_one if alone else _side_by_side)(task, policy, mix(seed, TESTS))

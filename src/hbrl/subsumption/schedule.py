@@ -33,6 +33,7 @@ class Schedule(Learner):
 
     def __init__(self, name: str, start: Policy, stages: Sequence[Stage]) -> None:
         self.name, self._start, self._stages = name, start, stages
+        self._done = self._lost = 0
         self._ends = list(accumulate(stage.episodes for stage in stages))
         self._rewind()
         tables = any("tables" in learner.owns for learner in self.learners)

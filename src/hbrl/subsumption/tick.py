@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hbrl.core.arrays import Floats, borrowed, named, store
-from hbrl.core.experience import Experience, episode_reward
+from hbrl.core.experience import Experience, running_total
 from hbrl.core.randomness import Random, mix
 from hbrl.core.task import Task
 from hbrl.subsumption.arbitration import arbitration, by_index, proposals
@@ -71,7 +71,7 @@ def totals(task: Task, experience: Experience) -> Floats:
     sums = np.zeros(len(task.measures))
     if task.measures:
         _measurer(task)(sums, experience, task.record)
-    return np.array([episode_reward(experience.rewards), *sums / task.constants.robots])
+    return np.array([running_total(experience.rewards), *sums / task.constants.robots])
 
 
 def _measurer(task: Task) -> Callable[[Floats, Experience, Any], None]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from hbrl.core.errors import check_finite
-from hbrl.core.experience import blank_experience, episode_reward
+from hbrl.core.experience import blank_experience, running_total
 from hbrl.core.task import Task
 from hbrl.subsumption.episode import AfterTick, Episode, episode_loop, learn_nothing, twin_episode
 from hbrl.subsumption.learner import Learner, Plan
@@ -36,7 +36,7 @@ class Trainer:
         performance = self._episode_with(after_tick)(
             self._experience, plan.policy, memory, self._seed, episode, start, self._task.record
         )
-        reward = episode_reward(self._experience.rewards)
+        reward = running_total(self._experience.rewards)
         check_finite({"reward": reward}, f"episode {episode + 1}: ")
         for learner in self._learners:
             learner.learn(self._experience, plan.policy)

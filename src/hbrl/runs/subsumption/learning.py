@@ -116,6 +116,8 @@ class Learning(Training):
         halved = "behaviors" in self._learns and "constants" in self._learns
         self.episodes = (self.steps - testing + halved) // (1 + halved)
         self.learners = self.make_learners()
+        self._schedule: Schedule | None = None
+        self._runner: tuple[Policy, TrialRunner] | None = None
         self.nodes = self._in_stages(testing)
         self._kept = start.learners
         for learner in self.learners:
@@ -212,8 +214,6 @@ class Learning(Training):
 
     def _in_stages(self, testing: int) -> list[Learner]:
         """Return the first stage's learners if it is the only one, and else a schedule of all."""
-        self._schedule: Schedule | None = None
-        self._runner: tuple[Policy, TrialRunner] | None = None
         stages = [Stage(self.episodes, lambda _start: self.learners)] if self.learners else []
         if optimizer := self.optimizer():
             episodes = self.steps - testing - sum(stage.episodes for stage in stages)

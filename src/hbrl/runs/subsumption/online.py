@@ -9,7 +9,7 @@ import numpy as np
 
 from hbrl.core.arrays import Floats
 from hbrl.core.compiling import compiled
-from hbrl.core.experience import Experience, blank_experience, episode_reward
+from hbrl.core.experience import Experience, blank_experience, running_total
 from hbrl.core.task import Task
 from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.online import Decider, Episode, Online, Parts, Student, Transition
@@ -82,7 +82,7 @@ class SubsumptionOnline(Online):
     def metrics(self, episode: Episode) -> dict[str, Any]:
         """Make the row that the twin would."""
         policy = _with(self._learning.start, *episode.parts.values())
-        return self._learning.metrics(policy, episode_reward(episode.rewards), episode.performance)
+        return self._learning.metrics(policy, running_total(episode.rewards), episode.performance)
 
     def policy(self, states: Mapping[str, dict[str, Any]]) -> PolicyFile:
         """Return the policy that the twin's training would, from these states."""
