@@ -4,11 +4,14 @@ A twin's state is the environment's, followed by the last reward and by whether 
 """
 
 import math
+from collections import namedtuple
 from dataclasses import replace
 
 import numpy as np
 
 import hbrl
+
+Command = namedtuple("Command", "action")
 
 
 def twin_of(real, begin, move, sense):
@@ -28,6 +31,7 @@ def twin_of(real, begin, move, sense):
 
     return replace(
         real,
+        command=Command,
         reset=lambda random, c: begin(random),
         observe=lambda state, robot, c: sense(state) + (state[-2], state[-1]),  # noqa: RUF005
         step=step,

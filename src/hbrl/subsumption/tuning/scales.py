@@ -25,7 +25,8 @@ class Scales:
 
     def places(self, values: Floats) -> Floats:
         """Return (g(value) - g(low))/(g(high) - g(low)), where g is the logarithm or nothing."""
-        return (self._stretched(values) - self._origin) / self._span
+        within = np.clip(values, self._low, self._high)
+        return (self._stretched(within) - self._origin) / self._span
 
     def values(self, places: Floats) -> Floats:
         """Return the values at some places, rounded to three figures or to whole numbers.
