@@ -64,17 +64,18 @@ def test_a_path_in_a_file_starts_beside_that_file():
 def test_a_run_does_not_go_on_with_an_edited_copy():
     succeeds("train", rover(UNCOMPILED, SHORT), *FEW, "--out", "run")
     (copy,) = Path("run").glob("*.py")
-    copy.write_text(copy.read_text().replace("0.3 *", "0.4 *"))
+    copy.write_text(copy.read_text().replace("0.1 *", "0.2 *"))
     assert "has changed since the run began" in refusal("resume", "run")
 
 
 def test_a_policy_goes_on_in_the_edited_task_with_its_new_defaults():
     succeeds("train", rover(UNCOMPILED, SHORT), *FEW, "--set", "dt=0.2", "--out", "old")
-    edits = ("= 1.0\n    near: float = 1.5", "= 2.0"), ("c.near", "1.5")
+    edits = ("(1.0, 0.2, 2.0)", "(2.0, 0.2, 2.0)"), ("near: float", "# near"), ("c.near", "1.5")
     succeeds("train", rover(UNCOMPILED, SHORT, *edits), *FEW, "--set", "policy=old", "--out", "new")
     policy = read_mapping(Path("new/policy.yaml"))
     assert policy["task"] == identify("rover.py")
-    assert policy["constants"] == {"robots": 1, "ticks": 10, "dt": 0.2, "cruise": 2.0}
+    numbers = {"cruise": 2.0, "gain": 0.3, "lead": 0.5}
+    assert policy["constants"] == {"robots": 1, "ticks": 10, "dt": 0.2, **numbers}
     shutil.rmtree("old")
     succeeds("resume", "new")
     assert "is for the task" in refusal("train", rover(path="other.py"), "--set", "policy=new")

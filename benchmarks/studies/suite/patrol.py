@@ -95,7 +95,7 @@ def observe(s, robot, c):
     goal = checkpoint(s[NEXT])
     body = s[X], s[Y], length(s[VX], s[VY]), s[BATTERY]
     aims = goal[0] - s[X], goal[1] - s[Y], s[ALARM], s[ALARM_X] - s[X], s[ALARM_Y] - s[Y]
-    return body + aims + person + (s[EARNED],)  # noqa: RUF005
+    return body + aims + person + (s[EARNED],)
 
 
 def toward(east, north, speed):
@@ -129,7 +129,7 @@ def flee(o, c):
 
 def leave_wall(o, c):
     """When a wall is within wall_at, go toward the middle at careful."""
-    gap = min(min(o.x, o.y), SIDE - max(o.x, o.y))
+    gap = min(o.x, o.y, SIDE - max(o.x, o.y))
     return toward(5.0 - o.x, 5.0 - o.y, c.careful) if gap < c.wall_at else None
 
 

@@ -12,7 +12,7 @@ from hbrl.subsumption.tuning.scales import Scales
 
 
 class Designs:
-    """A design is one row: each tunable's offset from its place at the start, and then the ranks."""
+    """A design is one row: each tunable's offset from its place at the start, then the ranks."""
 
     def __init__(self, space: SearchSpace) -> None:
         self.orders, self._scales = Orders(space), Scales(space.task.tunables)

@@ -12,6 +12,7 @@ K: dict = {}
 
 
 def knob(name, default):
+    """Return a setting under study."""
     return K.get(name, default)
 
 

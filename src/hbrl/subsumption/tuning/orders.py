@@ -106,7 +106,7 @@ class Orders:
         it was, and above all that it outranked.
         """
         acts, acted = self.acting(np.vstack([ranks, self.start]))
-        listed = [each for each in ranks.argsort()[: int(ranks[-1])].tolist()]
+        listed = ranks.argsort()[: int(ranks[-1])].tolist()
         layers = [each for each in listed if acts[each] or each in self._pinned]
         untested = [each for each in self.untested() if each not in self._pinned]
         if self._floor(ranks[None]) < ranks[-1]:
