@@ -10,6 +10,7 @@ from hbrl.core.errors import InputError
 from hbrl.runs.families import FAMILIES
 from hbrl.runs.resolving import Given, Source, resolve
 from hbrl.runs.settings import Settings
+from hbrl.tasks.files import is_file
 
 
 def is_built_in(task: object) -> bool:
@@ -30,4 +31,7 @@ def resolve_recorded(values: Mapping[str, Any], where: str, task: str | None = N
     if policy is not None and not isinstance(policy, dict):
         raise InputError(f"{where}policy: should be a whole policy, not {policy!r:.60}")
     changed = {**values, "task": task, "policy": policy and policy | {"task": task}}
+    if is_file(changed.get("learner")):
+        # What a learner chose is in the bag, so the usual one can stand in for a user's file.
+        changed = {key: changed[key] for key in changed if key not in ("learner", "options")}
     return resolve(Given(str(key), each, where, Source.STORED) for key, each in changed.items())
