@@ -8,6 +8,7 @@ import hbrl
 from commands import refusal
 from hbrl.core.errors import InputError
 from hbrl.core.share import share_folder
+from hbrl.reports.trust import resolve_recorded
 from hbrl.ros.preparing import settings_from
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.resolving import Given, from_assignment, from_experiment, read_settings
@@ -73,8 +74,8 @@ def test_a_file_with_only_a_task_is_the_task_by_itself():
 
 def test_a_files_options_stay_if_another_method_has_them():
     mine = file_of("{task: lifting, learn: structure, learner: halving, options: {cut: 0.5}}")
-    both = trained(mine, "learn=both")
-    assert (both.learner, both.options["cut"]) == ("halving", 0.5)
+    assert trained(mine, "learn=both", "learner=halving").options["cut"] == 0.5
+    assert trained("rings-behaviors", "learn=both").behaviors["alpha"] == 0.2
     assert "cut" not in trained(mine, "learner=race").options
     assert trained(mine, "learn=none").learn == "none"
     with pytest.raises(InputError, match=r"mine.yaml: options.cutt: .*cut"):
@@ -111,3 +112,45 @@ def test_a_key_that_another_makes_idle_is_refused_unless_hbrl_wrote_it(monkeypat
 def test_a_label_does_not_make_a_value_a_files():
     with pytest.raises(InputError, match="record: is for `hbrl up`"):
         for_twin([Given("task", "lifting"), Given("record", False, "my script: ")])
+
+
+def test_a_learner_that_a_bag_names_is_never_run():
+    Path("theirs.py").write_text("open('ran', 'w').close()")
+    recorded = trained("structure").model_dump() | {"learner": "theirs.py", "options": {"a": 1}}
+    assert resolve_recorded(recorded, "").learner == trained("structure").learner
+    assert not Path("ran").exists()
+
+
+def lifter(*edits):
+    text = (Path(__file__).parents[1] / "stored/format-1/tasks/lifter.py").read_text()
+    own = "def step(s, commands, random, c):\n    twin.step(s, commands, random, c)\n\n\nTASK = "
+    for old, new in (("TASK = ", own), *edits):
+        text = text.replace(old, new)
+    Path("lifter.py").write_text(text)
+    return "lifter.py"
+
+
+@pytest.mark.parametrize("key", ["delay", "height_noise", "tilt_noise"])
+def test_delay_and_noise_are_refused_with_a_step_that_never_reads_them(key):
+    own = ("step=twin.step", "step=step")
+    refused = f"constants.{key}: has no effect, since the task's own `step` never reads it"
+    assert trained(lifter(), f"{key}=0.01").constants[key] == 0.01
+    assert refused in refusal("train", lifter(own), "--set", f"{key}=0.01")
+    assert refused in refusal("train", lifter(own, ("Constants()", f"Constants({key}=0.01)")))
+    robots = file_of(f"{{task: lifting, {key}: 0.01}}")
+    assert f"mine.yaml: {refused}" in refusal("train", robots, "--set", f"task={lifter(own)}")
+    reading = ("random, c)\n\n\nTASK", f"random, c)\n    s[0].height += c.{key}\n\n\nTASK")
+    assert trained(lifter(own, reading), f"{key}=0.01")
+    stored = trained(lifter(own))
+    stored = stored.changed({"constants": stored.constants | {key: 0.01}})
+    assert read_settings(RunFolder.create(stored).settings) == stored
+
+
+def test_coast_is_applied_with_an_own_step_and_refused_with_an_own_idle():
+    task = hbrl.load_task(lifter(("step=twin.step", "step=step")))
+    assert task.configured({"coast": False}).idle is None
+    assert trained("lifter.py", "coast=false")
+    own = lifter(("idle=twin.keep_speed", "idle=lambda o, c: 0.5"))
+    assert "coast: has no effect, since the task's own `idle`" in refusal(
+        "train", own, "--set", "coast=false"
+    )
