@@ -17,10 +17,12 @@ import rclpy
 from rclpy.qos import QoSProfile
 from std_srvs.srv import Trigger
 
+from hbrl.ros.bus import waiting
 from hbrl.ros.clocks import Clock
+from hbrl.ros.context import own_context
 from hbrl.ros.isolation import isolated
 from hbrl.ros.preparing import prepare
-from hbrl.ros.spinning import NodeGroup, own_context
+from hbrl.ros.spinning import NodeGroup
 
 STEP = 0.01
 
@@ -40,9 +42,11 @@ class HandClock(Clock):
 
 
 class Bench(ExitStack):
-    """The `nodes` of `hbrl up NAME ARGUMENTS`, and `node`, a plain rclpy node for the test's use."""
+    """The `nodes` of `hbrl up NAME ARGUMENTS`, and `node`, a plain rclpy node for the test."""
 
     domain = None
+    turns = 3
+    """How many turns each node gets at each step of `run` but the last."""
 
     def __init__(self, name, *arguments, nodes, ros_arguments=()):
         super().__init__()
@@ -72,6 +76,7 @@ class Bench(ExitStack):
             NodeGroup(self.graph, self.context, self.clock)
         )
         group.add(name)
+        group.connect()
         group.start()
 
     def kill(self, name):
@@ -87,25 +92,25 @@ class Bench(ExitStack):
         self.node.create_subscription(kind, topic, messages.append, qos or QoSProfile(depth=1000))
         return messages
 
-    def settle(self):
+    def settle(self, turns=3):
         """Give the nodes turns with no time passing: enough for a reading to become a command."""
-        for _ in range(3):
+        for _ in range(turns):
             for name, group in self.groups.items():
                 if name not in self.frozen:
                     group.bus.turn(wait=False)
                     group.tend()
             for each in self.node.subscriptions:
-                while taken := each.handle.take_message(each.msg_type, each.raw):
-                    each.callback(taken[0])
+                for message, _ in waiting(each):
+                    each.callback(message)
 
     def run(self, seconds, step=STEP):
         """Let time pass, a step at a time."""
         self.settle()
-        for _ in range(round(seconds / step)):
+        for left in reversed(range(round(seconds / step))):
             self.clock.advance(step)
             for driver in self.drivers:
                 driver()
-            self.settle()
+            self.settle(self.turns if left else 3)
 
     def call(self, service):
         """Return the response of one of the supervisor's services. Time passes meanwhile."""

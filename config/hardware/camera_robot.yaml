@@ -39,7 +39,7 @@ hardware:
   jog_speed: 0.1
   jog_turn: 0.5
 
-  # It trips when the camera or the odometry is silent this long: allow a few frames.
-  sensor_timeout: 0.25
+  # It trips when the camera or the odometry is silent this long: allow five frames.
+  sensor_timeout: 0.35
   timeout: 0.25  # the same for the arbiter
-  emergency_stop: emergency_stop
+  emergency_stop: emergency_stop  # a std_msgs/Bool, best repeated; null if there is none

@@ -9,16 +9,16 @@ task: lifting
 
 # The twin and the robots share these.
 constants:
-  # A policy that was trained with other values of these four is refused.
+  # A policy that was trained with other values of these five is refused.
   dt: 0.02 # the tick; the drivers should publish at least this often
   max_speed: 0.25
   max_acceleration: 1.0
   travel: [0.1, 1.3] # keep it inside the limit switches
+  coast: false # with no active behavior a real lift stops, so the twin must too
 
   delay: 0.04 # from a command to the reading that shows it
   height_noise: 0.0005 # standard deviations
   tilt_noise: 0.05
-  coast: false # with no active behavior a real lift stops, so the twin must too
 
   side: 1.0 # between two supports
   start: [0.4, 0.55] # each episode begins at heights drawn from here
@@ -58,7 +58,7 @@ hardware:
   max_lag: 0.1 # a lift that is this far from what it was commanded trips
   timeout: 0.25 # the longest silence of the arbiter or another robot
   sensor_timeout: 0.25
-  emergency_stop: emergency_stop # a std_msgs/Bool
+  emergency_stop: emergency_stop # a std_msgs/Bool, best repeated; null if there is none
 
   jog_speed: 0.05
   return_to_start: true # false runs each episode from where the lifts stand

@@ -4,8 +4,10 @@ import argparse
 import os
 import signal
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
+from hbrl.core.cleanup import cleaned_up
 from hbrl.core.errors import HbrlError, InputError, unknown
 from hbrl.core.threads import keep_blas_to_one_thread
 from hbrl.runs.interruption import Interruption
@@ -19,14 +21,20 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the run's folder, which holds its settings")
     parser.add_argument("node", help="the node's name")
     parser.add_argument("--parent", type=int, help="stop when this is no longer the parent process")
+    parser.add_argument(
+        "--halt", action="store_true", help="only send zero to the controller of a killed node"
+    )
     given, ros_arguments = parser.parse_known_args()
     write_utf8()
     keep_blas_to_one_thread()
 
     # The slow imports come after this, so that an early Ctrl-C is as quiet as a late one.
-    with Interruption() as interruption:
+    with Interruption() as interruption, ExitStack() as stack:
+        from hbrl.ros.context import own_context
         from hbrl.ros.graph import graph_for
         from hbrl.ros.spinning import spin
+        from hbrl.ros.transport import udp_only
+        from hbrl.ros.watchdog import halt
         from hbrl.runs.folder import RunFolder
         from hbrl.runs.progress import compile_notice
         from hbrl.runs.resolving import read_settings
@@ -44,7 +52,11 @@ def main() -> None:
                 # Ctrl-Z or Ctrl-\ would leave each controller with its last speed.
                 for number in (signal.SIGTSTP, signal.SIGQUIT):
                     signal.signal(number, lambda *_: signal.raise_signal(signal.SIGTERM))
-            with blaming(), compile_notice():
+                stack.enter_context(udp_only())
+            if given.halt:
+                with own_context(ros_arguments) as context:
+                    sys.exit(0 if halt(graph, given.node, context) else 1)
+            with cleaned_up(), blaming(), compile_notice():
                 spin(graph, [given.node], stop, ros_arguments)
         except HbrlError as error:
             print(f"hbrl: {error}", file=sys.stderr)

@@ -6,12 +6,14 @@ a process the message itself is handed over, and goes out by DDS only if someone
 
 import copy
 import math
+import sys
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rclpy.context import Context
+from rclpy.exceptions import NameValidationException
 from rclpy.experimental.events_executor import EventsExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -34,6 +36,16 @@ LOSSLESS = QoSProfile(
 )
 TURN = 0.02
 """The longest, in seconds, that the process goes without looking at DDS, timers and signals."""
+MALFORMED = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    NameValidationException,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
+"""What code raises when a message does not hold what it should."""
 
 
 class _Listener(NamedTuple):
@@ -64,12 +76,20 @@ class Bus:
         qos: Gives what a topic's publishers offer, and what its subscribers ask for.
         context: The rclpy context of its nodes.
         clock: The clock of its nodes.
+        lock_step: Whether the run waits for each of its own messages, so that none may be dropped.
     """
 
     def __init__(
-        self, qos: Callable[[Topic], tuple[QoSProfile, QoSProfile]], context: Context, clock: Clock
+        self,
+        qos: Callable[[Topic], tuple[QoSProfile, QoSProfile]],
+        context: Context,
+        clock: Clock,
+        *,
+        lock_step: bool,
     ) -> None:
-        self.context, self.clock = context, clock
+        self.context, self.clock, self._lock_step = context, clock, lock_step
+        self._reported: set[str] = set()
+        """The topics on which a message has been dropped."""
         self.alarm = math.inf
         """The time on that clock at which a node wants the turn to end, if that is sooner."""
         self._qos = qos
@@ -136,8 +156,11 @@ class Bus:
         prompt, patient, end = self._prompt, self._patient, time.monotonic() + TURN
         # Without a timeout, this executor spins and fires nothing.
         self._executor.spin_once(timeout_sec=1e-6)
+        # rmw_fastrtps reports a message that came while the executor was taking up a subscription
+        # only with the next one, and in lock-step none would come.
         while self._new:
-            _take_unannounced(self._new.pop())
+            for message, _ in waiting(subscription := self._new.pop()):
+                subscription.callback(message)
         while (left := end - time.monotonic()) > 0:
             if prompt.queue or patient.queue:
                 (prompt if prompt.queue else patient).deliver()
@@ -155,6 +178,19 @@ class Bus:
     def close(self) -> None:
         """Stop the executor."""
         self._executor.shutdown()
+
+    def _drop(self, node: Node, topic: Topic, error: Exception) -> None:
+        """Name a topic once on which a message could not be used. Anyone may have published it.
+
+        In lock-step, a failure on a topic that no stranger publishes is the run's own, and ends it.
+        """
+        name = node.resolve_topic_name(topic.name)
+        if self._lock_step and node.count_publishers(name) < 2:
+            raise error
+        if name not in self._reported:
+            self._reported.add(name)
+            words = f"passes over malformed messages on {name}: {error!r:.200}"
+            print(f"{node.get_name()}: {words}", file=sys.stderr)
 
     def _fire_one(self) -> bool:
         """Run one callback that is ready, and say whether there was one."""
@@ -177,20 +213,20 @@ class Bus:
 
         def deliver(message: Any) -> None:
             for callback in callbacks:
-                callback(message)
+                try:
+                    callback(message)
+                except MALFORMED as error:
+                    self._drop(node, topic, error)
 
         qos = copy.copy(self._qos(topic)[1])
         qos.depth = max(qos.depth, HISTORY * raw)
         return node.create_subscription(topic.kind, topic.name, deliver, qos, raw=raw)
 
 
-def _take_unannounced(subscription: Any) -> None:
-    """Deliver what came while the executor was taking up a subscription.
-
-    rmw_fastrtps reports such a message only with the next, and in lock-step none would come.
-    """
+def waiting(subscription: Any) -> Iterator[tuple[Any, Mapping[str, Any]]]:
+    """Take the messages that wait in a subscription, each with what DDS says of its origin."""
     while taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
-        subscription.callback(taken[0])
+        yield taken
 
 
 def _deserializing(topic: Topic, callback: Callback) -> Callback:

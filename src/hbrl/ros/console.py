@@ -13,11 +13,11 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
-from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 from hbrl.core.errors import HbrlError, InputError
-from hbrl.ros.isolation import without_shared_memory
+from hbrl.ros.context import own_context
+from hbrl.ros.isolation import connected
 from hbrl.runs.topics import DIAGNOSTICS, NODE_MARK, OWN
 
 PATIENCE = 15.0
@@ -126,12 +126,9 @@ class Console:
 @contextmanager
 def console(namespace: str, domain: int | None) -> Iterator[Console]:
     """Join a domain, or else the shell's."""
-    # Opening our shared-memory port can hold a node up for a third of a second, and trip it.
-    os.environ.update(without_shared_memory(dict(os.environ)))
-    context = rclpy.Context()
-    options = SignalHandlerOptions.NO
-    rclpy.init(args=[], context=context, domain_id=domain, signal_handler_options=options)
-    try:
+    # A discovery server shows the supervisor only to the kind of client that hardware nodes are.
+    environment = connected(os.environ, domain, None)
+    domain = int(environment.pop("ROS_DOMAIN_ID"))
+    os.environ.update(environment)
+    with own_context(domain=domain) as context:
         yield Console(context, namespace)
-    finally:
-        context.shutdown()

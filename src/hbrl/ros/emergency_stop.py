@@ -1,12 +1,15 @@
 """The emergency-stop topic, heard whatever its publisher's QoS."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import Bool
 
+from hbrl.core.heartbeat import Heartbeat
+from hbrl.ros.bus import waiting
 from hbrl.ros.node import Node
+from hbrl.ros.topic import Topic
 
 EVERY_QOS = (
     QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT),
@@ -14,30 +17,76 @@ EVERY_QOS = (
     QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL),
 )
 """The first matches any publisher, the next loses nothing, and the last gets a latched press."""
+ANYONE = b""
+"""Stands for every publisher where rclpy does not say which one sent a message, as in Jazzy."""
 
 
 class EmergencyStop:
-    """Calls back with True when pressed, and False when released or its publishers are gone."""
+    """Follows the stop's publishers, of which there may be several.
+
+    `true` from any of them presses it. `false` releases it, but the `false` that a publisher keeps
+    repeating takes back only that publisher's own press.
+
+    Args:
+        node: The node that listens.
+        topic: The topic's name.
+        on_change: Is called with True when the stop is pressed, and with False when it is released.
+    """
 
     def __init__(self, node: Node, topic: str, on_change: Callable[[bool], None]) -> None:
-        self._on_change, self._pressed, self._publishers = on_change, False, 0
-        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
-        self._subscriptions = [
-            node.create_subscription(Bool, topic, self._on_message, qos, event_callbacks=quiet)
-            for qos in EVERY_QOS
-        ]
+        self._node, self._topic, self._on_change = node, topic, on_change
+        self._pressed_by: set[bytes] = set()
+        self._heartbeats: dict[bytes, Heartbeat] = {}
+        self.publishers = 0
+        """How many there were at the last call of `lost_publisher`."""
+        # The executor does not tell a callback who sent a message, so these are read by hand, and
+        # one more subscription says when.
+        self._subscriptions = [node.poll(Topic(topic, Bool), qos) for qos in EVERY_QOS]
+        node.create_subscription(Bool, topic, lambda _message: self._read(), EVERY_QOS[0])
+
+    def is_silent(self) -> bool:
+        """Say whether a publisher that was repeating its state has stopped.
+
+        Call it at every turn: it also reads a press that was latched before this node started.
+        """
+        self._read()
+        now = self._node.clock.now()
+        return any(each.is_silent(now) for each in self._heartbeats.values())
 
     def lost_publisher(self) -> bool:
-        """Say whether a publisher has gone since the last call.
+        """Say whether a publisher has gone since the last call, and forget it.
 
         A press that nobody can then take back, such as `ros2 topic pub --once`, counts as over.
         """
-        before, self._publishers = self._publishers, self._subscriptions[0].get_publisher_count()
-        if self._pressed and not self._publishers:
-            self._on_message(Bool(data=False))
-        return self._publishers < before
+        before, self.publishers = self.publishers, self._subscriptions[0].get_publisher_count()
+        lost = self.publishers < before
+        if self.is_silent() or lost or self._pressed_by:
+            endpoints = self._node.get_publishers_info_by_topic(self._topic)
+            living = {bytes(each.endpoint_gid) for each in endpoints}
+            living |= {ANYONE} if endpoints else set()
+            self._heartbeats = {x: each for x, each in self._heartbeats.items() if x in living}
+            if lost:
+                self._heartbeats.pop(ANYONE, None)
+            self._set_pressed_by(self._pressed_by & living)
+        return lost
 
-    def _on_message(self, message: Bool) -> None:
-        if message.data != self._pressed:
-            self._pressed = message.data
-            self._on_change(message.data)
+    def _read(self) -> None:
+        for qos, subscription in zip(EVERY_QOS, self._subscriptions, strict=True):
+            for message, info in waiting(subscription):
+                self._on_message(qos, message, info)
+
+    def _on_message(self, qos: QoSProfile, message: Bool, info: Mapping[str, Any]) -> None:
+        publisher = bytes((info.get("publisher_gid") or {}).get("data", ANYONE))
+        new = Heartbeat(self._node.graph.hardware.safety_timeout)
+        heartbeat = self._heartbeats.setdefault(publisher, new)
+        if qos is EVERY_QOS[0]:  # the others get the same messages again
+            heartbeat.hear(message.data, self._node.clock.now())
+        if message.data:
+            self._set_pressed_by(self._pressed_by | {publisher})
+        else:
+            self._set_pressed_by(self._pressed_by - {publisher} if heartbeat.is_beating else set())
+
+    def _set_pressed_by(self, publishers: set[bytes]) -> None:
+        before, self._pressed_by = self._pressed_by, publishers
+        if bool(before) != bool(publishers):
+            self._on_change(bool(publishers))

@@ -34,6 +34,7 @@ class Health:
         self._node, self._graph = node, node.graph
         self.statuses: dict[str, dict[str, Any]] = {}
         self._heard: dict[str, float] = {}
+        self._verdicts: dict[str, tuple[bytes, str]] = {}
         self._news: dict[str, tuple[str, float]] = {}
         self._logged: dict[str, str] = {}
         self._published = -math.inf
@@ -73,31 +74,35 @@ class Health:
         self._send(message)
 
     def _on_status(self, name: str, message: String) -> None:
-        self.statuses[name], self._heard[name] = unpack_record(message), self._node.clock.now()
+        """Read all of a status at once, so that one that is malformed is not kept."""
+        status = unpack_record(message)
+        verdict = _verdict(status)
+        if name == "arbiter":
+            for robot in self._graph.robots:
+                list(self._decision(robot, status))
+        self.statuses[name], self._verdicts[name] = status, verdict
+        self._heard[name] = self._node.clock.now()
 
     def _judge(self, name: str, now: float) -> tuple[bytes, str]:
         if name not in self._heard:
             return WARN, "not heard from yet"
         if now - self._heard[name] > SILENCE:
             return ERROR, "silent"
-        status = self.statuses[name]
-        if status.get("state") == State.TRIPPED:
-            return ERROR, f"tripped: {status['cause']}"
-        words = status.get("state") or status.get("activity") or "running"
-        if problems := status.get("problems"):
-            return WARN, f"{words}: {'; '.join(problems)}"
-        return OK, words
+        return self._verdicts[name]
 
     def _values(self, name: str) -> Iterator[tuple[str, Any]]:
-        status, online = self.statuses.get(name, {}), self._graph.online
         if name in self._graph.robots and (arbiter := self.statuses.get("arbiter")):
-            controller, observation, command = (
-                arbiter[key][self._graph.robots.index(name)] for key in BY_ROBOT
-            )
-            yield "controller", controller
-            yield from zip((f"command.{x}" for x in online.command_fields), command, strict=True)
-            yield from zip(online.observation_fields, observation, strict=True)
+            yield from self._decision(name, arbiter)
+        status = self.statuses.get(name, {})
         yield from (item for item in status.items() if item[0] not in INNER + BY_ROBOT)
+
+    def _decision(self, robot: str, arbiter: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+        """Give what the arbiter's status says of one robot."""
+        online, index = self._graph.online, self._graph.robots.index(robot)
+        controller, observation, command = (arbiter[key][index] for key in BY_ROBOT)
+        yield "controller", controller
+        yield from zip((f"command.{x}" for x in online.command_fields), command, strict=True)
+        yield from zip(online.observation_fields, observation, strict=True)
 
     def _log(self, name: str, level: bytes, words: str, now: float) -> None:
         """Print a node's news: an error at once, and a warning once it has lasted."""
@@ -108,6 +113,16 @@ class Health:
         if ripe and self._logged.get(name, "running") != gist:
             self._logged[name] = gist
             print(f"{name}: {words}", file=sys.stderr)
+
+
+def _verdict(status: dict[str, Any]) -> tuple[bytes, str]:
+    """Return the level and the message of a node that is not silent."""
+    if status.get("state") == State.TRIPPED:
+        return ERROR, f"tripped: {status['cause']}"
+    words = str(status.get("state") or status.get("activity") or "running")
+    if problems := status.get("problems"):
+        return WARN, f"{words}: {'; '.join(problems)}"
+    return OK, words
 
 
 def _text(value: Any) -> str:

@@ -53,6 +53,9 @@ def connected(
     a link that is down.
     """
     chosen = {"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4?non_blocking=true", **environment}
+    if environment.get("ROS_DISCOVERY_SERVER"):
+        # A server tells a plain client of no other publisher of a topic that it only publishes.
+        chosen["ROS_SUPER_CLIENT"] = "true"
     if domain is None:
         domain = int(environment.get("ROS_DOMAIN_ID") or 0)
     if discovery is None:

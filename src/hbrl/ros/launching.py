@@ -26,6 +26,7 @@ from launch.actions import (
 from launch.events.process import ShutdownProcess
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
+from launch.logging import get_logger
 from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
 from launch_ros.actions import Node
 
@@ -150,7 +151,15 @@ class _Run:
             for node in plan.nodes
         }
 
+    def _halt(self, node: str, event: Any) -> None:
+        if news := self._plan.halt(node, event.returncode, event.cmd, event.env):
+            get_logger("hbrl").warning(news)
+
     def _on_exit(self, node: str, event: Any, context: LaunchContext) -> list[Any]:
+        # This takes seconds, so it has a thread, which the launch waits for.
+        context.add_completion_future(
+            context.asyncio_loop.run_in_executor(None, self._halt, node, event)
+        )
         if self._over or context.is_shutdown:
             return []
         self._ended.append(node)

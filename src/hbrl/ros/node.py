@@ -1,9 +1,13 @@
 """What every node of a run has."""
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import rclpy.node
+from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.qos import QoSProfile
+from rclpy.subscription import Subscription
 
 from hbrl.ros.bus import Bus, Callback
 from hbrl.ros.topic import Topic, pack_record
@@ -26,6 +30,7 @@ class Node(rclpy.node.Node):
     """Seconds between two messages of its status."""
 
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
+        self._polled: list[Subscription] = []
         super().__init__(graph.node_name(name), namespace=graph.namespace, context=bus.context)
         self.clock = bus.clock
         """Where it takes all its times from."""
@@ -40,6 +45,20 @@ class Node(rclpy.node.Node):
     def listen(self, topic: Topic, callback: Callback, *, serialized: bool = False) -> None:
         """Subscribe to a topic's messages, or to their bytes."""
         self._bus.listen(self, topic, callback, serialized=serialized, patient=self.patient)
+
+    def poll(self, topic: Topic, qos: QoSProfile) -> Subscription:
+        """Make a subscription that the executor leaves alone, to be read with `bus.waiting`."""
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        subscription = self.create_subscription(
+            topic.kind, topic.name, lambda _message: None, qos, event_callbacks=quiet
+        )
+        self._polled.append(subscription)
+        return subscription
+
+    @property
+    def subscriptions(self) -> Iterator[Subscription]:
+        """The subscriptions that the executor serves."""
+        return (each for each in super().subscriptions if each not in self._polled)
 
     def wake_at(self, moment: float) -> None:
         """Have `tend` called at this time on its clock, if it would otherwise be later."""

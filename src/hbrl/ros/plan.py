@@ -4,12 +4,16 @@
 """
 
 import os
-from collections.abc import Collection, Mapping
+import subprocess
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from hbrl.ros.isolation import connected, isolated
 from hbrl.runs.unused import discard_if_unused
+
+HALT_WITHIN = 60.0
+"""Seconds that a process has to start, and to send zero in place of a killed node."""
 
 
 class Plan(NamedTuple):
@@ -25,6 +29,8 @@ class Plan(NamedTuple):
     """The node that ends when the run is over."""
     expendable: list[str]
     """The nodes whose death does not end the run."""
+    commanders: list[str]
+    """The nodes that command a real controller."""
 
     def environment(self, base: Mapping[str, str]) -> dict[str, str]:
         """Claim the run's ROS domain, and return the environment for its nodes."""
@@ -60,6 +66,33 @@ class Plan(NamedTuple):
     def loss(self, node: str, status: int) -> str:
         """Word the end of a node that the run outlives."""
         return f"{_end(node, status)}; control goes on without it"
+
+    def halt(
+        self, node: str, status: int, command: Sequence[str], environment: Mapping[str, str]
+    ) -> str | None:
+        """Send zero in place of a node that was killed, since no other node may have survived.
+
+        Args:
+            node: A node that has ended.
+            status: Its exit status. Unless a signal killed it, it has sent zero itself.
+            command: What started it, with its remappings.
+            environment: What it was started in.
+
+        Returns:
+            What to tell the user, if there was anything to do.
+        """
+        if node not in self.commanders or status >= 0:
+            return None
+        place = command.index("--parent")
+        halting = [*command[:place], "--halt", *command[place:]]
+        try:
+            # In a session of its own, Ctrl-C does not reach it.
+            subprocess.run(
+                halting, env=environment, timeout=HALT_WITHIN, check=True, start_new_session=True
+            )
+        except (OSError, subprocess.SubprocessError):
+            return f"the controller of {node} cannot be reached, so THE ROBOT MAY BE MOVING"
+        return f"the controller of {node} was sent zero"
 
     def discard_if_unused(self) -> None:
         """Give the folder back if the run never began, so that its name can be used again."""

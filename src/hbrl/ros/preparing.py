@@ -55,6 +55,7 @@ def prepare(name: str, arguments: Sequence[str], scope: Scope = NO_SCOPE) -> tup
         raise InputError("gui: only backend:=gazebo has a window")
 
     from hbrl.ros.graph import graph_for
+    from hbrl.ros.watchdog import commanders
 
     graph = graph_for(settings)
     if graph.launch.backend == "gazebo" and "world" in graph.started:
@@ -73,6 +74,7 @@ def prepare(name: str, arguments: Sequence[str], scope: Scope = NO_SCOPE) -> tup
         pace.simulated,
         pace.last,
         pace.expendable(graph.learners),
+        list(commanders(graph)),
     )
 
 

@@ -2,17 +2,17 @@
 
 import gc
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 
-import rclpy
 from rclpy.context import Context
-from rclpy.signals import SignalHandlerOptions
 
 from hbrl.ros.bus import Bus
 from hbrl.ros.clocks import Clock, SimulatorClock, SystemClock
+from hbrl.ros.context import own_context
 from hbrl.ros.graph import Graph
 from hbrl.ros.node import Node
+from hbrl.ros.watchdog import Watchdog
 
 LINGER = 0.5
 """Seconds that a process stays after its last messages, for those of other processes."""
@@ -34,6 +34,7 @@ def spin(
             if stop():
                 return
             group.add(name)
+        group.connect()
         try:
             group.start()
             gc.freeze()  # or a full collection would walk all of numba between two ticks
@@ -45,24 +46,9 @@ def spin(
             group.stop()
             end = time.monotonic() + (0.0 if group.is_whole() else LINGER)
             group.bus.turn()
-            while time.monotonic() < end:
+            while time.monotonic() < end or group.watchdog.is_needed():
                 group.bus.turn()
                 group.tend()
-
-
-@contextmanager
-def own_context(ros_arguments: Sequence[str] = (), domain: int | None = None) -> Iterator[Context]:
-    """Join a domain, or else the shell's, and leave rclpy's default context to the user's code."""
-    context = Context()
-    # rclpy's own handlers would shut DDS down before the last commands are out.
-    signals = SignalHandlerOptions.NO
-    rclpy.init(
-        args=list(ros_arguments), context=context, domain_id=domain, signal_handler_options=signals
-    )
-    try:
-        yield context
-    finally:
-        context.shutdown()
 
 
 class NodeGroup(ExitStack):
@@ -79,7 +65,7 @@ class NodeGroup(ExitStack):
         if graph.settings.on_hardware and graph.hardware.use_sim_time:
             clock = SimulatorClock(clock)
         self._graph = graph
-        self.bus = Bus(graph.pace.qos, context, clock)
+        self.bus = Bus(graph.pace.qos, context, clock, lock_step=graph.pace.simulated)
         self.nodes: dict[str, Node] = {}
 
     def add(self, name: str) -> None:
@@ -92,15 +78,21 @@ class NodeGroup(ExitStack):
         """Say whether every node of the graph is here."""
         return len(self.nodes) == len(self._graph.nodes)
 
-    def start(self) -> None:
-        """Connect the nodes, and have them send their first messages."""
+    def connect(self) -> None:
+        """Subscribe to the nodes' topics, once all of the nodes have been made."""
+        self.watchdog = Watchdog(self.nodes.items())
+        self.callback(self.watchdog.close)
         self.bus.connect(self.nodes.values(), whole=self.is_whole())
         self.callback(self.bus.close)
+
+    def start(self) -> None:
+        """Have each node send its first messages."""
         for node in self.nodes.values():
             node.start()
 
     def tend(self) -> None:
         """Have each node do what is due by its clock."""
+        self.watchdog.tend()
         for node in self.nodes.values():
             node.tend()
             node.beat()
@@ -109,3 +101,4 @@ class NodeGroup(ExitStack):
         """Have each node send its last messages."""
         for node in self.nodes.values():
             node.stop()
+        self.watchdog.stop()

@@ -6,11 +6,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+from hbrl.core.cleanup import clean_up
 from hbrl.core.errors import HbrlError
 from hbrl.ros.plan import Plan
 from hbrl.ros.preparing import prepare
 from hbrl.runs.interruption import held_back
+from hbrl.tasks.environment_sizes import for_children
 
 GRACE = 30.0
 """Seconds that a node has to stop before it is killed."""
@@ -23,7 +27,8 @@ def up(name: str, arguments: Sequence[str], stop: Callable[[], bool], *, separat
         environment = plan.environment(os.environ)
         print(plan.greeting(environment), file=sys.stderr)
         if separate or not plan.simulated:
-            _supervise(plan, environment, stop)
+            clean_up()  # A task's simulator belongs to the node that runs it.
+            _supervise(plan, environment | for_children(), stop)
         else:
             from hbrl.ros.spinning import spin
 
@@ -53,7 +58,10 @@ def _supervise(plan: Plan, environment: Mapping[str, str], stop: Callable[[], bo
                     if plan.outlives(node, ended) and not stop():
                         print(f"hbrl: {plan.loss(node, status)}", file=sys.stderr)
     finally:
-        _end(list(processes.values()))
+        with ThreadPoolExecutor(len(plan.nodes)) as pool:
+            news = pool.map(partial(_end, plan, environment), processes, processes.values())
+            for words in filter(None, news):
+                print(f"hbrl: {words}", file=sys.stderr)
     if not stop():
         _judge(plan, {node: processes[node].returncode for node in ended})
 
@@ -68,13 +76,21 @@ def _judge(plan: Plan, ended: Mapping[str, int]) -> None:
         raise HbrlError(f"the run has finished, but without {', '.join(lost)}")
 
 
-def _end(processes: Sequence["subprocess.Popen[bytes]"]) -> None:
-    for process in processes:
-        process.send_signal(signal.SIGTERM)
-    deadline = time.monotonic() + GRACE
-    for process in processes:
-        try:
-            process.wait(max(0.0, deadline - time.monotonic()))
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
+def _end(
+    plan: Plan, environment: Mapping[str, str], node: str, process: "subprocess.Popen[bytes]"
+) -> str | None:
+    """Stop a node, and return what `Plan.halt` has to tell.
+
+    Args:
+        plan: The run.
+        environment: What the node was started in.
+        node: Its name.
+        process: Its process, which may have ended or be suspended.
+    """
+    process.send_signal(signal.SIGTERM)
+    process.send_signal(signal.SIGCONT)
+    try:
+        process.wait(GRACE)
+    except subprocess.TimeoutExpired:
+        process.kill()
+    return plan.halt(node, process.wait(), [sys.executable, *plan.arguments(node)], environment)

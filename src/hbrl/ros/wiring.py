@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import rclpy.node
+
 from hbrl.ros.node import Node
 from hbrl.ros.topic import Topic
 
@@ -24,17 +26,14 @@ class Wiring:
     def __init__(
         self, node: Node, readings: Sequence[Topic], cmd_vel: Topic, controller: Topic | None
     ) -> None:
-        def resolved(topic: Topic) -> Topic:
-            return topic._replace(name=node.resolve_topic_name(topic.name))
-
-        self._node, self._surveyed = node, -math.inf
-        self._readings = [resolved(topic) for topic in (*readings, node.graph.emergency_stop)]
-        self._controller = controller and resolved(controller)
-        self._exclusive = [resolved(topic).name for topic in (cmd_vel, controller) if topic]
+        self._node, self._surveyed, self._controller = node, -math.inf, controller
+        self._readings = [topic for topic in (*readings, node.graph.emergency_stop) if topic]
+        # rclpy remaps the names that it is asked for information on, and not those that it counts.
+        self._exclusive = [node.resolve_topic_name(x.name) for x in (cmd_vel, controller) if x]
 
     def faults(self, now: float) -> Iterator[tuple[str, str]]:
         """Give each thing that was looked at, with its fault or an empty text."""
-        node = self._node
+        node, resolved = self._node, self._node.resolve_topic_name
         for name in self._exclusive:
             yield name, "has a second publisher" if node.count_publishers(name) > 1 else ""
         if now - self._surveyed < SURVEY_EVERY:
@@ -42,12 +41,19 @@ class Wiring:
         self._surveyed = now
         for topic in self._readings:
             others = node.get_publishers_info_by_topic(topic.name)
-            yield f"the publisher of {topic.name}", mismatch(topic, others)
-        if topic_out := self._controller:
-            others = node.get_subscriptions_info_by_topic(topic_out.name)
-            others = [each for each in others if each.node_name != node.graph.node_name("recorder")]
-            fault = mismatch(topic_out, others) if others else "is missing"
-            yield f"the controller on {topic_out.name}", fault
+            yield f"the publisher of {resolved(topic.name)}", mismatch(topic, others)
+        if controller := self._controller:
+            others = controllers_on(node, controller.name)
+            # A tool that listens with a wrong type is no fault while the controller has the right.
+            fits = any(each.topic_type == controller.type_name for each in others)
+            fault = "" if fits else mismatch(controller, others) or "is missing"
+            yield f"the controller on {resolved(controller.name)}", fault
+
+
+def controllers_on(node: rclpy.node.Node, topic: str) -> list[Any]:
+    """Return the `TopicEndpointInfo` of a topic's subscribers, but for a run's recorder."""
+    subscribers = node.get_subscriptions_info_by_topic(topic)
+    return [each for each in subscribers if each.node_name.removeprefix("hbrl_") != "recorder"]
 
 
 def mismatch(topic: Topic, endpoints: Iterable[Any]) -> str:

@@ -16,6 +16,7 @@ from hbrl.ros.images import unpack_image
 from hbrl.ros.nodes.robot import Robot
 from hbrl.ros.odometry import unpack_place
 from hbrl.ros.topic import stamp
+from hbrl.ros.transport import warn_of_small_buffers
 from hbrl.runs.trails.rows import observation_row
 from hbrl.tasks.trails.driving import STILL, Place
 
@@ -37,7 +38,9 @@ class CameraRobot(Robot):
         self._origin: Place | None = None
         self._outside = 0.0
         self._controller_time: tuple[int, float] | None = None
-        """The last odometry's stamp in nanoseconds, and the time on the node's clock when it came."""
+        """The last odometry's stamp in nanoseconds, and when it came by the node's clock."""
+        if not self._simulated:
+            warn_of_small_buffers(self.resolve_topic_name(rig.image.name))
         self.listen(rig.image, self._on_image)
         self.listen(rig.odometry, self._on_odometry)
 

@@ -43,7 +43,7 @@ class Mux(Node):
         self.multiplexer = Multiplexer(graph.online.mux)
         self.mode: Mode | None = None
         """None until the supervisor has spoken, which it does once every node is up."""
-        self._pressed = self._stopped = False
+        self._pressed = self._stop_is_silent = self._stopped = False
         self._controller = ""
         self._backlog = Backlog(self.clock.wall.now(), self.clock.now())
         self._waiting: dict[int, Command] = {}
@@ -61,10 +61,11 @@ class Mux(Node):
             for qos in EVERY_QOS:
                 on_lock = partial(self._on_lock, each)
                 self.create_subscription(Bool, topic.name, on_lock, qos, event_callbacks=quiet)
+        self._emergency: EmergencyStop | None = None
         locks = [self.resolve_topic_name(each.name) for each in rig.locks.values()]
         if (stop := graph.emergency_stop) and self.resolve_topic_name(stop.name) not in locks:
             # Its publishers are never counted, so a press holds as a lock does once they are gone.
-            EmergencyStop(self, stop.name, self._on_emergency)
+            self._emergency = EmergencyStop(self, stop.name, self._on_emergency)
 
     def start(self) -> None:
         """Publish the settings, so that any bag of the run explains itself."""
@@ -72,6 +73,7 @@ class Mux(Node):
 
     def tend(self) -> None:
         """Do what the passing of time calls for."""
+        self._stop_is_silent = bool(self._emergency and self._emergency.is_silent())
         now = self.clock.now()
         self._settle(now)
         # The executor keeps the order of events, so this runs after every message that is waiting.
@@ -86,9 +88,8 @@ class Mux(Node):
     def status(self) -> dict[str, Any]:
         """Say who controls, in what order, how learning goes, and what looks wrong."""
         now, windows = self.clock.now(), self._windows.windows
-        halts = {"emergency stop": self._pressed, "paused": self.mode and self.mode.paused}
         return {
-            "activity": next((word for word in halts if halts[word]), self._windows.activity()),
+            "activity": self._halt() or self._windows.activity(),
             "problems": self._survey.problems(now, windows),
             "controller": self._controller,
             "order": self.multiplexer.mux.order(),
@@ -138,9 +139,18 @@ class Mux(Node):
         self._windows.windows.held = mode.part["structure"] if mode.frozen else None
         self._settle(self.clock.now())
 
+    def _halt(self) -> str:
+        """Say why no input may command, if there is a reason."""
+        halts = {
+            "emergency stop": self._pressed,
+            "the emergency stop has gone silent": self._stop_is_silent,
+            "paused": self.mode and self.mode.paused,
+        }
+        return next((words for words in halts if halts[words]), "")
+
     def _settle(self, now: float, *, zero: bool = False) -> None:
         multiplexer = self.multiplexer
-        multiplexer.halted = self._stopped or self._pressed or bool(self.mode and self.mode.paused)
+        multiplexer.halted = self._stopped or bool(self._halt())
         if multiplexer.must_stop(now) or zero:
             self._send(self._zero())
         if self.mode is not None:

@@ -115,7 +115,7 @@ class Supervisor(Node):
             return "in shadow mode nothing is commanded"
         if absent := health.starting() or [x for x in graph.robots if x not in health.statuses]:
             return f"not heard from yet: {', '.join(absent)}"
-        if odd := [x for x in graph.robots if health.statuses[x]["constants"] != graph.digest]:
+        if odd := [x for x in graph.robots if health.statuses[x].get("constants") != graph.digest]:
             return f"started with other constants than the supervisor: {', '.join(odd)}"
         return ""
 
@@ -131,7 +131,7 @@ class Supervisor(Node):
 
         end = self.clock.now() + ANSWER_WITHIN
         await _until(lambda: all(map(answered, robots)) or self.clock.now() > end)
-        replies = {x: statuses[x]["refusal"] if answered(x) else "no answer" for x in robots}
+        replies = {x: statuses[x].get("refusal") if answered(x) else "no answer" for x in robots}
         refusal = "\n".join(f"{name}: {reply}" for name, reply in replies.items() if reply)
         if refusal and order in ("enable", "jog"):
             self._disable()

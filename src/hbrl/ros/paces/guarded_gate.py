@@ -1,6 +1,8 @@
 """A real robot's gate: it feeds the robot's `Guard`, and sends only what that returns."""
 
+import math
 import statistics
+from collections import OrderedDict
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -14,14 +16,14 @@ from hbrl.ros.emergency_stop import EmergencyStop
 from hbrl.ros.health import SILENCE
 from hbrl.ros.paces.pace import Gate
 from hbrl.ros.topic import unpack_record
+from hbrl.ros.watchdog import HEARTBEAT
 from hbrl.ros.wiring import Wiring
 
 if TYPE_CHECKING:
     from hbrl.ros.nodes.robot import Robot
 
-HEARTBEAT = 0.04
-"""Seconds between a robot's reports to its team. The shortest timeout is over twice as long."""
 LATENCY_EVERY = 0.5
+NO_STOP = "has no publisher (if there is no stop, say emergency_stop: null)"
 
 
 class GuardedGate(Gate):
@@ -37,6 +39,9 @@ class GuardedGate(Gate):
         self._robot, self._rows, self._clock = robot, graph.sensor_rows, robot.clock
         self._guard = Guard(robot.axes(), timeouts, peers, hardware.timeout)
         self._stamps: dict[str, Any] = {}
+        self._reports: OrderedDict[int, float] = OrderedDict()
+        """When it published each of its recent readings, by the stamp that an answer will have."""
+        self._oldest_answer = hardware.sensor_timeout + hardware.timeout + 2 * robot.online.dt
         self._token, self._refusal = uuid4().hex, ""
         self._told, self._sent_at, self._stopped = State.DISABLED, 0.0, False
         self._latencies: list[float] = []
@@ -47,7 +52,11 @@ class GuardedGate(Gate):
         self._send_sensors = robot.sender(graph.sensors[index])
         self._send_latencies = robot.sender(graph.latency[index])
         self._wiring = Wiring(robot, graph.rig.readings(), graph.cmd_vel[index], controller)
-        self._emergency = EmergencyStop(robot, hardware.emergency_stop, self._on_emergency)
+        self._emergency: EmergencyStop | None = None
+        if stop := graph.emergency_stop:
+            self._emergency = EmergencyStop(robot, stop.name, self._on_emergency)
+            self._emergency_name = f"the emergency stop on {robot.resolve_topic_name(stop.name)}"
+        self._look_around()
         robot.heartbeat = HEARTBEAT
         robot.listen(graph.cmd_vel[index], self._on_cmd_vel)
         robot.listen(graph.jog[index], self._on_jog)
@@ -69,17 +78,18 @@ class GuardedGate(Gate):
     def report(self, observation: Floats) -> None:
         """Publish what the robot senses, led by the time that the reading came."""
         self._send_sensors(self._rows.pack(observation, [self._robot.sensed_at]))
+        reports, now = self._reports, self._clock.now()
+        reports[round(1e9 * self._robot.sensed_at)] = now
+        while now - next(iter(reports.values())) > self._oldest_answer:
+            reports.popitem(last=False)
         if positions := self._robot.positions():
-            self._guard.locate(positions, self._clock.now())
+            self._guard.locate(positions, now)
         self._guard.set_hazard(*self._robot.hazard())
 
     def tend(self) -> None:
         """Look for what no message announces, and keep the controller told."""
+        self._look_around()
         now = self._clock.now()
-        for name, fault in self._wiring.faults(now):
-            self._guard.flag(name, fault)
-        if self._emergency.lost_publisher() and self._guard.state in MOVING:
-            self._guard.trip("a publisher of the emergency stop has gone")
         if now - self._sent_at >= 0.9 * TURN or self._guard.state is not self._told:
             self._drive()
         if self._latencies and now - self._latencies_at > LATENCY_EVERY:
@@ -106,6 +116,19 @@ class GuardedGate(Gate):
         self._guard.trip("its node is shutting down")
         self._drive()
 
+    def _look_around(self) -> None:
+        """Tell the guard what is wrong with the clock, the wiring and the emergency stop."""
+        guard, stop = self._guard, self._emergency
+        guard.flag("/clock", "stands still" if self._clock.stalled() else "")
+        for name, fault in self._wiring.faults(self._clock.now()):
+            guard.flag(name, fault)
+        if stop is None:
+            return
+        if stop.lost_publisher() and guard.state in MOVING:
+            guard.trip("a publisher of the emergency stop has gone")
+        silence = "has gone silent" if stop.is_silent() else ""
+        guard.flag(self._emergency_name, silence if stop.publishers else NO_STOP)
+
     def _drive(self) -> None:
         self._sent_at = now = self._clock.now()
         self._send_command(self._robot.to_controller(self._guard.command(now)))
@@ -114,16 +137,23 @@ class GuardedGate(Gate):
             self._robot.announce()
 
     def _on_cmd_vel(self, message: Any) -> None:
-        robot = self._robot
+        """Obey a command to move only if it answers one of this node's own recent readings.
+
+        The arbiter hands back the reading's stamp. So neither a command that was long on its way
+        nor one from a played bag can move the robot, and the computers' clocks need not agree.
+        """
+        robot, now, stamp = self._robot, self._clock.now(), message.header.stamp
         command = robot.messages.unpack(message)
-        self._guard.hear("arbiter", self._clock.now())
-        self._guard.want(command)
+        age = now - self._reports.get(stamp.sec * 10**9 + stamp.nanosec, -math.inf)
+        stale = any(command) and age > self._oldest_answer
+        self._guard.hear("arbiter", now)
+        self._guard.want([0.0] * len(command) if stale else command)
+        self._guard.flag("the arbiter's command", "answers no recent reading" if stale else "")
         self._drive()
         sent, sensed = 1e-9 * self._clock.stamp(), robot.messages.time(message)
         if len(command) == len(robot.online.command_fields):
             robot.note_command(command)
-        # The arbiter hands back the time of the reading that it used, so one clock measures both.
-        if sensed and sensed != self._stamps.get("arbiter"):
+        if age < math.inf and sensed != self._stamps.get("arbiter"):
             self._stamps["arbiter"] = sensed
             self._latencies.append(sent - sensed)
 
@@ -152,7 +182,7 @@ class GuardedGate(Gate):
             case "disable":
                 guard.disable()
             case "trip" if guard.state is State.ENABLED:
-                guard.trip(order["cause"])
+                guard.trip(str(order["cause"]))
             case "reset" if addressed:
                 refusal = guard.reset()
             case "enable" if addressed:

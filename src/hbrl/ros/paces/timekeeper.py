@@ -11,10 +11,11 @@ from std_msgs.msg import Float64MultiArray, String
 from hbrl.core.arrays import Floats
 from hbrl.core.guard import State
 from hbrl.core.metronome import Metronome
+from hbrl.ros.bus import MALFORMED
 from hbrl.ros.offers import Offers
-from hbrl.ros.paces.guarded_gate import HEARTBEAT
 from hbrl.ros.paces.pace import Conductor
 from hbrl.ros.topic import pack_record, stamp, unpack_record
+from hbrl.ros.watchdog import HEARTBEAT
 
 if TYPE_CHECKING:
     from hbrl.ros.nodes.arbiter import Arbiter
@@ -41,6 +42,8 @@ class Timekeeper(Conductor):
         self._fresh: set[int] = set()
         self._heard = [-math.inf] * online.robots
         self._sensed = [0.0] * online.robots
+        self._stamps = [stamp(0)] * online.robots
+        """The stamps of the readings that the last commands answer."""
         self._enabled = [graph.launch.shadow] * online.robots
         self._still = np.zeros((online.robots, len(online.command_fields)))
         self._done, self._last_done, self._ended_at = 0, -1, self._clock.now()
@@ -71,10 +74,13 @@ class Timekeeper(Conductor):
             self._take_tick(now)
         elif now - self._commanded_at > HEARTBEAT:
             self._commanded_at = now
-            self._arbiter.command(self._arbiter.commands, [stamp(0)] * self._online.robots)
+            self._arbiter.command(self._arbiter.commands, self._stamps)
 
     def _on_sensors(self, robot: int, message: Float64MultiArray) -> None:
-        self._sensed[robot], self._arbiter.observations[robot] = message.data[0], message.data[1:]
+        sensed, *observation = message.data
+        if len(observation) != len(self._online.observation_fields) or not 0 <= sensed < 2**31:
+            raise ValueError("it is not a time and an observation")
+        self._sensed[robot], self._arbiter.observations[robot] = sensed, observation
         self._heard[robot] = now = self._clock.now()
         self._fresh.add(robot)
         if len(self._fresh) == self._online.robots:
@@ -96,7 +102,12 @@ class Timekeeper(Conductor):
             self._activity = hold
         else:
             self._script = self._script or self._episode()
-            self._activity = next(self._script)
+            try:
+                self._activity = next(self._script)
+            except MALFORMED as error:  # as from an offer that was made for another task
+                self._trip(f"the policy has failed: {error!r:.200}")
+                self._drop_episode()
+                self._arbiter.command(self._still, self._stamps)
         self._metronome.beat(now)
         self._commanded_at = now
         self._arbiter.wake_at(min(now + RIGHT_OF_WAY, self._metronome.deadline))
@@ -110,13 +121,15 @@ class Timekeeper(Conductor):
         if now - min(self._heard) > self._graph.hardware.sensor_timeout + HEARTBEAT:
             name = self._graph.robots[self._heard.index(min(self._heard))]
             if self._script:
-                cause = f"the arbiter does not hear {name}"
-                self._send_order(pack_record({"order": "trip", "cause": cause}))
-                self._enabled = [self._graph.launch.shadow] * self._online.robots
+                self._trip(f"the arbiter does not hear {name}")
             return f"waiting for the sensors of {name}"
         if not all(self._enabled) or not self._arbiter.supervised:
             return "waiting to be enabled"
         return "paused" if self._arbiter.mode.paused else ""
+
+    def _trip(self, cause: str) -> None:
+        self._send_order(pack_record({"order": "trip", "cause": cause}))
+        self._enabled, self._activity = [self._graph.launch.shadow] * self._online.robots, cause
 
     def _drop_episode(self) -> None:
         if self._script:

@@ -39,7 +39,7 @@ class LiftRig(Rig):
 
     axes = ("linear.z",)
     backends = ("gazebo", "twin", "hardware")
-    binding = (*Rig.binding, "max_speed", "max_acceleration", "travel")
+    binding = (*Rig.binding, "max_speed", "max_acceleration", "travel", "coast")
 
     def __init__(self, settings: Settings, online: Online) -> None:
         self.task = load_task(settings.task).configured(settings.constants)

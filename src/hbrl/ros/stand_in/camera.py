@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
+from rclpy.context import Context
 from sensor_msgs.msg import Image
 
 from hbrl.core.arrays import Floats
@@ -30,8 +31,8 @@ class StandInCameraRobot(StandIn):
     Its camera is the simulated one, which the corners in config/hardware/camera_robot.yaml fit.
     """
 
-    def __init__(self, settings: LivingSettings, flaws: Flaws) -> None:
-        super().__init__(settings, flaws)
+    def __init__(self, settings: LivingSettings, flaws: Flaws, context: Context) -> None:
+        super().__init__(settings, flaws, context)
         self._rig = rig = CameraRig(settings, Living(settings).online())
         self._flaws, self._random = flaws, np.random.default_rng(settings.seed)
         self._world = TrailsWorld(rig.life.floor, dt=1 / (flaws.rate or RATE), gui=rig.launch.gui)

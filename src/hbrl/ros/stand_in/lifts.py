@@ -4,6 +4,7 @@ import math
 import random
 from functools import partial
 
+from rclpy.context import Context
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray, Header
 
@@ -20,8 +21,8 @@ class StandInLifts(StandIn):
     It also plays the faults `nan TOPIC`, `stall JOINT` and `run JOINT`, which drives one upwards.
     """
 
-    def __init__(self, settings: Settings, flaws: Flaws) -> None:
-        super().__init__(settings, flaws)
+    def __init__(self, settings: Settings, flaws: Flaws, context: Context) -> None:
+        super().__init__(settings, flaws, context)
         self._rig = rig = LiftRig(settings, start_training(settings).online())
         self._c, self._random, self._split = (
             rig.constants,

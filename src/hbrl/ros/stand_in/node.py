@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 import rclpy.node
 from builtin_interfaces.msg import Time
+from rclpy.context import Context
 from rclpy.experimental.events_executor import EventsExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from std_msgs.msg import String
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Bool, String
 
 from hbrl.ros.bus import Callback
 from hbrl.ros.stand_in.link import Link
@@ -18,6 +20,8 @@ from hbrl.runs.settings import Launch, Settings
 
 FAULTS = Topic("stand_in/faults", String)
 """Words in pairs, such as `silent load/imu`. Each message replaces the faults before it."""
+BEAT = 0.02
+"""Seconds between two messages of the emergency stop, and of `/clock`."""
 MOST_BEHIND = 0.1
 """Seconds of physics that it makes up for after a hold-up, in which it has taken no commands."""
 
@@ -41,19 +45,32 @@ class Flaws(NamedTuple):
 class StandIn(rclpy.node.Node, ABC):
     """A simulator behind real drivers' topics. It waits for nobody, and knows nothing of hbrl.
 
-    This class plays the faults `silent TOPIC`, `stale TOPIC` and `skew SECONDS`.
+    This class plays the emergency stop, `/clock` if the settings have `use_sim_time`, and the
+    faults `silent TOPIC`, `stale TOPIC`, `press TOPIC` and `skew SECONDS`.
+
+    Args:
+        settings: Those of the run that it is for.
+        flaws: How it falls short of a perfect robot.
+        context: The rclpy context that it is made in.
     """
 
     period: float
     """Seconds between two steps."""
 
-    def __init__(self, settings: Settings, flaws: Flaws) -> None:
+    def __init__(self, settings: Settings, flaws: Flaws, context: Context) -> None:
         launch = settings.launch or Launch()
-        super().__init__("stand_in", namespace="/" + launch.namespace.strip("/"))
+        super().__init__("stand_in", namespace="/" + launch.namespace.strip("/"), context=context)
         self._link = Link(flaws.delay, flaws.loss, settings.seed)
         self._faults: list[tuple[str, str]] = []
         self._skew = 0.0
         self.create_subscription(FAULTS.kind, FAULTS.name, self._on_faults, 10)
+        hardware = settings.wiring()
+        if stop := hardware.emergency_stop:
+            send_stop = self.sender(Topic(stop, Bool))
+            self.create_timer(BEAT, lambda: send_stop(Bool(data=self.has_fault("press", stop))))
+        if hardware.use_sim_time:
+            send_clock = self.sender(Topic("/clock", Clock))
+            self.create_timer(BEAT, lambda: send_clock(Clock(clock=self.now())))
 
     @abstractmethod
     def step(self) -> None:
@@ -100,7 +117,7 @@ class StandIn(rclpy.node.Node, ABC):
 
     def run(self, stop: Callable[[], bool]) -> None:
         """Keep to the wall clock until `stop` says so."""
-        executor, due = EventsExecutor(), time.monotonic()
+        executor, due = EventsExecutor(context=self.context), time.monotonic()
         executor.add_node(self)
         while not stop():
             self._link.deliver(now := time.monotonic())
@@ -111,7 +128,7 @@ class StandIn(rclpy.node.Node, ABC):
                     due += self.period
                 self.publish()
                 # A step that is always late must not leave the commands to pile up.
-                for _ in self.subscriptions:
+                for _ in (*self.subscriptions, *self.timers):
                     executor.spin_once(timeout_sec=1e-6)
             executor.spin_once(timeout_sec=max(min(due, self._link.due) - time.monotonic(), 1e-6))
         executor.shutdown()

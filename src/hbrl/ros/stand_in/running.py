@@ -3,17 +3,16 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import closing
 from pkgutil import resolve_name
 
-import rclpy
-from rclpy.signals import SignalHandlerOptions
-
 from hbrl.core.errors import InputError
-from hbrl.ros.isolation import isolated
+from hbrl.ros.context import own_context
+from hbrl.ros.isolation import connected, isolated
 from hbrl.ros.preparing import settings_from
 from hbrl.ros.stand_in import STAND_INS
 from hbrl.ros.stand_in.node import Flaws
+from hbrl.ros.transport import udp_only
 from hbrl.runs.settings import Launch
 
 
@@ -25,12 +24,12 @@ def run(name: str, arguments: Sequence[str], flaws: Flaws, stop: Callable[[], bo
     launch = settings.launch or Launch()
     environment = isolated(os.environ, launch.domain, launch.discovery or "localhost")
     os.environ.clear()
-    os.environ.update(environment)
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    with ExitStack() as stack:
-        stack.callback(rclpy.shutdown)
-        node = resolve_name(kind)(settings, flaws)
-        stack.callback(node.close)
+    os.environ.update(connected(environment, None, None))
+    with (
+        udp_only(),
+        own_context() as context,
+        closing(resolve_name(kind)(settings, flaws, context)) as node,
+    ):
         names = ("ROS_DOMAIN_ID", "ROS_AUTOMATIC_DISCOVERY_RANGE")
         export = " ".join(f"{each}={environment[each]}" for each in names)
         print(f"The stand-in is up. In other terminals: export {export}", file=sys.stderr)

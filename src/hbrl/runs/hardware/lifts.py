@@ -10,7 +10,7 @@ from pydantic import Field
 from hbrl.core.errors import InputError
 from hbrl.core.schema import Limit, Positive, Real, Schema
 from hbrl.runs.hardware.section import Hardware, TopicName
-from hbrl.tasks.lifting.twin import LIFT, tilt_of
+from hbrl.tasks.lifting.twin import LIFT, LiftingConstants, tilt_of
 
 
 class LiftWiring(Schema):
@@ -41,6 +41,10 @@ class LiftHardware(Hardware):
         """Whether the lifts go to a numbered start before each episode."""
         return self.return_to_start
 
+    def without_effect(self) -> dict[str, str]:
+        """Name `start_tolerance` if the lifts never go to a start."""
+        return {} if self.return_to_start else {"start_tolerance": "return_to_start"}
+
     def wiring(self, robots: int) -> list[LiftWiring]:
         """Return each lift's wiring."""
         joints = (f"lift_{index}" for index in range(robots))
@@ -49,12 +53,23 @@ class LiftHardware(Hardware):
         ]
 
     def check(self, constants: Any) -> None:
-        """Refuse lifts with no limits, wiring that is not one to one, and starts that trip."""
+        """Refuse constants that no real lift has, wiring that is not one to one, and steep starts."""
         for key in ("max_speed", "max_acceleration"):
             if math.isinf(getattr(constants, key)):
                 raise InputError(
                     f"constants.{key}: real lifts need a limit; see config/hardware/lifts.yaml"
                 )
+        # A run's settings.yaml has every default written out, so only the value can tell.
+        if tuple(constants.travel) == LiftingConstants().travel:
+            raise InputError(
+                "constants.travel: real lifts need their own, inside their limit switches;"
+                f" {list(constants.travel)} is the simulation's. See config/hardware/lifts.yaml"
+            )
+        if constants.coast:
+            raise InputError(
+                "constants.coast: a real lift stops when no behavior is active, so set it to false,"
+                " and train with that"
+            )
         lifts, robots = self.wiring(constants.robots), constants.robots
         joints = {(lift.joint_states, lift.joint) for lift in lifts}
         if {len(lifts), len(joints), len({lift.commands for lift in lifts})} != {robots}:

@@ -27,6 +27,8 @@ class MuxHardware(Hardware):
     cmd_vel_out: TopicName = "cmd_vel_out"
     timeout: Timeout = 2.0
     """The longest that the reward may be silent before learning freezes."""
+    stop_timeout: Timeout = 0.25
+    """The longest that the mux, or an emergency stop that beats, may be silent."""
     sensor_timeout: Timeout = 1.0
     odometry: TopicName = "odom"
     scan: TopicName | None = None
@@ -38,6 +40,11 @@ class MuxHardware(Hardware):
     """The metres of progress that a second costs, with an obstacle at no distance."""
     bump_cost: NotNegative = 2.0
     """The metres of progress that a bump costs."""
+
+    @property
+    def safety_timeout(self) -> float:
+        """The `stop_timeout`, since `timeout` is the reward's here."""
+        return self.stop_timeout
 
     def without_effect(self) -> dict[str, str]:
         """Name the reward node's settings if it does not run, and the costs of absent sensors."""

@@ -33,6 +33,11 @@ class Hardware(Schema):
     """A `std_msgs/Float64`, whose values add up to each tick's reward in place of the task's."""
 
     @property
+    def safety_timeout(self) -> float:
+        """How long a node that commands, or an emergency stop that beats, may be silent."""
+        return self.timeout
+
+    @property
     def returns(self) -> bool:
         """Whether the robots go to a numbered start before each episode."""
         return False
