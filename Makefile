@@ -11,7 +11,7 @@ run: env
 	@$(IN_ENV) hbrl up lifting
 
 # Robots on the wall clock are steered late if another test takes the processor, so they run alone.
-WALL_CLOCK := $(patsubst %,tests/ros/test_%.py,camera_hardware hardware mux safety supervisor)
+WALL_CLOCK := $(patsubst %,tests/ros/test_%.py,camera_hardware hardware mux safety)
 
 test: env
 	@$(IN_ENV) pytest -n 2 $(addprefix --ignore=,$(WALL_CLOCK))

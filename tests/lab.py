@@ -1,11 +1,11 @@
-"""Sit beside a run on the wall clock: call its services, and hear what its controllers are told."""
+"""Sit beside a run on the wall clock: call its services, and hear what its controllers are told.
+
+Tests that use this assert what happens, and not how soon: tests/ros/test_deadlines.py does that.
+"""
 
 import json
-import time
 from collections import defaultdict
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -13,15 +13,15 @@ from std_msgs.msg import Float64MultiArray, String
 
 from hbrl.core.errors import HbrlError
 from launches import HBRL, PATIENCE, Launched
+from lift_bench import CREEPING as CREEPING_POLICY
+from lift_bench import EXAMPLE
 
-EXAMPLE = Path(__file__).parent.parent / "config/hardware/lifts.yaml"
 CONTROLLERS = [f"{place}_lift_controller/commands" for place in ("front", "left", "right")]
-TIMEOUT = 0.75
-"""Longer than the example's, since a busy machine holds processes up."""
+TIMEOUT = 2.0
+"""Far longer than the example's, since a busy machine holds processes up."""
 SLOW = [f"config:={EXAMPLE}", "dt:=0.04", f"timeout:={TIMEOUT}", f"sensor_timeout:={TIMEOUT}"]
-CREEPING = [*SLOW, "push:=0.002", "ticks:=100000", "return_to_start:=false", "max_lag:=.inf"]
+CREEPING = [*SLOW, *CREEPING_POLICY, "max_lag:=.inf"]
 """Lifts that rise all the time, and get nowhere."""
-ATTEMPTS = 8
 
 
 def stand_in(*arguments):
@@ -41,10 +41,7 @@ class Lab:
         self._faults = self.node.create_publisher(String, "stand_in/faults", 10)
 
     def _on_command(self, robot):
-        def note(message, info):
-            self.commands[robot].append((info["source_timestamp"] / 1e9, message.data[0]))
-
-        return note
+        return lambda message: self.commands[robot].append(message.data[0])
 
     def _on_status(self, robot):
         return lambda message: self.statuses.update({robot: json.loads(message.data)})
@@ -76,52 +73,46 @@ class Lab:
             return str(error)
         return ""
 
+    def states(self):
+        return [self.statuses.get(robot, {}).get("state") for robot in range(3)]
+
+    def causes(self):
+        return [status["cause"] for status in self.statuses.values()]
+
     def is_moving(self, robots=range(3)):
-        return all(self.commands[robot] and self.commands[robot][-1][1] for robot in robots)
+        return all(self.commands[robot] and self.commands[robot][-1] for robot in robots)
 
-    def keep_enabled(self, until):
-        """Enable the robots until something holds, and again if a busy machine trips them."""
-        deadline, refusal = time.monotonic() + PATIENCE, ""
-        while not until():
-            assert time.monotonic() < deadline, (refusal, self.statuses)
-            if [each["state"] for each in self.statuses.values()] != ["enabled"] * 3:
-                refusal = self.refusal("reset") or self.refusal("enable")
-            self.console.wait(until, 0.3)
+    def is_still(self):
+        return all(self.commands[robot][-1:] == [0.0] for robot in range(3))
 
-    def set_moving(self):
-        self.commands.clear()
-        self.keep_enabled(self.is_moving)
+    def is_sound(self):
+        return None not in self.states() and not any(x["problems"] for x in self.statuses.values())
 
-    def time_of_stop(self, robots):
-        """Wait until these robots have tripped and gone on sending zero, and return since when."""
-        self.wait_for(lambda: all(self.statuses[robot]["state"] == "tripped" for robot in robots))
-        tripped, stops = time.time(), []
-        for robot in robots:
-            commands = self.commands[robot]
-            self.wait_for(lambda commands=commands: commands[-1][0] > tripped + 0.1)
-            last = max(place for place, (_, speed) in enumerate(commands) if speed)
-            assert commands[last][0] < tripped
-            stops.append(commands[last + 1][0])
-        return max(stops)
+    def wait_untripped(self, condition):
+        """Wait for something, and fail if a robot trips first."""
+        self.wait_for(lambda: condition() or "tripped" in self.states())
+        assert "tripped" not in self.states(), self.causes()
 
-    def assert_stops(self, cause, timeout, provoke, mend, robots=range(3)):
-        """Check that a fault trips the robots, and that they send zero within 100 ms of a timeout.
+    def enable(self, absent=()):
+        """Wait until every node is up that is not `absent`, and enable the robots, once."""
 
-        Every attempt must end in zeros. A busy machine can only add to the time, or trip them
-        for another cause first, so one attempt that is in time shows what the software does.
-        """
-        seen = []
-        for _ in range(ATTEMPTS):
-            self.set_moving()
-            began = time.time()
-            provoke()
-            late = self.time_of_stop(robots) - began - timeout
-            causes = [self.statuses[robot]["cause"] for robot in robots]
-            mend()
-            if late < 0.1 and any(cause in each for each in causes):
-                print(f"{cause}: zero {1e3 * late:+.0f} ms from the timeout")
-                return
-            seen.append((late, causes))
-            with suppress(HbrlError):
-                self.console.call("reset")
-        raise AssertionError(f"{cause}: {seen}")
+        def is_up():
+            unheard = {x for x in self.diagnostics if self.says(x) == "not heard from yet"}
+            return self.diagnostics and unheard <= set(absent) and self.is_sound()
+
+        self.wait_untripped(is_up)
+        self.console.call("enable")
+        self.wait_untripped(lambda: self.states() == ["enabled"] * 3)
+
+    def assert_stops(self, cause, living=range(3)):
+        """Wait until the living robots have tripped for this cause, and all controllers have zero."""
+        self.wait_for(lambda: all(self.states()[robot] == "tripped" for robot in living))
+        assert cause in "\n".join(self.causes())
+        self.wait_for(self.is_still)
+
+    def reset(self):
+        """Clear the trip that a test has asserted, once its fault is mended."""
+        self.wait_for(lambda: self.is_sound() and self.states() == ["tripped"] * 3)
+        assert self.is_still()
+        self.console.call("reset")
+        self.wait_for(lambda: self.states() == ["disabled"] * 3)

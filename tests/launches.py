@@ -85,7 +85,7 @@ class Launched:
 
     def node(self, name):
         """Return the id of a node's process."""
-        (pid,) = (pid for pid, words in self.processes().items() if name in words)
+        (pid,) = (pid for pid, words in self.processes().items() if {"hbrl.ros", name} <= {*words})
         return pid
 
 

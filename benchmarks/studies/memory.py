@@ -19,6 +19,7 @@ from hbrl.ros.spinning import spin
 from hbrl.ros.topic import Topic
 
 SETTINGS = "backend:=hardware shadow:=true dt:=1e-6 max_speed:=1 max_acceleration:=1"
+LIFTS = "travel:=[0,4] coast:=false emergency_stop:=null"
 PATIENT = "return_to_start:=false episodes:=1000000 timeout:=10 sensor_timeout:=10"
 
 
@@ -57,7 +58,7 @@ def main(ticks):
         return not marks
 
     with tempfile.TemporaryDirectory() as out, redirect_stdout(sys.stderr):
-        graph, plan = prepare("lifting", f"out:={out} {SETTINGS} {PATIENT}".split())
+        graph, plan = prepare("lifting", f"out:={out} {SETTINGS} {LIFTS} {PATIENT}".split())
         status = graph.status["arbiter"]
         graph.status["drivers"] = Topic("drivers/status", status.kind)
         graph.nodes["drivers"] = Drivers

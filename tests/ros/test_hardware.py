@@ -50,10 +50,11 @@ def test_it_learns_takes_orders_outlives_its_learner_and_ends_on_zero(lab, tmp_p
         def learned():
             return int(lab.value("structure_learner", "episodes_learned") or 0)
 
-        lab.keep_enabled(lambda: learned() >= 2)
+        lab.enable()
+        lab.wait_untripped(lambda: learned() >= 2)
         assert lab.console.call("pause") == "paused"
-        lab.keep_enabled(lambda: lab.says("arbiter") == "paused")
-        lab.wait_for(lambda: not any(lab.is_moving([robot]) for robot in range(3)))
+        lab.wait_untripped(lambda: lab.says("arbiter") == "paused")
+        lab.wait_for(lab.is_still)
 
         other = typed(tmp_path / "other.yaml", ["push_more"], dt=0.005)
         with Launched(*HBRL, "call", "load", other) as call:
@@ -61,29 +62,26 @@ def test_it_learns_takes_orders_outlives_its_learner_and_ends_on_zero(lab, tmp_p
             assert "was trained with dt 0.005, and the robots have 0.04" in call.output
         lab.console.load(str(typed(tmp_path / "idle.yaml", ["dont_go_fast"])))
         lab.console.call("resume")
-        lab.keep_enabled(lambda: json.loads(lab.value("arbiter", "versions"))["loaded"] == 0)
+        lab.wait_untripped(lambda: json.loads(lab.value("arbiter", "versions"))["loaded"] == 0)
         passed = int(lab.value("structure_learner", "passed_over"))
-        lab.keep_enabled(lambda: int(lab.value("structure_learner", "passed_over")) > passed)
+        lab.wait_untripped(lambda: int(lab.value("structure_learner", "passed_over")) > passed)
         assert read_policy(out / lab.console.call("save")).structure == ["dont_go_fast"]
         before = learned()
         lab.console.call("unfreeze")
-        lab.keep_enabled(lambda: learned() > before)
+        lab.wait_untripped(lambda: learned() > before)
 
         os.kill(run.node("structure_learner"), signal.SIGKILL)
         episode = int(lab.value("arbiter", "episode"))
-        lab.keep_enabled(lambda: int(lab.value("arbiter", "episode")) > episode + 1)
-        lab.keep_enabled(lambda: lab.says("structure_learner") == "silent" and lab.is_moving([0]))
+        lab.wait_untripped(lambda: int(lab.value("arbiter", "episode")) > episode + 1)
+        lab.wait_untripped(lambda: lab.says("structure_learner") == "silent" and lab.is_moving([0]))
         assert "structure_learner was killed by signal 9; control goes on" in run.output
 
-        interrupted = time.time()
         run.signal_all(signal.SIGINT)
         assert run.wait() == 130
         assert not run.processes()
         assert "Traceback" not in run.output
     lab.rest(0.3)
-    lab.wait_for(lambda: not any(lab.is_moving([robot]) for robot in range(3)))
-    last = max(when for each in lab.commands.values() for when, speed in each if speed)
-    print(f"Ctrl-C: the last motion was commanded after {1e3 * (last - interrupted):.0f} ms")
+    lab.wait_for(lab.is_still)
     assert_the_bag_explains_the_run(out)
     with AnyReader([out / "bag"]) as bag:
         assert began < bag.start_time < bag.end_time < time.time_ns()
@@ -168,6 +166,8 @@ def test_a_simulation_can_be_watched_paused_and_frozen(tmp_path, monkeypatch):
     ("arguments", "message"),
     [
         (["max_speed:=.inf"], "max_speed: real lifts need a limit"),
+        (["travel:=[0,4.5]"], "travel: real lifts need their own"),
+        (["coast:=true"], "coast: a real lift stops"),
         (["shadow:=true", "learn:=both"], "in shadow mode"),
         (["shadow:=true", "backend:=twin"], "shadow: is for backend:=hardware"),
         (["nodes:=robot_0,world"], "unknown node 'world'"),
@@ -185,7 +185,15 @@ def test_what_would_not_be_safe_is_refused(tmp_path, arguments, message):
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("trained", [{"dt": 0.005}, {"max_speed": 1}, {"travel": [0, 4.5]}])
+def test_hardware_settings_with_no_travel_are_refused(tmp_path):
+    arguments = ["backend:=hardware", "max_speed:=1", "max_acceleration:=1", f"out:={tmp_path}"]
+    with pytest.raises(InputError, match="travel: real lifts need their own"):
+        prepare("lifting", arguments)
+
+
+@pytest.mark.parametrize(
+    "trained", [{"dt": 0.005}, {"max_speed": 1}, {"travel": [0, 4.5]}, {"coast": True}]
+)
 def test_a_policy_that_was_trained_for_other_robots_is_refused(tmp_path, trained):
     policy = typed(tmp_path / "policy.yaml", ["stop"], **trained)
     arguments = [f"config:={EXAMPLE}", f"policy:={policy}", f"out:={tmp_path / 'run'}"]

@@ -1,203 +1,296 @@
-"""Faults, with each node in a process of its own, against the stand-in."""
+"""Faults with real processes, one a test. test_deadlines.py has the rules and their deadlines."""
 
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
-from contextlib import ExitStack
-from functools import partial
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from unittest import mock
 
+import numpy as np
 import pytest
-from geometry_msgs.msg import Twist, TwistStamped
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from std_msgs.msg import Bool, Float64MultiArray, String
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import Image
+from std_msgs.msg import Float64MultiArray, Header, String
 
-from hbrl.ros.bus import LOSSLESS
+from camera_robots import EXAMPLE as CAMERA_EXAMPLE
+from hbrl.ros import transport
 from hbrl.ros.console import console
-from hbrl.ros.health import SILENCE
+from hbrl.ros.images import pack_image
 from hbrl.ros.isolation import isolated
-from hbrl.ros.preparing import prepare
 from lab import CONTROLLERS, CREEPING, TIMEOUT, Lab, stand_in
-from launches import HBRL, Launched, finished
-
-IMU = "imu_sensor_broadcaster/imu"
-NODES = ["robot_0", "robot_1", "robot_2", "arbiter", "supervisor"]
+from launches import HBRL, PATIENCE, Launched, finished, up
+from lift_bench import CONTROL, RISING
 
 
-def test_every_fault_stops_every_lift(tmp_path, monkeypatch):
-    for name, value in isolated(os.environ, None, "localhost").items():
-        monkeypatch.setenv(name, value)
-    (policy := tmp_path / "up.yaml").write_text(
-        "{format: 1, task: lifting, structure: [push_more]}"
+@contextmanager
+def own_domain(**variables):
+    with mock.patch.dict(os.environ, isolated(os.environ, None, "localhost") | variables):
+        yield
+
+
+@contextmanager
+def frozen(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+class TestLifts:
+    """The tests share one launch. Each enables it once, and resets only the trip that it asserts."""
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def launch(cls, tmp_path_factory):
+        folder = tmp_path_factory.mktemp("lifts")
+        (policy := folder / "rising.yaml").write_text(RISING)
+        arguments = [*CREEPING, f"policy:={policy}", "backend:=hardware"]
+        with own_domain(), ExitStack() as stack:
+            domain = f"domain:={os.environ['ROS_DOMAIN_ID']}"
+            stack.enter_context(stand_in(*arguments, domain, "--split", "--rate", "40"))
+            nodes = f"nodes:={','.join(CONTROL)}"
+            run = stack.enter_context(up("lifting", folder / "run", *arguments, nodes))
+            yield run, Lab(stack.enter_context(console("", None)))
+
+    @pytest.fixture
+    def run(self, launch):
+        return launch[0]
+
+    @pytest.fixture
+    def lab(self, launch):
+        lab = launch[1]
+        lab.enable(absent=["critic", "recorder"])
+        lab.wait_untripped(lab.is_moving)
+        return lab
+
+    def test_a_lift_is_jogged(self, lab):
+        lab.console.call("disable")
+        lab.wait_untripped(lab.is_still)
+        lab.commands.clear()
+        with Launched(*HBRL, "jog", "0", "--speed", "-0.02", "--seconds", "0.5") as jog:
+            lab.wait_untripped(lambda: jog.process.poll() is not None)
+            assert jog.wait() == 0
+        lab.wait_untripped(lambda: lab.states() == ["disabled"] * 3 and lab.is_still())
+        assert min(lab.commands[0]) == -0.02
+        assert set(lab.commands[1]) == {0.0}
+
+    @pytest.mark.parametrize(
+        ("fault", "cause"),
+        [
+            ("nan joint_states", "its position is nan"),
+            ("stale joint_states", "on joint_states: silent"),
+            ("press emergency_stop", "emergency stop"),
+            ("silent emergency_stop", "/emergency_stop: has gone silent"),
+        ],
     )
-    arguments = [*CREEPING, f"policy:={policy}", "jog_speed:=0.2", "max_tilt:=8"]
-    out, nodes = tmp_path / "run", ",".join(NODES)
-    prepare("lifting", [*arguments, "backend:=hardware", f"out:={out}", f"nodes:={nodes}"])
-    with ExitStack() as stack:
-        domain = f"domain:={os.environ['ROS_DOMAIN_ID']}"
-        stack.enter_context(stand_in(*arguments, domain, "--split", "--rate", "40"))
-        started = {x: Launched(sys.executable, "-m", "hbrl.ros", out, x) for x in NODES}
-        signals = {x: stack.enter_context(each).process.send_signal for x, each in started.items()}
-        lab = Lab(stack.enter_context(console("", None)))
-        nothing_moves_until_enabled(lab)
-        bad_sensors(lab)
-        frozen_nodes(lab, signals)
-        second_publishers(lab)
-        emergency_stop(lab)
-        lost_emergency_stop(lab)
-        wrong_type(lab)
-        skewed_clock(lab)
-        tilt_and_jog(lab)
+    def test_a_fault_of_the_stand_in(self, lab, fault, cause):
+        lab.fault(fault)
+        lab.assert_stops(cause)
+        lab.fault("")
+        lab.reset()
 
-        lab.set_moving()
-        signals["arbiter"](signal.SIGKILL)
-        lab.time_of_stop(range(3))
-        lab.wait_for(lambda: lab.says("arbiter") == "silent")
-        # Ctrl-Z and Ctrl-\ end a node in order, as Ctrl-C does.
-        for node, number in (("robot_0", signal.SIGTSTP), ("robot_1", signal.SIGQUIT)):
-            signals[node](number)
-        assert [started[node].wait() for node in ("robot_0", "robot_1")] == [0, 0]
-        assert "Traceback" not in "".join(each.output for each in started.values())
+    def test_a_frozen_robot(self, lab, run):
+        with frozen(run.node("robot_1")):
+            lab.assert_stops("robot_1: silent", living=(0, 2))
+        lab.reset()
+
+    def test_a_killed_robot(self, lab, run):
+        os.kill(run.node("robot_1"), signal.SIGKILL)
+        lab.wait_for(lambda: run.process.poll() is not None)
+        lab.wait_for(lab.is_still)
+        assert run.wait() == 1
+        assert "the controller of robot_1 was sent zero" in run.output
+        assert "the node robot_1 was killed by signal 9" in run.output
+        assert "Traceback" not in run.output
 
 
-def nothing_moves_until_enabled(lab):
-    lab.wait_for(lambda: all(lab.says(f"robot_{robot}") == "disabled" for robot in range(3)))
-    # As a played bag would: the order is well formed, but its tokens are another run's.
-    orders = lab.node.create_publisher(String, "hbrl/orders", LOSSLESS)
-    lab.wait_for(lambda: orders.get_subscription_count() == 3)
-    orders.publish(String(data=json.dumps({"order": "enable", "tokens": ["0" * 32] * 3})))
-    lab.rest(0.5)
-    lab.wait_for(lambda: len(lab.commands) == 3)
-    assert {speed for each in lab.commands.values() for _, speed in each} == {0.0}
-    assert {status["state"] for status in lab.statuses.values()} == {"disabled"}
-    assert lab.node.count_subscribers("/clock") == 0
+MUX = """
+twist_mux:
+  ros__parameters:
+    use_stamped: false
+    topics:
+      joy: {topic: joy, timeout: 10, priority: 2}
+      nav: {topic: nav, timeout: 10, priority: 1}
+"""
+REMAPPING = """
+from launch import LaunchDescription
+from launch.actions import GroupAction, IncludeLaunchDescription
+from launch_ros.actions import SetRemap
 
-    lab.set_moving()
-    lab.wait_for(lambda: {lab.commands[x][-1][1] for x in range(3)} == {0.002, -0.002})
-    assert lab.commands[2][-1][1] == -0.002  # the one whose sign is -1
-    assert abs(float(lab.value("robot_2", "height")) - 0.475) < 0.02
+def generate_launch_description():
+    ours = IncludeLaunchDescription({file!r}, launch_arguments={arguments!r}.items())
+    return LaunchDescription([GroupAction([SetRemap("cmd_vel_out", "/base/cmd_vel"), ours])])
+"""
 
 
-def bad_sensors(lab):
-    for fault, cause, timeout in (
-        (f"silent {IMU}", f"{IMU}: silent", TIMEOUT),
-        ("stale joint_states", "on joint_states: silent", TIMEOUT),
-        ("nan joint_states", "its position is nan", 0),
-        (f"nan {IMU}", "no valid orientation", 0),
+class Base:
+    """A base that holds its last command for ever, and a joystick that drives it forward."""
+
+    def __init__(self, line, topic):
+        self.line, self.speed, forward = line, 0.0, Twist()
+        joystick, forward.linear.x = line.node.create_publisher(Twist, "joy", 1), 1.0
+        line.node.create_timer(0.05, lambda: joystick.publish(forward))
+        self.subscription = line.node.create_subscription(Twist, topic, self._on_command, 10)
+
+    def wait_for(self, condition):
+        assert self.line.wait(condition, PATIENCE)
+
+    def wait_until_watched(self):
+        """Wait until it moves, and the supervisor and the recorder have heard the mux."""
+        watchers = self.line.node.count_subscribers
+        self.wait_for(lambda: self.speed and watchers("/hbrl/mux/pulse") == 2)
+        self.line.wait(lambda: False, 1.0)
+        assert self.speed
+
+    def assert_stops(self, run):
+        self.wait_for(lambda: not run.processes())
+        self.wait_for(lambda: not self.speed)
+        assert "Traceback" not in run.output
+
+    def _on_command(self, message):
+        self.speed = message.linear.x
+
+
+@pytest.fixture
+def mux_arguments(tmp_path):
+    (config := tmp_path / "mux.yaml").write_text(MUX)
+    return {"config": str(config), "out": str(tmp_path / "run"), "stop_timeout": str(TIMEOUT)}
+
+
+@pytest.fixture
+def mux(mux_arguments):
+    words = [f"{key}:={value}" for key, value in mux_arguments.items()]
+    with own_domain(), Launched(*HBRL, "up", "mux", *words) as run, console("", None) as line:
+        base = Base(line, "cmd_vel_out")
+        base.wait_until_watched()
+        yield run, base
+
+
+def kill(*pids):
+    """Kill processes so that none of them can act on another's death."""
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for pid in pids:
+            os.kill(pid, number)
+
+
+def test_the_recorder_alone_stops_the_base(mux):
+    run, base = mux
+    kill(run.process.pid, run.node("mux"), run.node("supervisor"))
+    base.assert_stops(run)
+    assert "mux is silent, and its controller on /cmd_vel_out was sent zero" in run.output
+
+
+def test_the_launch_alone_stops_the_base(mux):
+    run, base = mux
+    kill(*map(run.node, ("mux", "supervisor", "recorder")))
+    base.assert_stops(run)
+    assert "the controller of mux was sent zero" in run.output
+
+
+def test_the_launch_says_so_if_nothing_can_stop_the_base(mux):
+    run, base = mux
+    base.line.node.destroy_subscription(base.subscription)
+    kill(run.node("mux"))
+    assert run.wait() == 1
+    assert "THE ROBOT MAY BE MOVING" in run.output
+
+
+@pytest.mark.parametrize("number", [signal.SIGTSTP, signal.SIGQUIT])
+def test_ctrl_z_and_ctrl_backslash_end_a_node_in_order(mux, number):
+    run, base = mux
+    os.kill(run.node("mux"), number)
+    base.assert_stops(run)
+    assert "sent zero" not in run.output
+
+
+def test_ros2_launch_alone_stops_a_remapped_base(mux_arguments, tmp_path):
+    pytest.importorskip("launch_ros")
+    ours = Path(__file__).parents[2] / "launch/mux.launch.py"
+    theirs = tmp_path / "robot.launch.py"
+    theirs.write_text(REMAPPING.format(file=str(ours), arguments=mux_arguments))
+    with own_domain(), Launched("ros2", "launch", theirs) as run, console("", None) as line:
+        base = Base(line, "/base/cmd_vel")
+        base.wait_until_watched()
+        kill(*map(run.node, ("mux", "supervisor", "recorder")))
+        base.assert_stops(run)
+        assert "the controller of mux was sent zero" in run.output
+
+
+def test_a_discovery_server_hides_no_second_publisher(tmp_path):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    variables = {
+        "ROS_DISCOVERY_SERVER": f"127.0.0.1:{port}",
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+        "ROS_SUPER_CLIENT": "false",
+    }
+    with (
+        own_domain(**variables),
+        Launched("fast-discovery-server", "-l", "127.0.0.1", "-p", port),
+        up("lifting", tmp_path, *CREEPING, "backend:=hardware", "nodes:=robot_0"),
+        console("", None) as line,
     ):
-        lab.assert_stops(cause, timeout, partial(lab.fault, fault), partial(lab.fault, ""))
+        problems = []
+
+        def on_status(message):
+            problems[:] = json.loads(message.data)["problems"]
+
+        line.node.create_subscription(String, "hbrl/robot_0/status", on_status, 1)
+        assert line.wait(lambda: problems, PATIENCE)
+        line.node.create_publisher(Float64MultiArray, CONTROLLERS[0], 1)
+        assert line.wait(lambda: f"/{CONTROLLERS[0]}: has a second publisher" in problems, 30)
 
 
-def frozen_nodes(lab, signals):
-    for node, living in (("arbiter", range(3)), ("robot_1", (0, 2))):
-        freeze, thaw = (partial(signals[node], x) for x in (signal.SIGSTOP, signal.SIGCONT))
-        lab.assert_stops(node, TIMEOUT, freeze, thaw, living)
-        # Neither goes on by itself when it wakes.
-        lab.time_of_stop(range(3))
-    freeze, thaw = (partial(signals["supervisor"], x) for x in (signal.SIGSTOP, signal.SIGCONT))
-    lab.assert_stops("supervisor: silent", SILENCE, freeze, thaw)
+def test_a_whole_frame_waits_for_a_robot_that_is_held_up(tmp_path):
+    """It arrives, or else the launch has named the kernel's limit."""
+    arguments = f"config:={CAMERA_EXAMPLE}", "nodes:=robot_0"
+    with own_domain(), up("trails", tmp_path, *arguments) as run, console("", None) as line:
+        node, sensed, odometry = line.node, [], Odometry()
+        camera = node.create_publisher(Image, "image_raw", 1)
+        wheels = node.create_publisher(Odometry, "diff_drive_controller/odom", 1)
+        node.create_subscription(Float64MultiArray, "robot_0/sensors", sensed.append, 10)
+
+        def show(height, width):
+            wheels.publish(odometry)
+            camera.publish(pack_image(np.zeros((height, width, 3), np.uint8), Header()))
+
+        small = node.create_timer(0.1, lambda: show(48, 64))
+        assert line.wait(lambda: sensed, PATIENCE)
+        node.destroy_timer(small)
+        line.wait(lambda: False, 0.5)
+        with frozen(run.node("robot_0")):
+            sensed.clear()
+            show(480, 640)
+        assert "net.core.rmem_max" in run.output or line.wait(lambda: sensed, 30)
 
 
-def second_publishers(lab):
-    made = []
-    for kind, topic in ((TwistStamped, "robot_1/cmd_vel"), (Float64MultiArray, CONTROLLERS[2])):
-        lab.assert_stops(
-            f"{topic}: has a second publisher",
-            0,
-            lambda kind=kind, topic=topic: made.append(lab.node.create_publisher(kind, topic, 1)),
-            lambda: lab.node.destroy_publisher(made.pop()),
-        )
+@pytest.mark.parametrize(("limit", "named"), [(212992, True), (4194304, False)])
+def test_a_low_limit_on_socket_buffers_is_named(tmp_path, monkeypatch, capsys, limit, named):
+    (file := tmp_path / "rmem_max").write_text(f"{limit}\n")
+    monkeypatch.setattr(transport, "KERNEL_LIMIT", file)
+    transport.warn_of_small_buffers("/image_raw")
+    assert ("sysctl -w net.core.rmem_max=4194304" in capsys.readouterr().err) is named
 
 
-def emergency_stop(lab):
-    for reliability, matches in (
-        (ReliabilityPolicy.BEST_EFFORT, 3),
-        (ReliabilityPolicy.RELIABLE, 6),
-    ):
-        qos = QoSProfile(depth=1, reliability=reliability)
-        button = lab.node.create_publisher(Bool, "emergency_stop", qos)
-        lab.wait_for(lambda b=button, n=matches: b.get_subscription_count() == n)
-
-        def release(button=button):
-            assert "still pressed" in lab.refusal("reset")
-            button.publish(Bool(data=False))
-            lab.wait_for(lambda: not any(each["problems"] for each in lab.statuses.values()))
-            assert "reset it first" in lab.refusal("enable")
-
-        lab.assert_stops("emergency stop", 0, partial(button.publish, Bool(data=True)), release)
-        lab.node.destroy_publisher(button)
+def test_a_node_on_localhost_has_no_shared_memory_and_no_multicast(mux):
+    pid = mux[0].node("mux")
+    assert "/dev/shm/fast" not in Path(f"/proc/{pid}/maps").read_text()
+    multicast_port = 7400 + 250 * int(os.environ["ROS_DOMAIN_ID"])
+    assert f":{multicast_port:04X} " not in Path(f"/proc/{pid}/net/udp").read_text()
 
 
-def lost_emergency_stop(lab):
-    def plug_in():
-        made.append(lab.node.create_publisher(Bool, "emergency_stop", 1))
-        lab.wait_for(lambda: made[-1].get_subscription_count() == 6)
-
-    made = []
-    plug_in()
-    gone = "emergency stop has gone"
-    lab.assert_stops(gone, 0, lambda: lab.node.destroy_publisher(made.pop()), plug_in)
-    lab.node.destroy_publisher(made.pop())
-
-
-def wrong_type(lab):
-    with console("other", None) as other:
-        wrong = other.node.create_subscription(Twist, f"/{CONTROLLERS[0]}", print, 1)
-        named = "has the type geometry_msgs/msg/Twist, and hbrl has std_msgs/msg/Float64MultiArray"
-        lab.wait_for(lambda: f"{CONTROLLERS[0]}: {named}" in str(lab.statuses[0]["problems"]))
-        other.node.destroy_subscription(wrong)
-
-
-def skewed_clock(lab):
-    """The drivers' clock jumps an hour ahead, and then two back, as a looping bag's does."""
-
-    def moves_through_jumps():
-        lab.set_moving()
-        for seconds in (3600, -3600):
-            lab.fault(f"skew {seconds}")
-            lab.rest(TIMEOUT + 0.2)
-        return all(status["state"] == "enabled" for status in lab.statuses.values())
-
-    assert any(moves_through_jumps() for _ in range(5))
-
-
-def tilt_and_jog(lab):
-    def tilted():
-        return "max_tilt" in str(lab.statuses[0]["problems"])
-
-    lab.set_moving()
-    lab.fault("run front_lift_joint")
-    lab.wait_for(tilted)
-    lab.fault("")
-    lab.time_of_stop(range(3))
-    lab.wait_for(lambda: not lab.refusal("reset") and "max_tilt" in lab.refusal("enable"))
-
-    lab.commands.clear()
-    finished(Launched(*HBRL, "jog", "0", "--speed", "0.1", "--seconds", "0.3"))
-    lab.rest(0.2)
-    assert {speed for _, speed in lab.commands[0]} == {0.0}
-
-    def jog_down():
-        lab.refusal("reset")
-        lab.console.jog(0, -5.0, 0.0, 2.0, lambda: lab.is_moving([0]) and not tilted())
-        return not tilted()
-
-    lab.wait_for(jog_down)
-    assert -0.2 <= min(speed for _, speed in lab.commands[0]) < 0
-    assert {speed for _, speed in lab.commands[1]} == {0.0}
-
-
-def test_a_cut_link_and_a_full_disk(tmp_path):
+def test_robots_on_one_computer_and_the_rest_on_another(tmp_path):
     """The script runs in a network that has only its own loopback and one veth pair."""
     probe = "unshare --map-root-user --net --mount ip link set lo up"
     if not os.environ.get("CI") and subprocess.run(probe, shell=True, check=False).returncode:
         pytest.skip("needs `ip`, and leave to make namespaces")
     script = Path(__file__).with_name("two_computers.py")
-    inside = ["unshare", "--map-root-user", "--net", "--mount", sys.executable, script, tmp_path]
-    assert "arbiter: silent: zero" in finished(Launched(*inside, PYTHONPATH=_paths()))
-
-
-def _paths():
-    return os.pathsep.join([str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH", "")])
+    inside = ["unshare", "--map-root-user", "--net", "--mount", sys.executable, "-m", "pytest"]
+    assert "3 passed" in finished(Launched(*inside, script, f"--basetemp={tmp_path / 'inside'}"))

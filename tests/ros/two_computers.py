@@ -4,14 +4,15 @@ import os
 import signal
 import socket
 import subprocess
-import sys
-import time
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
 
 from hbrl.ros.console import console
-from lab import CREEPING, TIMEOUT, Lab, stand_in
+from lab import CREEPING, Lab, stand_in
 from launches import HBRL, Launched, wait_for
 
 HARDWARE = (*HBRL, "up", "lifting", "backend:=hardware", *CREEPING)
@@ -36,46 +37,47 @@ def second_computer(stack):
     return there
 
 
-def main(folder):
+@pytest.fixture(scope="module")
+def computers(tmp_path_factory):
     os.environ.update(ROS_DOMAIN_ID="7", ROS_AUTOMATIC_DISCOVERY_RANGE="SUBNET")
-    (disk := folder / "disk").mkdir()
-    run("mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk)
+    folder, disk = tmp_path_factory.mktemp("robots"), tmp_path_factory.mktemp("disk")
     with ExitStack() as stack:
         there = second_computer(stack)
+        run("mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", disk)
         robots, rest = "nodes:=robot_0,robot_1,robot_2", "nodes:=arbiter,supervisor,recorder"
         stack.enter_context(stand_in(*CREEPING, "domain:=7", "discovery:=subnet"))
-        near = stack.enter_context(Launched(*HARDWARE, robots, f"out:={folder / 'robots'}"))
-        base = stack.enter_context(Launched(*there, *HARDWARE, rest, f"out:={disk / 'run'}"))
-        # Shared memory would carry messages past the link.
-        os.environ["FASTDDS_BUILTIN_TRANSPORTS"] = "UDPv4"
+        near = stack.enter_context(Launched(*HARDWARE, robots, f"out:={folder / 'run'}"))
+        far = stack.enter_context(Launched(*there, *HARDWARE, rest, f"out:={disk / 'run'}"))
         lab = Lab(stack.enter_context(console("", None)))
-        lab.set_moving()
-        assert "ROS_DOMAIN_ID=7 (subnet)" in base.output
-
-        with suppress(OSError), (disk / "filler").open("wb") as filler:
-            filler.write(bytes(2**24))
-        lab.keep_enabled(lambda: lab.says("recorder") == "silent")
-        lab.keep_enabled(lambda: "control goes on without it" in base.output)
-        assert "No space left on device" in base.output
-        assert "has not answered" not in (refusal := lab.refusal("save"))
-        assert "No space left on device" in refusal
-
-        link = partial(run, *there, "ip", "link", "set", "far")
-        lab.assert_stops("arbiter: silent", TIMEOUT, partial(link, "down"), partial(link, "up"))
-        mended = time.time()
-        lab.wait_for(lambda: not any(status["problems"] for status in lab.statuses.values()))
-        assert lab.time_of_stop(range(3)) < mended
-
-        lab.set_moving()
-        killed = time.time()
-        os.kill(near.node("robot_1"), signal.SIGKILL)
-        lab.wait_for(lambda: near.process.poll() is not None)
-        lab.wait_for(lambda: not lab.is_moving([0]) and not lab.is_moving([2]))
-        last = max(when for robot in (0, 2) for when, speed in lab.commands[robot] if speed)
-        print(f"a killed robot: the last motion was commanded after {1e3 * (last - killed):.0f} ms")
-        assert near.wait() == 1
-        assert "the node robot_1 was killed by signal 9" in near.output
-        assert "Traceback" not in near.output + base.output
+        yield SimpleNamespace(lab=lab, near=near, far=far, there=there, disk=disk)
+        assert "Traceback" not in near.output + far.output
 
 
-main(Path(sys.argv[1]))
+@pytest.fixture
+def lab(computers):
+    computers.lab.enable(absent=["critic"])
+    computers.lab.wait_untripped(computers.lab.is_moving)
+    return computers.lab
+
+
+def test_control_outlives_a_full_disk(lab, computers):
+    assert "ROS_DOMAIN_ID=7 (subnet)" in computers.far.output
+    with suppress(OSError), (computers.disk / "filler").open("wb") as filler:
+        filler.write(bytes(2**24))
+    lab.wait_untripped(lambda: "No space left on device" in computers.far.output)
+    assert "No space left on device" in lab.refusal("save")
+    lab.commands.clear()
+    lab.wait_untripped(lab.is_moving)
+
+
+def test_a_cut_link_stops_the_lifts(lab, computers):
+    link = partial(run, *computers.there, "ip", "link", "set", "far")
+    link("down")
+    lab.assert_stops("silent")
+    link("up")
+    lab.reset()
+
+
+def test_the_other_computer_stops_the_lifts_when_all_of_this_one_is_killed(lab, computers):
+    computers.near.signal_all(signal.SIGKILL)
+    lab.wait_for(lambda: "was sent zero" in computers.far.output and lab.is_still())

@@ -230,7 +230,14 @@ def waiting(subscription: Any) -> Iterator[tuple[Any, Mapping[str, Any]]]:
 
 
 def _deserializing(topic: Topic, callback: Callback) -> Callback:
-    return lambda data: callback(deserialize_message(data, topic.kind))
+    def deliver(data: bytes) -> None:
+        try:
+            message = deserialize_message(data, topic.kind)
+        except RuntimeError as error:
+            raise ValueError(f"it is not a {topic.type_name}") from error
+        callback(message)
+
+    return deliver
 
 
 def _serializing(topic: Topic, callback: Callback) -> Callback:
