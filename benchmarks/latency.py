@@ -26,6 +26,7 @@ from peers.relays import NEWEST
 PERIOD, READINGS, ROUNDS = 0.005, 400, 5
 JOINTS = [f"lift_{index}" for index in range(3)]
 SETTINGS = "max_speed:=1 max_acceleration:=1e6 max_lag:=.inf return_to_start:=false ticks:=100000"
+LIFTS = "travel:=[0,4] coast:=false emergency_stop:=null"
 PATIENT = "timeout:=2 sensor_timeout:=2"
 
 
@@ -85,7 +86,7 @@ def commands(way, folder):
     policy.write_text("{format: 1, task: lifting, structure: [stop, push_more]}")
     arguments = f"backend:=hardware policy:={policy} out:={folder}/{way} namespace:={way}"
     nodes = ["nodes:=robot_0,robot_1,robot_2,arbiter,supervisor"] * (way == "control")
-    words = f"{arguments} {SETTINGS} {PATIENT}".split()
+    words = f"{arguments} {SETTINGS} {LIFTS} {PATIENT}".split()
     return [[sys.executable, "-m", "hbrl", "up", "lifting", *words, *nodes]]
 
 
