@@ -105,7 +105,7 @@ class Lab:
         self.wait_untripped(lambda: self.states() == ["enabled"] * 3)
 
     def assert_stops(self, cause, living=range(3)):
-        """Wait until the living robots have tripped for this cause, and all controllers have zero."""
+        """Wait until the living robots have tripped for a cause, and every controller has zero."""
         self.wait_for(lambda: all(self.states()[robot] == "tripped" for robot in living))
         assert cause in "\n".join(self.causes())
         self.wait_for(self.is_still)

@@ -154,7 +154,9 @@ def test_one_survivor_stops_every_lift(lifts_with, survivor, capfd):
     lifts.run(ZERO_FOR)
     assert not lifts.groups[survivor].watchdog.is_needed()
     assert lifts.node.count_publishers(f"/{FRONT}") == 0
-    assert f"robot_0 is silent, and its controller on /{FRONT} was sent zero" in capfd.readouterr()[1]
+    assert (
+        f"robot_0 is silent, and its controller on /{FRONT} was sent zero" in capfd.readouterr()[1]
+    )
 
 
 def test_a_survivor_says_so_if_the_controller_is_out_of_reach(lifts, capfd):
@@ -237,7 +239,9 @@ def test_a_mux_that_has_said_goodbye_leaves_its_topic_to_others(mux_with):
     assert not sent
 
 
-@pytest.mark.parametrize(("topic", "kind"), [("robot_1/cmd_vel", TwistStamped), (FRONT, Float64MultiArray)])
+@pytest.mark.parametrize(
+    ("topic", "kind"), [("robot_1/cmd_vel", TwistStamped), (FRONT, Float64MultiArray)]
+)
 def test_a_second_publisher(lifts, topic, kind):
     lifts.publisher(topic, kind)
     lifts.run(STEP)

@@ -15,8 +15,8 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Float64
 
 from hbrl.core.share import share_folder
-from hbrl.ros.isolation import isolated
 from hbrl.ros.context import own_context
+from hbrl.ros.isolation import isolated
 from hbrl.runs.resolving import read_settings
 from hbrl.runs.yaml_file import to_text
 from lab import EXAMPLE

@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import zip_longest
 
 import pytest
 from std_msgs.msg import Float64MultiArray, String
@@ -28,6 +29,7 @@ RECORDS = [
     ),
 ]
 ROWS = [[], [1.0], [math.nan] * 9, [math.inf] * 99, [-1.0] * 99, [1e300] * 5]
+CUT_SHORT = b"\0\1\0\0\xff"
 
 
 def junk(kind):
@@ -37,14 +39,17 @@ def junk(kind):
 
 
 def pester(bench):
-    """Publish junk, and a message that is cut short, on every topic that has a listener."""
-    topics = {x.topic for group in bench.groups.values() for x in group.bus._listeners}
-    for topic in sorted(topics, key=lambda each: each.name):
-        publisher = bench.publisher(topic.name, topic.kind, LOSSLESS)
-        for message in [*junk(topic.kind), b"\0\1\0\0\xff"]:
-            publisher.publish(message)
-            bench.clock.advance(0.02)
-            bench.settle(1)
+    """Publish junk, and a message that is cut short, on each topic that a node acts on."""
+    listened = {
+        x.topic.name: x.topic for each in bench.groups.values() for x in each.bus._listeners
+    }
+    topics = [x for x in listened.values() if x not in bench.graph.rig.controllers()]
+    publishers = [bench.publisher(x.name, x.kind, LOSSLESS) for x in topics]
+    for messages in zip_longest(*(junk(x.kind) for x in topics), [None] * (len(RECORDS) + 1)):
+        for publisher, message in zip(publishers, messages, strict=False):
+            publisher.publish(CUT_SHORT if message is None else message)
+        bench.run(0.02, step=0.02)
+    for publisher in publishers:
         bench.node.destroy_publisher(publisher)
     bench.run(1, step=0.1)
 
@@ -56,7 +61,9 @@ def test_the_nodes_of_a_run_that_learns(tmp_path, capfd):
         assert lifts.call("reset").success
         assert lifts.call("enable").success
         lifts.run(0.5)
-    assert capfd.readouterr().err.count("arbiter: passes over malformed messages on /hbrl/mode") == 1
+    assert (
+        capfd.readouterr().err.count("arbiter: passes over malformed messages on /hbrl/mode") == 1
+    )
 
 
 def test_the_nodes_of_a_mux(tmp_path):
@@ -65,10 +72,13 @@ def test_the_nodes_of_a_mux(tmp_path):
         "joy: {topic: joy, timeout: 0.5, priority: 2}, nav: {topic: nav, timeout: 0.5, priority: 1}"
         "}}}"
     )
-    nodes = ["mux", "supervisor", "recorder"]
-    with Bench("mux", f"config:={config}", f"out:={tmp_path / 'run'}", nodes=nodes) as bench:
+    nodes = ["mux", "structure_learner", "supervisor", "recorder"]
+    arguments = f"config:={config}", f"out:={tmp_path}/run", "learn:=structure", "reward_topic:=won"
+    arguments += ("reorder:=[joy,nav]",)
+    with Bench("mux", *arguments, nodes=nodes) as bench:
         pester(bench)
         assert bench.call("hbrl/resume").success
+        bench.run(0.2)
         output = bench.graph.rig.output
         sent, forward = bench.collect(output.name, output.kind), output.kind()
         forward.twist.linear.x = 1.0

@@ -1,6 +1,5 @@
 """Faults with real processes, one a test. test_deadlines.py has the rules and their deadlines."""
 
-import json
 import os
 import signal
 import socket
@@ -15,7 +14,7 @@ import pytest
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image
-from std_msgs.msg import Float64MultiArray, Header, String
+from std_msgs.msg import Float64MultiArray, Header
 
 from camera_robots import EXAMPLE as CAMERA_EXAMPLE
 from hbrl.ros import transport
@@ -43,7 +42,7 @@ def frozen(pid):
 
 
 class TestLifts:
-    """The tests share one launch. Each enables it once, and resets only the trip that it asserts."""
+    """They share a launch. Each enables it once, and resets only the trip that it asserts."""
 
     @pytest.fixture(scope="class")
     @classmethod
@@ -222,6 +221,15 @@ def test_ros2_launch_alone_stops_a_remapped_base(mux_arguments, tmp_path):
         assert "the controller of mux was sent zero" in run.output
 
 
+STRANGER = """
+import sys, rclpy, std_msgs.msg
+rclpy.init(args=[])
+node = rclpy.create_node("stranger")
+node.create_publisher(std_msgs.msg.Float64MultiArray, sys.argv[1], 1)
+rclpy.spin(node)
+"""
+
+
 def test_a_discovery_server_hides_no_second_publisher(tmp_path):
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
@@ -231,21 +239,14 @@ def test_a_discovery_server_hides_no_second_publisher(tmp_path):
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
         "ROS_SUPER_CLIENT": "false",
     }
+    nodes = "nodes:=robot_0,supervisor"
     with (
         own_domain(**variables),
-        Launched("fast-discovery-server", "-l", "127.0.0.1", "-p", port),
-        up("lifting", tmp_path, *CREEPING, "backend:=hardware", "nodes:=robot_0"),
-        console("", None) as line,
+        Launched("fast-discovery-server", "42", "-l", "127.0.0.1", "-p", port),
+        Launched(sys.executable, "-c", STRANGER, CONTROLLERS[0]),
+        up("lifting", tmp_path, *CREEPING, "backend:=hardware", nodes) as run,
     ):
-        problems = []
-
-        def on_status(message):
-            problems[:] = json.loads(message.data)["problems"]
-
-        line.node.create_subscription(String, "hbrl/robot_0/status", on_status, 1)
-        assert line.wait(lambda: problems, PATIENCE)
-        line.node.create_publisher(Float64MultiArray, CONTROLLERS[0], 1)
-        assert line.wait(lambda: f"/{CONTROLLERS[0]}: has a second publisher" in problems, 30)
+        run.wait_for(lambda: f"/{CONTROLLERS[0]}: has a second publisher" in run.output)
 
 
 def test_a_whole_frame_waits_for_a_robot_that_is_held_up(tmp_path):

@@ -16,7 +16,6 @@ from hbrl.runs.deploying import check_trained_for
 from hbrl.runs.families import parse_policy, policy_path, start_training
 from hbrl.runs.folder import replace_text
 from hbrl.runs.named_files import identified
-from hbrl.runs.online import Online
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.yaml_file import read_mapping
 from hbrl.tasks.files import same_task
@@ -32,11 +31,15 @@ class Steering:
         self._begun = node.graph.pace.simulated
         """A simulation runs without waiting for `begin`, so no order may wait for it either."""
         self._states: dict[str, String] = {}
+        # States are restored into learners, so these must not be a learner node's.
+        self._online = start_training(node.graph.settings).online()
+        if node.online.learners and not node.graph.pace.simulated:
+            self._best()  # compile now, and not while the robots wait for a sign of life
         self._held: PolicyFile | None = None
         self._source = "the learners'" if node.online.learners else "as launched"
         self._send = node.sender(node.graph.mode)
         for learner, topic in node.graph.learned.items():
-            node.listen(topic, partial(self._states.__setitem__, learner))
+            node.listen(topic, partial(self._on_learned, learner))
 
     def status(self) -> dict[str, Any]:
         """Say which policy decides."""
@@ -98,10 +101,16 @@ class Steering:
         if not self._graph.online.learners:
             raise InputError("this run learns nothing")
 
+    def _on_learned(self, learner: str, message: String) -> None:
+        if not self._graph.pace.simulated:
+            self._policy_of({learner: message})  # raises if it is not this run's
+        self._states[learner] = message
+
     def _best(self) -> PolicyFile:
-        # States are restored into learners, so these must not be a learner node's.
-        own: Online = start_training(self._graph.settings).online()
-        return own.policy({x: unpack_record(each)["state"] for x, each in self._states.items()})
+        return self._policy_of(self._states)
+
+    def _policy_of(self, states: dict[str, String]) -> PolicyFile:
+        return self._online.policy({x: unpack_record(each)["state"] for x, each in states.items()})
 
     def _hold(self, policy: PolicyFile, source: str) -> None:
         part = self._graph.online.whole(policy)

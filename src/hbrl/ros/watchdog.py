@@ -177,7 +177,9 @@ def halt(graph: "Graph", name: str, context: Context) -> bool:
     node.destroy_node()
     end = time.monotonic() + DISCOVERY
     while time.monotonic() < end:
-        if not found and controllers_on(zero.node, topic):
+        # A subscriber is discovered before its node's name, and may then prove to be the recorder.
+        names = {each.node_name for each in controllers_on(zero.node, topic)}
+        if not found and names - {"_NODE_NAME_UNKNOWN_"}:
             found, end = True, time.monotonic() + ZERO_FOR
         zero.publish()
         time.sleep(TURN)

@@ -51,9 +51,13 @@ class Wiring:
 
 
 def controllers_on(node: rclpy.node.Node, topic: str) -> list[Any]:
-    """Return the `TopicEndpointInfo` of a topic's subscribers, but for a run's recorder."""
+    """Return the endpoints that subscribe to a topic, but for recorders and `ros2` tools."""
     subscribers = node.get_subscriptions_info_by_topic(topic)
-    return [each for each in subscribers if each.node_name.removeprefix("hbrl_") != "recorder"]
+    return [
+        each
+        for each in subscribers
+        if not (each.node_name.endswith("recorder") or each.node_name.startswith("_ros2cli"))
+    ]
 
 
 def mismatch(topic: Topic, endpoints: Iterable[Any]) -> str:

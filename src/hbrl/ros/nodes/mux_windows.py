@@ -79,8 +79,17 @@ class WindowTopics:
         self.windows.reward(message.data, self._node.clock.now())
 
     def _on_offer(self, message: String) -> None:
-        self.windows.offer = Offer(**unpack_record(message))
+        offer = Offer(**unpack_record(message))
+        self._checked(offer.part["structure"])
+        self.windows.offer = offer._replace(version=int(offer.version), episode=int(offer.episode))
 
     def _on_learned(self, message: String) -> None:
         record = unpack_record(message)
-        self._learned, self.windows.best = record["episode"], record["state"]["structure"]
+        best = self._checked(record["state"]["structure"])
+        self._learned, self.windows.best = int(record["episode"]), best
+
+    def _checked(self, order: list[str]) -> list[str]:
+        """Return an order from a message, or raise if it is not one of this mux's inputs."""
+        if not set(order) <= set(self._node.multiplexer.names):
+            raise ValueError(f"{order!r:.100} is not an order of the inputs")
+        return order

@@ -33,8 +33,8 @@ class Recorder(Node):
     def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
         super().__init__(name, graph, bus)
         # The journal restores past states into learners, so it must not share a learner node's.
-        own = start_training(graph.settings).online()
-        self._journal = Journal(own, graph.folder, graph.settings.seed)
+        self._own = start_training(graph.settings).online()
+        self._journal = Journal(self._own, graph.folder, graph.settings.seed)
         self._follower = Follower(self)
         self._topics = _by_owner(graph, graph.recorded()) if graph.launch.record else [graph.reward]
         self._counts = {topic.name: 0 for topic in self._topics if not topic.latched}
@@ -112,7 +112,10 @@ class Recorder(Node):
         self._journal.note_performance(**unpack_record(message))
 
     def _on_learned(self, learner: str, message: String) -> None:
-        self._journal.note_state(learner, **unpack_record(message))
+        record = unpack_record(message)
+        if not self.graph.pace.simulated:
+            self._own.policy({learner: record["state"]})  # raises if it is not this run's
+        self._journal.note_state(learner, **record)
 
 
 def _by_owner(graph: "Graph", topics: list[Topic]) -> list[Topic]:

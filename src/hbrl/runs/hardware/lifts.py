@@ -53,7 +53,7 @@ class LiftHardware(Hardware):
         ]
 
     def check(self, constants: Any) -> None:
-        """Refuse constants that no real lift has, wiring that is not one to one, and steep starts."""
+        """Refuse limits that no real lift has, wiring that is not one to one, and steep starts."""
         for key in ("max_speed", "max_acceleration"):
             if math.isinf(getattr(constants, key)):
                 raise InputError(
