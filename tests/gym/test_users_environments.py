@@ -84,6 +84,26 @@ def test_a_program_that_never_closes_its_task_does_so_as_it_exits():
     assert all_closed()
 
 
+def test_each_call_of_the_api_closes_it_before_it_returns():
+    write_hall()
+    policy = hbrl.train("hall.py", episodes=3)
+    assert len(processes_that("open")) == 1
+    assert all_closed()
+    policy.act([0.0] * 4)
+    assert len(processes_that("open")) == 1
+    policy.evaluate(2)
+    assert all_closed()
+
+
+def test_of_a_launch_only_the_nodes_that_run_episodes_open_it():
+    write_hall()
+    with started("up", "hall.py", "episodes:=1", "--separate") as process:
+        errors = process.communicate(timeout=240)[1]
+    assert process.returncode == 0, errors
+    assert len(processes_that("open")) == 3  # the command, the world, and the learner as it scores
+    assert all_closed()
+
+
 def test_two_episodes_at_once_are_refused_and_not_mixed():
     write_hall()
     first, second = hbrl.TaskEnv("hall.py"), hbrl.TaskEnv("hall.py")
