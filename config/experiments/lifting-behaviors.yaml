@@ -3,3 +3,5 @@ task: lifting
 learn: behaviors
 from_scratch: true
 episodes: 50
+behaviors:
+  method: values

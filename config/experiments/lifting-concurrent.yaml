@@ -2,3 +2,6 @@
 task: lifting
 learn: both
 from_scratch: true
+episodes: 200
+behaviors:
+  method: values

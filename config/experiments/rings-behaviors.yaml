@@ -7,6 +7,7 @@ constants:
   actions: 4
   ticks: 30
 behaviors:
+  method: values
   update: tick
   exploration: 0.5
   alpha: 0.2

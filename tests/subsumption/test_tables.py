@@ -9,6 +9,7 @@ from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.yaml_file import MAX_BYTES, read_mapping
 from hbrl.subsumption.behaviors.learner import BehaviorLearner
 from hbrl.subsumption.behaviors.options import BehaviorOptions
+from hbrl.subsumption.behaviors.race import TableProblem, TableRace
 from hbrl.subsumption.policy import make_policy
 from hbrl.subsumption.tables import MAX_ENTRIES, check_tables
 from hbrl.tasks import load_task
@@ -32,6 +33,17 @@ def task_with(states, actions):
 def test_tables_that_a_file_cannot_hold_are_refused(states, actions, cause):
     with pytest.raises(InputError, match=cause):
         check_tables(task_with([str(each) for each in states], actions))
+
+
+def test_the_races_state_of_the_largest_policy_fits_in_a_file():
+    task = task_with([f"x = {each:07}" for each in range(MAX_ENTRIES // 2)], ["speed = 1"])
+    race = TableRace(TableProblem(task, make_policy(task, [0]), [0], [], True, 1, 0))
+    random = np.random.default_rng(0)
+    for array in race._survey._arrays().values():
+        array[:] = random.random(array.shape)
+    policy = make_policy(task, [0], {0: [1] * (MAX_ENTRIES // 2)})
+    stored = SubsumptionFile.of(task, policy, [], {"behaviors": race.state()})
+    assert len(stored.text().encode()) < 0.8 * MAX_BYTES
 
 
 def test_the_largest_policy_is_read_back_with_room_to_spare(tmp_path):

@@ -24,8 +24,16 @@ def _from_scratch_without_a_policy(settings: Values) -> None:
         settings["test_episodes"] = 0
 
 
+def _tables_from_nothing(settings: Values) -> None:
+    """Format 1 learned tables by their values, and none from its rule, even with a policy."""
+    if "behaviors" in settings:
+        settings["behaviors"]["method"] = "values"
+    if settings["task"] != "trails" and settings["learn"] in ("behaviors", "both", "coevolution"):
+        settings["from_scratch"] = True
+
+
 SETTINGS: Migrations = {
-    1: [_from_scratch_without_a_policy],
+    1: [_from_scratch_without_a_policy, _tables_from_nothing],
 }
 """For the whole settings of a run: in its settings.yaml, in a set's runs.json or in a bag."""
 

@@ -8,8 +8,18 @@ import numpy as np
 from hbrl.core.arrays import Integers
 from hbrl.core.behavior import Table
 from hbrl.core.errors import InputError
+from hbrl.core.experience import NO_ACTION
 from hbrl.core.task import Task
-from hbrl.subsumption.policy import table_rows
+from hbrl.subsumption.policy import (
+    AS_RULE,
+    BY_RULE,
+    BY_TABLE,
+    WITH_EXCEPTIONS,
+    Policy,
+    choices_of,
+    table_rows,
+    with_choices,
+)
 
 MAX_ENTRIES = 40_000
 """The most that all the tables' states, times the most choices of any, may come to."""
@@ -32,6 +42,26 @@ def learnable(task: Task, behaviors: Iterable[int]) -> tuple[int, ...]:
             " or left out of the structure, so there is no table to learn"
         )
     return found
+
+
+def ready_to_learn(
+    task: Task, start: Policy, behaviors: Iterable[int], from_scratch: bool
+) -> Policy:
+    """Return the policy that the learning of some tables begins with.
+
+    Args:
+        task: The task.
+        start: The user's policy.
+        behaviors: Those whose tables will be learned.
+        from_scratch: True empties those tables. False gives each behavior that follows its rule a
+            table that leaves every choice to it, so that the policy acts exactly as before.
+    """
+    tabled, choices, rows = start.tabled.copy(), choices_of(start.tables), table_rows(task)
+    blank = (BY_TABLE, NO_ACTION) if from_scratch else (WITH_EXCEPTIONS, AS_RULE)
+    for behavior in behaviors:
+        if from_scratch or tabled[behavior] == BY_RULE:
+            tabled[behavior], choices[rows[behavior]] = blank
+    return with_choices(start._replace(tabled=tabled), choices)
 
 
 def choice_counts(task: Task, behaviors: Iterable[int]) -> Integers:

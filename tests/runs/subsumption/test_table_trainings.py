@@ -3,6 +3,7 @@
 import json
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.families import read_policy, start_training
 from hbrl.runs.resolving import Given, from_experiment, resolve
 from hbrl.runs.subsumption import coevolution
+from hbrl.runs.yaml_file import read_mapping
 from hbrl.subsumption.behaviors.learner import BehaviorLearner
 from hbrl.subsumption.behaviors.options import BehaviorOptions
 from hbrl.subsumption.evolution.life import living
@@ -23,7 +25,12 @@ from hbrl.subsumption.policy import make_policy, table_rows
 from hbrl.tasks import load_task
 
 LIFTING = load_task("lifting")
-SMALL = {"generations": 4, "population": 4, "evaluations": 10, "episodes": 6, "trials": 3}
+SMALL = {"generations": 4, "population": 4, "evaluations": 10, "trials": 3}
+LIVES = {"fixed": {"structure": "fixed"}, "learned": {"episodes": 6}}
+VALUES = {"method": "values"}
+ROOT = Path(__file__).parents[3]
+STALLED = [58, 128]
+"""Seeds on which `lifting-concurrent` ends with less than half of the performance."""
 STOPS = {"stop": {"z ≥ goal - margin": "v = 0"}}
 
 
@@ -52,6 +59,49 @@ def beside_the_hand_design(experiment, seeds, score, **values):
 @pytest.mark.parametrize("experiment", ["lifting-behaviors", "lifting-concurrent"])
 def test_empty_tables_reach_the_hand_designs_performance(experiment):
     assert np.median(beside_the_hand_design(experiment, 5, "performance")) > -0.01
+
+
+@pytest.mark.parametrize("delay", [0.04, 0.16])
+def test_empty_tables_reach_the_hand_design_on_lifts_that_answer_late(delay):
+    constants = read_mapping(ROOT / "config/hardware/lifts.yaml")["constants"] | {"delay": delay}
+    values = {"constants": constants, "from_scratch": True}
+    assert beside_the_hand_design("behaviors", 2, "reward", **values).min() > 0
+
+
+@pytest.mark.parametrize("seed", STALLED)
+def test_learning_both_does_not_stall_where_the_values_do(seed):
+    learned = trained("concurrent", from_scratch=True, seed=seed)
+    assert learned.evaluate(300, 0)["performance"] > 0.85
+
+
+@pytest.mark.parametrize(
+    ("experiment", "values"),
+    [("behaviors", {}), ("behaviors", VALUES), ("concurrent", {}), ("coevolution", {})],
+)
+def test_learning_starts_exactly_as_the_hand_design(experiment, values):
+    start = training(experiment, **values).policy()
+    assert (start.structure, start.tables, start.exceptions) == (list(LIFTING.hand_design), {}, {})
+
+
+@pytest.mark.parametrize(
+    ("experiment", "values"),
+    [("concurrent", {"test_episodes": 0, "episodes": 300}), ("coevolution", {"generations": 5})],
+)
+def test_only_what_earns_more_changes_and_an_idle_guard_keeps_its_rank(experiment, values):
+    """No lift goes fast, so `dont_go_fast` never acts. `slow_down` costs reward."""
+    structure = ["dont_go_fast", "stop", "slow_down", "hurry_up", "push_more"]
+    learned = trained(experiment, policy=policy(structure), **values)
+    assert learned.evaluate(300, 0)["reward"] > learned.hand_design().evaluate(300, 0)["reward"] + 1
+    assert "v > 4" not in learned.exceptions.get("dont_go_fast", {})
+    below = learned.structure[learned.structure.index("dont_go_fast") :]
+    assert {"stop", "push_more"} <= set(below)
+
+
+def test_the_race_goes_on_from_a_saved_policy_with_its_survey():
+    saved = trained("behaviors", from_scratch=True, episodes=12)
+    again = training("behaviors", policy=saved.values(), seed=1).policy()
+    assert again.learners["behaviors"]["survey"] == saved.learners["behaviors"]["survey"]
+    assert again.tables == saved.tables
 
 
 def test_coevolution_beats_the_hand_designs_reward():
@@ -85,11 +135,12 @@ def pinned_policies(draw):
 
 
 @settings(max_examples=15)
-@given(pinned_policies(), st.sampled_from(["episode", "tick"]), st.integers(0, 99))
+@given(pinned_policies(), st.sampled_from([None, "episode", "tick"]), st.integers(0, 99))
 @pytest.mark.parametrize("experiment", ["behaviors", "concurrent"])
 def test_no_episode_moves_alters_or_explores_a_pinned_behavior(experiment, start, update, seed):
-    options = {"update": update, "exploration": 5}
-    run = training(experiment, policy=start, behaviors=options, episodes=6, seed=seed, ticks=20)
+    options = {"update": update, "exploration": 5} if update else {"method": "race"}
+    values = {"episodes": 6 if update else 50, "from_scratch": seed % 2 == 0, "ticks": 20}
+    run = training(experiment, policy=start, behaviors=options, seed=seed, **values)
     ran = []
     run.metrics = lambda policy, _reward, _performance: ran.append(policy)
     for step in range(run.steps):
@@ -125,7 +176,7 @@ def test_no_life_moves_or_alters_a_pinned_behavior(start, structure, seed):
             yield results
 
     values = SMALL | {"generations": 3, "evaluations": 4, "soft_mutation": 1, "ticks": 5}
-    run = training("coevolution", policy=start, structure=structure, seed=seed, **values)
+    run = training("coevolution", policy=start, seed=seed, **LIVES[structure], **values)
     for step in range(run.steps):
         run.advance(step, watching)
     assert_pinned_as_in(start, run.policy().policy(LIFTING))
@@ -151,7 +202,8 @@ def test_a_behavior_with_no_table_keeps_its_rule():
 
 
 def test_a_behavior_outside_a_fixed_structure_keeps_its_rule():
-    learned = trained("behaviors", policy=policy(["stop", "push_more"]), episodes=2)
+    start = policy(["stop", "push_more"])
+    learned = trained("behaviors", policy=start, episodes=2, from_scratch=True)
     assert learned.tables.keys() == {"stop", "push_more"}
 
 
@@ -170,8 +222,10 @@ def elsewhere(function, chunks):
     ("experiment", "values"),
     [
         ("behaviors", {"episodes": 6, "update": "tick"}),
-        ("concurrent", {"episodes": 12}),
-        ("coevolution", SMALL | {"evaluations": 70}),
+        ("behaviors", {"episodes": 60, "ticks": 50}),
+        ("concurrent", {"episodes": 12, "learner": "zero_order"}),
+        ("concurrent", {"episodes": 50, "ticks": 50, "from_scratch": True}),
+        ("coevolution", SMALL | {"evaluations": 70, "episodes": 6}),
         ("coevolution", SMALL | {"structure": "fixed", "sharing": "value_based"}),
     ],
 )
@@ -189,10 +243,10 @@ def test_neither_resuming_nor_the_chunks_change_a_run(experiment, values, monkey
 
 
 def test_learning_goes_on_from_a_saved_policy(tmp_path):
-    succeeds("train", "behaviors", "--set", "episodes=3", "--out", tmp_path / "run")
+    succeeds("train", "lifting-behaviors", "--set", "episodes=3", "--out", tmp_path / "run")
     saved = read_policy(tmp_path / "run")
-    assert training("behaviors", policy=saved.values()).policy().text() == saved.text()
-    more = trained("behaviors", policy=saved.values(), episodes=2)
+    assert training("behaviors", policy=saved.values(), **VALUES).policy().text() == saved.text()
+    more = trained("behaviors", policy=saved.values(), episodes=2, test_episodes=0, **VALUES)
     assert more.learners["behaviors"]["episodes"] == 5
 
 
@@ -203,11 +257,13 @@ def test_learning_starts_from_tables_that_come_with_no_values():
     assert tables[table_rows(LIFTING)[2], NO_ACTION].tolist() == [1, 0]
 
 
-def test_an_edit_to_a_table_outranks_the_saved_values():
-    saved = trained("behaviors").values()
+@pytest.mark.parametrize("method", ["race", "values"])
+@pytest.mark.parametrize("experiment", ["behaviors", "lifting-behaviors"])
+def test_an_edit_to_a_table_outranks_the_saved_state(experiment, method):
+    saved = trained(experiment, from_scratch=True, episodes=150).values()
     assert saved["tables"]["stop"] == STOPS["stop"]
     saved["tables"]["stop"] = {"z < goal - margin": "v = 0"}
-    assert training("behaviors", policy=saved).policy().tables == saved["tables"]
+    assert training("behaviors", policy=saved, method=method).policy().tables == saved["tables"]
 
 
 def test_evolution_keeps_a_given_policy_until_one_does_better():
@@ -227,6 +283,8 @@ def test_evolution_keeps_a_given_policy_until_one_does_better():
         ("behaviors", "selection=best", "unknown selection 'best'; choose from epsilon_greedy"),
         ("behaviors", "update=tick discount=0.9", "discount: a return is known only when"),
         ("behaviors", "alpha_period=10", "set alpha too"),
+        ("behaviors", "method=race alpha=0.1", "alpha: has no effect when method is race"),
+        ("concurrent", "playoff=0", "playoff: has no effect when method is race"),
         ("coevolution", "sharing=fair", "choose from uniform, value_based"),
         ("coevolution", "population=300", "evaluations: should be at least the population, 300"),
         ("coevolution", "task=rings evaluations=5000", "that a generation may hold"),
@@ -239,11 +297,21 @@ def test_refusals(experiment, assignments, cause, tmp_path):
     assert cause in refusal("train", experiment, *sets, "--out", tmp_path / "run")
 
 
-@pytest.mark.parametrize("damage", [{"episodes": -1}, {"values": {"stop": "AAAA"}}, {"visits": 3}])
-def test_damaged_values_are_refused(damage, tmp_path):
-    saved = training("behaviors").policy().values()
+@pytest.mark.parametrize(
+    ("method", "damage"),
+    [
+        ("values", {"episodes": -1}),
+        ("values", {"values": {"stop": "AAAA"}}),
+        ("values", {"visits": 3}),
+        ("race", {"survey": {"values": "AAAA"}}),
+        ("race", {"counts": [-1, 0, 0, 0]}),
+    ],
+)
+def test_a_damaged_state_is_refused(method, damage, tmp_path):
+    saved = training("behaviors", method=method).policy().values()
     saved["learners"]["behaviors"] |= damage
     file = tmp_path / "policy.yaml"
     file.write_text(json.dumps(saved))
-    line = refusal("train", "behaviors", "--set", f"policy={file}", "--out", tmp_path / "run")
+    given = "--set", f"policy={file}", "--set", f"method={method}"
+    line = refusal("train", "behaviors", *given, "--out", tmp_path / "run")
     assert "learners.behaviors is damaged" in line

@@ -16,7 +16,9 @@ GRID = load_task("grid")
 
 
 def populations(size, start=None):
-    return Populations(GRID, make_policy(GRID, (), start), [0, 1], size, default_rng(0))
+    pools = Populations(GRID, make_policy(GRID, (), start), [0, 1], size)
+    (pools.scatter if start else pools.randomize)(default_rng(0))
+    return pools
 
 
 def test_sharing_by_hand():

@@ -13,7 +13,7 @@ COMPETITIVE = Rule(above=0.95)
 
 GREEDY = "optimism=0 playoff=0 initial_value=1 options.update=tick"
 """A structure learner without our additions."""
-TABLES = "behaviors.update=tick exploration=0.5 alpha=0.1 credit=all recency=0"
+TABLES = "behaviors.update=tick exploration=0.5 alpha=0.1 credit=all"
 """The behavior learner without our additions, at the thesis's rates for lifting."""
 ON_LIFTING = f"{GREEDY} learner=zero_order rate=0.06 decay=0.99 episodes=50"
 ON_INCREMENTAL = f"lifting-structure task=lifting-incremental {GREEDY} rate=0.1 decay=0.99"

@@ -26,7 +26,7 @@ from hbrl.subsumption.evaluation import evaluate
 from hbrl.subsumption.policy import Policy, table_rows
 from hbrl.subsumption.trainer import Trainer
 
-TEST_EPISODES = 200
+LEARNING_EPISODES, TEST_EPISODES = 50, 200
 
 
 def read_layered(path: Path) -> SubsumptionFile:
@@ -45,14 +45,16 @@ def control_of(path: Path, selection: str, exploration: float, seed: int) -> dic
     task = stored.configured_task()
     policy = stored.policy(task)
     if exploration:
-        if not stored.tables:
+        if not (stored.tables or stored.exceptions):
             raise InputError(f"{path}: has no tables, and only tables explore")
-        if selection != "epsilon_greedy" and BehaviorLearner.name not in stored.learners:
+        if selection != "epsilon_greedy" and not _has_values(stored):
             raise InputError(f"{path}: has no learned values, which {selection} chooses by")
-        memory = _learner(BehaviorLearning(_settings([Given("policy", path)]))).memory
+        memory = _learner(_knowing(stored, _settings([Given("policy", path)]))).memory
+        ruled = ~policy.tables.any(axis=1)
         for row in np.flatnonzero(memory.counts):
             select = SELECTIONS[selection]
             select(policy.tables[row], memory.values[row], memory.counts[row], exploration)
+        policy.tables[ruled] *= min(exploration, 1.0)  # the rest of such a row is its rule's
     found = measure(task, policy, TEST_EPISODES, seed)
     columns = found._asdict() | {"formula": control_probabilities(found.excited, found.no_action)}
     layers = [
@@ -72,13 +74,11 @@ def noise_of(
     given, stored = [Given("task", "lifting")], None
     if path is not None:
         stored = read_layered(path)
-        pinned = stored.pinned_in(stored.configured_task())
-        tables = {name: table for name, table in stored.tables.items() if name in pinned}
-        blank = stored.changed({"tables": tables, "learners": {}})
+        blank = stored.changed({"learners": {}})
         given = [Given("policy", blank.values()), *_how_it_was_learned(RunFolder(path))]
     settings = _settings([*given, *changes])
-    if stored is not None and BehaviorLearner.name in stored.learners:
-        known = BehaviorLearning(settings.changed({"policy": stored.values()}))
+    if stored is not None and _has_values(stored):
+        known = _knowing(stored, settings)
     else:
         known = _learned(settings)
     gain = reach(settings.model_dump()["behaviors"]["discount"], known.task.constants.ticks)
@@ -97,7 +97,18 @@ def noise_of(
 
 def _settings(given: Sequence[Given]) -> Settings:
     # Learning by episodes has the same targets as by ticks, and lets an error come in between.
-    return for_twin([*given, Given("learn", "behaviors"), Given("behaviors.update", "episode")])
+    fixed = {"learn": "behaviors", "behaviors.method": "values", "behaviors.update": "episode"}
+    last = [Given(*each) for each in (fixed | {"from_scratch": True}).items()]
+    return for_twin([Given("episodes", LEARNING_EPISODES), *given, *last])
+
+
+def _has_values(stored: SubsumptionFile) -> bool:
+    return "values" in stored.learners.get(BehaviorLearner.name, ())
+
+
+def _knowing(stored: SubsumptionFile, settings: Settings) -> BehaviorLearning:
+    """Return a training whose learner holds a policy's tables, and its values if it has any."""
+    return BehaviorLearning(settings.changed({"policy": stored.values(), "from_scratch": False}))
 
 
 def _how_it_was_learned(folder: RunFolder) -> list[Given]:

@@ -37,6 +37,11 @@ class CoevolutionSettings(LearningSettings):
         """Return the options of evolution."""
         return {**super().sections(values), "evolution": EvolutionOptions}
 
+    def without_effect(self) -> dict[str, str]:
+        """Name a life's length, where it has no structure to learn."""
+        fixed = self.evolution["structure"] == "fixed"
+        return super().without_effect() | ({"episodes": "evolution.structure"} if fixed else {})
+
 
 class CoevolutionTraining(Training):
     """Evolves the tables of all the behaviors that are not pinned."""
@@ -50,7 +55,9 @@ class CoevolutionTraining(Training):
         self._start = given.conclude().start
         self.steps = options.generations
         pinned = given.task.indices(given.pinned)
-        origin = Origin(given.start, pinned, settings.episodes, settings.seed)
+        origin = Origin(
+            given.start, pinned, settings.episodes, settings.seed, settings.from_scratch
+        )
         self._evolution = Coevolution(given.task, origin, options)
 
     def advance(self, step: int, spread: Map) -> Metrics:
@@ -93,7 +100,7 @@ class _Twin(NamedTuple):
     task: str
     constants: str
     """As JSON, which can be a cache's key."""
-    tabled: tuple[bool, ...]
+    tabled: tuple[int, ...]
     tuned: tuple[float, ...]
 
 

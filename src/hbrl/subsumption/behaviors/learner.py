@@ -1,4 +1,4 @@
-"""The behavior learner: each behavior values its actions and NoAction in each of its states."""
+"""The thesis's table learner: a behavior values each of its choices in each of its states."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -21,7 +21,7 @@ from hbrl.subsumption.behaviors.credit import (
 from hbrl.subsumption.behaviors.options import BehaviorOptions
 from hbrl.subsumption.behaviors.selection import SELECTIONS
 from hbrl.subsumption.learner import Learner, Plan
-from hbrl.subsumption.policy import Policy, make_policy, table_rows
+from hbrl.subsumption.policy import AS_RULE, BY_TABLE, Policy, choices_of, make_policy, table_rows
 from hbrl.subsumption.tables import choice_counts, learnable
 
 PREFERENCE = 1e-100
@@ -51,6 +51,9 @@ class BehaviorLearner(Learner):
         counts = choice_counts(task, self._behaviors)
         self.memory: Memory = Memory(np.zeros(shape), np.zeros(shape), counts, np.zeros(2))
         self._episodes = 0
+        self._follows = np.full(len(self._behaviors), BY_TABLE)
+        self._ruled = np.zeros(len(counts), np.bool_)
+        """The rows that start as their rule."""
         credit, select = CREDITS[options.credit], SELECTIONS[options.selection]
         self._fill = compiled(table_filler(select))
         self._monte_carlo = compiled(monte_carlo(credit))
@@ -58,12 +61,11 @@ class BehaviorLearner(Learner):
             self.after_tick = immediate(credit, select)
 
     def follow(self, policy: Policy) -> None:
-        """Start from a policy's tables: where it would choose otherwise, forget what it knows."""
-        new = (policy.tables.argmax(axis=1) != self._greedy()) | (self._episodes == 0)
-        for behavior, rows in zip(self._behaviors, self._rows.values(), strict=True):
-            if policy.tabled[behavior]:
-                self.memory.values[rows][new[rows]] = PREFERENCE * policy.tables[rows][new[rows]]
-                self.memory.visits[rows][new[rows]] = 0.0
+        """Start from a policy that is `ready_to_learn`, and forget what speaks against it."""
+        given, learned = choices_of(policy.tables), self.memory.counts > 0
+        new = learned & ((given != self._greedy()) | (self._episodes == 0))
+        self.memory.values[new], self.memory.visits[new] = PREFERENCE * policy.tables[new], 0.0
+        self._follows, self._ruled = policy.tabled[self._behaviors], learned & (given == AS_RULE)
 
     def plan(self, plan: Plan) -> Plan:
         """Put tables that explore in the plan."""
@@ -80,9 +82,14 @@ class BehaviorLearner(Learner):
         age(self.memory, self._episodes, self._options.recency)
 
     def best(self, policy: Policy) -> Policy:
-        """Put the greedy tables in the policy. NoAction wins a tie."""
+        """Put the greedy tables in the policy. NoAction wins a tie.
+
+        A row that started as its rule stays so until each of its choices has been tried.
+        """
         policy, learned = self._tabled(policy), self.memory.counts > 0
         policy.tables[learned] = np.eye(policy.tables.shape[1])[self._greedy()[learned]]
+        untried = np.count_nonzero(self.memory.visits, axis=1) < self.memory.counts
+        policy.tables[self._ruled & untried] = 0.0
         return policy
 
     def state(self) -> dict[str, Any]:
@@ -96,6 +103,8 @@ class BehaviorLearner(Learner):
 
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from saved values. A behavior that has none starts afresh."""
+        if "method" in state:  # it is another learner's
+            return
         self._episodes = state["episodes"]
         for name, rows in self._rows.items():
             if name in state["values"]:
@@ -113,5 +122,5 @@ class BehaviorLearner(Learner):
     def _tabled(self, policy: Policy) -> Policy:
         """Copy a policy, since `after_tick` writes in its tables."""
         tabled = policy.tabled.copy()
-        tabled[self._behaviors] = True
+        tabled[self._behaviors] = self._follows
         return policy._replace(tabled=tabled, tables=policy.tables.copy())

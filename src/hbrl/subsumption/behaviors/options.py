@@ -1,9 +1,9 @@
 """The settings of behavior learning."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from hbrl.core.errors import unknown
 from hbrl.core.schema import NotNegative, Positive, Schema, Share, Whole
@@ -16,6 +16,9 @@ Recency = Annotated[NotNegative, Field(le=100)]
 class BehaviorOptions(Schema):
     """How behaviors learn. Episodes count from 1."""
 
+    method: Literal["race", "values"] = "race"
+    """A race of whole episodes, or the thesis's values. All the other options are for `values`, so
+    to set one of them is to ask for that."""
     update: Literal["tick", "episode"] = "episode"
     """Learn each tick's reward as it comes, or each tick's return when the episode has ended."""
     discount: Share = 0.0
@@ -30,6 +33,11 @@ class BehaviorOptions(Schema):
     """With this, α = alpha/(1 + ⌊episode/alpha_period⌋)."""
     recency: Recency = 0.0
     """With α = 1/visits, the targets of episode n weigh n^recency. 0 gives the plain mean."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _implied_method(cls, values: Any) -> Any:
+        return {"method": "values"} | values if isinstance(values, dict) and values else values
 
     @field_validator("credit", "selection")
     @classmethod
@@ -53,6 +61,12 @@ class BehaviorOptions(Schema):
             raise ValueError("slows a fixed learning rate; set alpha too")
         return period
 
+    def without_effect(self) -> dict[str, str]:
+        """Name the options of `values` under the race, and `recency` beside a fixed rate."""
+        if self.method == "race":
+            return dict.fromkeys(type(self).model_fields.keys() - {"method"}, "method")
+        return {"recency": "alpha"} if self.alpha else {}
+
     def schedule(self, episode: int) -> tuple[float, float]:
         """Return an episode's `Memory.schedule`."""
         slowing = 1 + episode // self.alpha_period if self.alpha_period else 1
@@ -69,3 +83,9 @@ class ConcurrentOptions(BehaviorOptions):
     credit: str = "explorer"
     exploration: NotNegative = 0.15
     recency: Recency = 8.0
+
+
+class BesideASearchOptions(ConcurrentOptions):
+    """The defaults where the user has named a search of structures."""
+
+    method: Literal["race", "values"] = "values"

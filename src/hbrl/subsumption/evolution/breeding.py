@@ -32,7 +32,9 @@ def mutate_hard(tables: Integers, choices: int, chance: float, random: Generator
     return np.where(struck, random.integers(choices, size=tables.shape), tables)
 
 
-def mutate_soft(tables: Integers, choices: int, chance: float, random: Generator) -> Integers:
+def mutate_soft(
+    tables: Integers, choices: int, chance: float | Floats, random: Generator
+) -> Integers:
     """Change each entry, by `chance`, to one of its other choices."""
     struck = random.random(tables.shape) < chance
     return (tables + struck * random.integers(1, choices, size=tables.shape)) % choices

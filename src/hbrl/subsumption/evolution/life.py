@@ -79,7 +79,7 @@ def select(rows: Rows, which: slice | Integers) -> Rows:
     return type(rows)(*parts)
 
 
-def living(task: Task, tabled: Sequence[bool], tuned: Sequence[float]) -> Live:
+def living(task: Task, tabled: Sequence[int], tuned: Sequence[float]) -> Live:
     """Make the function that runs lives in a task's twin, with these `Policy` fields for all."""
     run = (twin_batch if task.compiles else single_lane)(task, tabled, _noting(task))
     lanes, behaviors = lane_count(task), len(task.behaviors)

@@ -53,3 +53,8 @@ class EvolutionOptions(Schema):
                 f" member gets a life, not {self.evaluations}"
             )
         return self
+
+    def without_effect(self) -> dict[str, str]:
+        """Name the options of learned structures, where the structure is fixed."""
+        idle = ("memes", "keep_tables") if self.structure == "fixed" else ()
+        return dict.fromkeys(idle, "structure")

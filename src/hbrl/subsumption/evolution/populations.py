@@ -6,10 +6,11 @@ import numpy as np
 from numpy.random import Generator
 
 from hbrl.core.arrays import Floats, Integers
+from hbrl.core.experience import NO_ACTION
 from hbrl.core.task import Task
 from hbrl.subsumption.evolution import breeding
 from hbrl.subsumption.evolution.options import EvolutionOptions
-from hbrl.subsumption.policy import Policy, table_rows
+from hbrl.subsumption.policy import AS_RULE, WITH_EXCEPTIONS, Policy, choices_of, table_rows
 from hbrl.subsumption.tables import choice_counts
 
 Members = Mapping[int, Integers]
@@ -17,20 +18,31 @@ Members = Mapping[int, Integers]
 
 
 class Populations:
-    """Random tables at first. Member 0 of a behavior that `start` has a table for is that table."""
+    """The tables of some behaviors. At first every member is the table that `start` has."""
 
-    def __init__(
-        self, task: Task, start: Policy, behaviors: Sequence[int], size: int, random: Generator
-    ) -> None:
+    def __init__(self, task: Task, start: Policy, behaviors: Sequence[int], size: int) -> None:
         rows = table_rows(task)
         self._rows = {each: slice(rows[each].start, rows[each].stop) for each in behaviors}
         self._counts = choice_counts(task, behaviors)
-        self._given = start.tables.argmax(axis=1)
+        self._given = choices_of(start.tables)
+        self._lowest = np.where(start.tabled == WITH_EXCEPTIONS, AS_RULE, NO_ACTION)
+        """Each behavior's first choice. To follow the rule is one more, where it has exceptions."""
         self.genes: Integers = np.tile(self._given, (size, 1))
         """(members, rows): all the populations side by side, in the rows of a policy's tables."""
-        for behavior, own in self._rows.items():
-            drawn = self.genes[int(start.tabled[behavior]) :, own]
-            drawn[:] = random.integers(self._counts[own], size=drawn.shape)
+
+    def randomize(self, random: Generator) -> None:
+        """Draw every member anew."""
+        for rows in self._rows.values():
+            drawn = self.genes[:, rows]
+            drawn[:] = random.integers(self._counts[rows], size=drawn.shape)
+
+    def scatter(self, random: Generator) -> None:
+        """Change each entry of member i of n with the chance i/2n, so that most stay near."""
+        chances = np.linspace(0.0, 0.5, len(self.genes), endpoint=False)[:, np.newaxis]
+        for behavior, rows in self._rows.items():
+            lowest = self._lowest[behavior]
+            tables, choices = self.genes[:, rows] - lowest, self._counts[rows.start] - lowest
+            self.genes[:, rows] = breeding.mutate_soft(tables, choices, chances, random) + lowest
 
     def deal(self, count: int, random: Generator) -> Members:
         """Draw `count` teams in rounds, in each of which every member plays once."""
@@ -57,7 +69,8 @@ class Populations:
         hard = mutating * breeding.mutation_rate(options.hard_mutation, generation)
         soft = mutating * breeding.mutation_rate(options.soft_mutation, generation)
         for behavior, rows in self._rows.items():
-            tables, choices = self.genes[:, rows], self._counts[rows.start]
+            lowest = self._lowest[behavior]
+            tables, choices = self.genes[:, rows] - lowest, self._counts[rows.start] - lowest
             count = 2 * (len(tables) - 1)
             parents = breeding.tournaments(fitness[behavior], options.tournament, count, random)
             children = breeding.cross(
@@ -65,4 +78,4 @@ class Populations:
             )
             children = breeding.mutate_hard(children, choices, hard, random)
             children = breeding.mutate_soft(children, choices, soft, random)
-            tables[:] = np.vstack([tables[fitness[behavior].argmax()], children])
+            self.genes[:, rows] = np.vstack([tables[fitness[behavior].argmax()], children]) + lowest
