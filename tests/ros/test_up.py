@@ -26,8 +26,9 @@ def in_gazebo(tmp_path_factory):
         ("lifting", ["learn=structure,constants", "episodes=30", "ticks=100"]),
         ("lifting", ["learner=race", "episodes=10", "ticks=100"]),
         ("lifting", ["learn=structure,behaviors,constants", "episodes=16", "ticks=50"]),
-        ("lifting", ["learn=behaviors", "episodes=4"]),
-        ("lifting", ["learn=both", "episodes=7"]),
+        ("lifting", ["learn=behaviors", "episodes=60", "ticks=20"]),
+        ("lifting", ["learn=both", "from_scratch=true", "episodes=40", "ticks=20"]),
+        ("lifting", ["learn=both", "from_scratch=true", "learner=zero_order", "episodes=7"]),
         ("lifting", ["learn=none", "episodes=2", "robots=5", "max_acceleration=40"]),
         (
             "lifting",
