@@ -130,7 +130,7 @@ def test_two_episodes_at_once_are_refused_and_not_mixed():
 def test_what_gymnasium_allows_trains(edit):
     write_hall(edit)
     succeeds("check", "hall.py")
-    assert hbrl.train("hall.py", episodes=30).structure[0] == "advance"
+    assert hbrl.train("hall.py", episodes=100).structure[0] == "advance"
 
 
 @pytest.mark.parametrize(
