@@ -76,6 +76,8 @@ def test_the_nodes_of_a_mux(tmp_path):
     arguments = f"config:={config}", f"out:={tmp_path}/run", "learn:=structure", "reward_topic:=won"
     arguments += ("reorder:=[joy,nav]",)
     with Bench("mux", *arguments, nodes=nodes) as bench:
+        bench.run(0.1)
+        assert bench["mux"]._windows.windows.offer  # the learner's own is taken
         pester(bench)
         assert bench.call("hbrl/resume").success
         bench.run(0.2)

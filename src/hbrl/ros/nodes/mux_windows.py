@@ -1,6 +1,7 @@
 """The mux's windows, on the topics that the learner and the recorder know from any other run."""
 
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -80,16 +81,16 @@ class WindowTopics:
 
     def _on_offer(self, message: String) -> None:
         offer = Offer(**unpack_record(message))
-        self._checked(offer.part["structure"])
+        _check_order(offer.part["structure"], range(len(self._node.multiplexer.names)))
         self.windows.offer = offer._replace(version=int(offer.version), episode=int(offer.episode))
 
     def _on_learned(self, message: String) -> None:
         record = unpack_record(message)
-        best = self._checked(record["state"]["structure"])
+        _check_order(best := record["state"]["structure"], self._node.multiplexer.names)
         self._learned, self.windows.best = int(record["episode"]), best
 
-    def _checked(self, order: list[str]) -> list[str]:
-        """Return an order from a message, or raise if it is not one of this mux's inputs."""
-        if not set(order) <= set(self._node.multiplexer.names):
-            raise ValueError(f"{order!r:.100} is not an order of the inputs")
-        return order
+
+def _check_order(order: Iterable[object], inputs: Iterable[object]) -> None:
+    """Raise unless a message's order is one of this mux's inputs, by their numbers or names."""
+    if not set(order) <= set(inputs):
+        raise ValueError(f"{order!r:.100} is not an order of the inputs")
