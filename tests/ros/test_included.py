@@ -1,6 +1,7 @@
 """Our launch files inside other people's, with the real `ros2 launch`."""
 
 import os
+import re
 import shutil
 import signal
 from contextlib import contextmanager
@@ -12,7 +13,8 @@ from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Float64
+from sensor_msgs.msg import Imu
+from std_msgs.msg import Bool, Float64, Float64MultiArray
 
 from hbrl.core.share import share_folder
 from hbrl.ros.context import own_context
@@ -122,6 +124,38 @@ def robot_node():
         executor.add_node(node)
         yield node, lambda holds: wait_for(lambda: executor.spin_once(0.02) or holds())
         node.destroy_node()
+
+
+def test_lifts_in_a_pushed_namespace_with_remapped_topics_have_no_false_warning(tmp_path, shell):
+    text = f"""
+        PushRosNamespace('r1'),
+        SetRemap('emergency_stop', '/safety/stop'),
+        SetRemap('imu_sensor_broadcaster/imu', 'load/tilt'),
+        SetRemap('front_lift_controller/commands', 'front/commands'),
+        ours('lifting', backend='hardware', config='{EXAMPLE}', out='{tmp_path}/run',
+             nodes='robot_0,supervisor,recorder', sensor_timeout='10'),
+    """
+    with launch(tmp_path / "lab.launch.py", text) as run, robot_node() as (node, until):
+        commands, reports = [], []
+        node.create_subscription(Float64MultiArray, "front/commands", commands.append, 10)
+        node.create_subscription(DiagnosticArray, "/diagnostics", reports.append, 10)
+        stop = node.create_publisher(Bool, "/safety/stop", 10)
+        imu = node.create_publisher(Imu, "load/tilt", 10)
+
+        def says():
+            assert run.process.poll() is None
+            statuses = reports[-1].status if reports else []
+            return "".join(each.message for each in statuses if each.name == "hbrl: robot_0")
+
+        until(lambda: commands and imu.get_subscription_count() == 2)
+        until(lambda: stop.publish(Bool(data=True)) or "tripped" in says())
+        assert "/safety/stop" in says()
+        assert {each.hardware_id for each in reports[-1].status} == {"/r1"}
+        assert not node.count_publishers("/r1/front_lift_controller/commands")
+        run.signal_all(signal.SIGINT)
+        run.wait()
+        assert not re.search("is missing|second publisher|has the type|Traceback", run.output)
+    assert "/r1/front/commands" in read_bag(tmp_path / "run")
 
 
 def test_a_users_mux_launch_file_with_a_namespace_remappings_and_simulated_time(tmp_path, shell):

@@ -22,6 +22,8 @@ NO_SCOPE = Scope({})
 ARGUMENTS = {
     "backend": "gazebo (default), twin or hardware",
     "learn": "structure (default), behaviors, both or none (default on hardware)",
+    "learner": "the structure search",
+    "from_scratch": "false (default) or true: learn without the task's own structure",
     "policy": "a policy file to start from",
     "config": "a settings file",
     "task": "a variant of the task, such as lifting-incremental",
@@ -41,14 +43,13 @@ ARGUMENTS = {
 OWN_ARGUMENTS: dict[str, dict[str, str | None]] = {
     "trails": {
         "learn": "adult (default), child, both or none",
-        "task": None,
-        "episodes": None,
+        **dict.fromkeys(("task", "episodes", "learner", "from_scratch")),
         "cycles": "how many cycles to run, on all trails together",
         "adult": "fast (default) or paper",
         "floor": "paper (default), three-trails, or the path of your own image",
     },
     "mux": {
-        **dict.fromkeys(("backend", "task", "gui")),
+        **dict.fromkeys(("backend", "task", "gui", "from_scratch")),
         "config": "twist_mux files and settings files, as a.yaml,b.yaml",
         "cmd_vel_out": "the topic of the base's controller; by default cmd_vel_out",
         "use_stamped": "true (default) for TwistStamped, or false for Twist",

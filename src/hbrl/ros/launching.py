@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import yaml
+import yaml  # type: ignore[import-untyped]  # `launch` needs it too
 from launch.actions import (
     DeclareLaunchArgument,
     EmitEvent,

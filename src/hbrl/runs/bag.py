@@ -34,9 +34,10 @@ class BagWriter:
         self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
         self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         self._writer.open()
-        self._storage: Any = self._writer.storage
         # `ros2 bag reindex` looks only at files that are numbered, as rosbag2's own are.
-        self._storage.path = self._storage.path.rename(path / f"{path.name}_0.mcap")
+        storage: Any = self._writer.storage
+        storage.path = storage.path.rename(path / f"{path.name}_0.mcap")
+        self._storage = storage
 
     @property
     def size(self) -> int:

@@ -2,8 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,7 +15,7 @@ from hbrl.ros.recording import RunRecording
 from hbrl.ros.topic import Topic, unpack_record
 from hbrl.runs.families import start_training
 from hbrl.runs.journal import Journal
-from hbrl.runs.progress import Forecast, outcome, progress_bar
+from hbrl.runs.progress import SCORING, Forecast, ProgressBar, outcome, progress_bar
 
 if TYPE_CHECKING:
     from hbrl.ros.graph import Graph
@@ -42,7 +41,7 @@ class Recorder(Node):
         self._now, self._saved = graph.pace.clock(self), time.monotonic()
         self._open = ExitStack()
         self._forecast = Forecast(self.online.step(self.online.episodes, 0))
-        self._progress: Callable[[int, int], None] | None = None
+        self._progress: ProgressBar | None = None
 
         self.listen(graph.episodes, self._on_end)
         self.listen(graph.reward, self._on_reward)
@@ -66,8 +65,8 @@ class Recorder(Node):
         self.finished = whole and self.graph.pace.last == self.get_name()
         if self.graph.pace.simulated:
             self._forecast.note(steps)
-        if self._progress and 0 < self._journal.done < online.episodes:
-            self._progress(self._journal.done, online.episodes)
+        if 0 < self._journal.done < online.episodes:
+            self._show(self._journal.done, online.episodes)
         if time.monotonic() - self._saved > SAVE_EVERY:
             self._journal.save()
             if self._bag:
@@ -88,10 +87,15 @@ class Recorder(Node):
                 shutil.rmtree(self.graph.folder.bag)
             return
         with self._open:
-            # The files come first: printing fails once `ros2 launch` or `tee` has ended.
-            policy, summary = self._journal.finish()
-            self._progress(self._journal.done, self.online.episodes)
+            self._show(self._journal.done, self.online.episodes)
+            policy, summary = self._journal.finish(partial(self._show, unit=SCORING))
         print(outcome(policy, summary, self.graph.folder.path, self._journal.story()), flush=True)
+
+    def _show(self, done: int, total: int, unit: str = "") -> None:
+        # Printing fails once `ros2 launch` or `tee` has ended, and the files must still be written.
+        with suppress(OSError):
+            if self._progress:
+                self._progress(done, total, unit)
 
     def _record(self, topic: str, data: bytes) -> None:
         if self._bag:
