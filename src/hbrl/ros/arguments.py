@@ -21,9 +21,12 @@ NO_SCOPE = Scope({})
 
 ARGUMENTS = {
     "backend": "gazebo (default), twin or hardware",
-    "learn": "structure (default), behaviors, both or none (default on hardware)",
+    "learn": (
+        "what to learn, from structure, behaviors and constants, or none;"
+        " by default structure,constants, and none on hardware"
+    ),
     "learner": "the structure search",
-    "from_scratch": "false (default) or true: learn without the task's own structure",
+    "from_scratch": "false (default) or true: learn from nothing, and not from a given design",
     "policy": "a policy file to start from",
     "config": "a settings file",
     "task": "a variant of the task, such as lifting-incremental",
