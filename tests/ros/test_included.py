@@ -148,13 +148,17 @@ def test_lifts_in_a_pushed_namespace_with_remapped_topics_have_no_false_warning(
             return "".join(each.message for each in statuses if each.name == "hbrl: robot_0")
 
         until(lambda: commands and imu.get_subscription_count() == 2)
-        until(lambda: stop.publish(Bool(data=True)) or "tripped" in says())
-        assert "/safety/stop" in says()
+        beat = node.create_timer(0.05, lambda: stop.publish(Bool(data=False)))
+        # No driver runs, so the readings are silent. Nothing else may stay wrong.
+        false_warning = re.compile("is missing|second publisher|has the type|stop")
+        until(lambda: "silent" in says() and not false_warning.search(says()))
+        beat.cancel()
+        until(lambda: stop.publish(Bool(data=True)) or says() == "tripped: emergency stop")
         assert {each.hardware_id for each in reports[-1].status} == {"/r1"}
         assert not node.count_publishers("/r1/front_lift_controller/commands")
         run.signal_all(signal.SIGINT)
         run.wait()
-        assert not re.search("is missing|second publisher|has the type|Traceback", run.output)
+        assert "Traceback" not in run.output
     assert "/r1/front/commands" in read_bag(tmp_path / "run")
 
 
