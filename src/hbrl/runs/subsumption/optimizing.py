@@ -13,7 +13,7 @@ from hbrl.runs.subsumption.learning import Learning, StructureLearning, Structur
 from hbrl.subsumption.learner import Learner
 from hbrl.subsumption.optimizer import Optimizer
 from hbrl.subsumption.structure import SEARCHES
-from hbrl.subsumption.provisional import DEFAULT_OPTIMIZER
+from hbrl.subsumption.tuning import DEFAULT_OPTIMIZER
 from hbrl.tasks import load_task
 from hbrl.tasks.files import FILES, is_file
 from hbrl.tasks.loading import run_file

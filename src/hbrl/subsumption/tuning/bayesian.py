@@ -99,13 +99,23 @@ class Bayesian(Optimizer):
         values = draws(self._features) - self._price(self._features)[:, None]
         rows = self._history["design"][values.argmax(axis=0)]
         owners = np.concatenate([np.arange(count), np.repeat(np.arange(count), brood)])
+        may = np.repeat(np.arange(count) % knob("every", 3) == 0, brood)
         for _ in range(knob("stages", 3)):
-            rows = np.vstack([rows, self._designs.varied(np.repeat(rows, brood, axis=0), random)])
+            rows = np.vstack(
+                [rows, self._designs.varied(np.repeat(rows, brood, axis=0), may, random)]
+            )
             features = self._designs.features(rows)
             values = draws(features) - self._price(features)[:, None]
             values[:, 1:][owners[:, None] != np.arange(1, count)] = -np.inf
             rows = rows[values.argmax(axis=0)]
+        if knob("cen", 1) and count > 5:
+            rows[1] = self._consensus()
         return rows
+
+    def _consensus(self) -> Floats:
+        values = self._model.mean(self._features)
+        count = max(2, len(values) // knob("top", 8))
+        return self._designs.blend(self._history["design"][np.argsort(-values)[:count]])
 
     def _price(self, features: Floats) -> Floats:
         price: Floats = knob("lam", 0.003) * ((features != 0) @ self._costs)

@@ -7,7 +7,7 @@ from hbrl.core.dependencies import constants_read
 from hbrl.subsumption.optimizer import Design, SearchSpace
 from hbrl.subsumption.trials import Trials
 from hbrl.subsumption.tuning.model import knob
-from hbrl.subsumption.tuning.orders import Flags, Orders, ranks_of, structures_of
+from hbrl.subsumption.tuning.orders import Flags, Orders, ranks_of, renumbered, structures_of
 from hbrl.subsumption.tuning.scales import Scales
 
 
@@ -44,11 +44,11 @@ class Designs:
         pairs = self.orders.features(ranks) - self.orders.features(self.orders.start)
         return np.hstack([offsets, pairs])
 
-    def varied(self, rows: Floats, random: np.random.Generator) -> Floats:
+    def varied(self, rows: Floats, may: Flags, random: np.random.Generator) -> Floats:
         """Change each design's structure, or some of its numbers, or both."""
         offsets, ranks = self._split(rows.copy())
         count, kinds = len(rows), random.random(len(rows))
-        reorder = kinds < (knob("ps", 0.4) if self._reads.any() else 1.0)
+        reorder = (may & (kinds < knob("ps", 0.5))) | (not self._reads.any())
         ranks[reorder] = self.orders.moved(ranks[reorder], random)
         read = self.orders.acting(ranks) @ self._reads
         tune = ~reorder | (kinds < knob("both", 0.1)) | (not len(self.orders.pairs[0]))
@@ -61,6 +61,12 @@ class Designs:
         stepped = np.clip(stepped, -self._origin, 1 - self._origin)
         stepped *= random.random((count, 1)) >= 0.1
         return np.hstack([np.where(chosen, stepped, offsets) * read, ranks])
+
+    def blend(self, rows: Floats) -> Floats:
+        """Return the design with the mean numbers of some, in the order of their mean ranks."""
+        offsets, ranks = self._split(rows.mean(axis=0, keepdims=True))
+        ranks = renumbered(ranks)
+        return np.hstack([offsets * (self.orders.acting(ranks) @ self._reads), ranks])[0]
 
     def _split(self, rows: Floats) -> tuple[Floats, Floats]:
         return rows[..., : self.numbers], rows[..., self.numbers :]

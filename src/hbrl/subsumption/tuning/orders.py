@@ -29,7 +29,7 @@ def ranks_of(structures: Integers) -> Floats:
     keys = np.full((count, behaviors + 1), behaviors + 1)
     np.put_along_axis(keys, structures, np.arange(behaviors), axis=1)
     keys[:, -1] = behaviors
-    return _renumbered(keys)
+    return renumbered(keys)
 
 
 def structures_of(ranks: Floats) -> Integers:
@@ -91,7 +91,7 @@ class Orders:
             mover, passed = np.where(swap, other, one), np.where(swap, one, other)
             target = ranks[rows, passed]
             ranks[rows, mover] = target + 0.5 * np.sign(target - ranks[rows, mover])
-            ranks[rows] = _renumbered(ranks[rows])
+            ranks[rows] = renumbered(ranks[rows])
             rows = rows[repeats < AGAIN]
         return ranks
 
@@ -142,5 +142,6 @@ class Orders:
         self.pairs = np.nonzero(np.triu(rivals & self._free & self._free[:, None], 1))
 
 
-def _renumbered(keys: NDArray[Any]) -> Floats:
+def renumbered(keys: NDArray[Any]) -> Floats:
+    """Turn each row of sorting keys into ranks."""
     return keys.argsort(axis=1, kind="stable").argsort(axis=1).astype(float)
