@@ -49,7 +49,7 @@ class Run:
                 transition = Transition(before.window, before.tick, (), *rows)
                 self.student.take(transition, np.array([sample.reward]), {})
             if sample.tick == self.online.ticks:
-                self.windows.best = self.student.state()["structure"]
+                self.windows.best = self.online.kept_order(self.student.state())
                 self._offer(sample.window + 1)
             self.samples.append(sample)
         return forwarded

@@ -1,88 +1,119 @@
-"""How many windows the mux needs to put a roaming robot's inputs right, and what a message costs.
+"""How good an order the mux's learners find in a given robot time, and what a message costs.
 
-The robot is a point in a square room, with the mux's own reward. It starts with the input that
-never stops on top. Each order is scored, frozen, for ten minutes from a start of its own.
+The robot is never reset while it learns. Each order is scored, frozen, on `RUNS` fresh runs of ten
+minutes. All intervals are 95% ones.
 """
 
-import math
-import sys
 import time
 from functools import cache
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 
-from hbrl.subsumption.structure import SEARCHES
+from hbrl.core.verdict import Difference
+from hbrl.runs.mux.family import MuxSettings
+from hbrl.runs.mux.online import MuxOnline
+from hbrl.runs.online import Transition
+from hbrl.tasks.mux.constants import MuxConstants
 from hbrl.tasks.mux.multiplexer import Multiplexer
-from hbrl.tasks.mux.progress import Pose, nearness, progress
+from mux_worlds import STEP, WORLDS, new_state, run
 
-sys.path.append(str(Path(__file__).parents[2] / "tests"))
-from muxes import STEP, Run, mux_of
-
-GIVEN = ("cruise", "look", "avoid", "escape")
-MUX = mux_of({name: (0.1, 40 - 10 * i) for i, name in enumerate(GIVEN)}, reorder=list(GIVEN))
-HALF_SIDE, RADIUS = 2.0, 0.15
-SEEDS = range(100, 110)
+RUNS, SEEDS = 100, range(1000, 1100)
+WINDOW = round(10 / STEP)
+"""The steps of a window. The learner is told of each as one of its ticks."""
+LEARNERS = (("bayesian", 50), ("race", 50))
 
 
-class Room:
-    def __init__(self, seed):
-        self.random, self.pose, self.bumped = np.random.default_rng(seed), Pose(0, 0, 1), False
+def mux_of(world):
+    topics = {
+        name: {"topic": name, "timeout": 0.1, "priority": 100 - place}
+        for place, name in enumerate(world.inputs)
+    }
+    return MuxConstants(topics=topics, reorder=list(topics), window=WINDOW / 10)
 
-    def ahead(self):
-        x, y, heading = self.pose
-        axes = (x, math.cos(heading)), (y, math.sin(heading))
-        return min((math.copysign(HALF_SIDE, way) - at) / (way or 1e-9) for at, way in axes)
 
-    def commands(self):
-        wishes = {"cruise": (0.4, self.random.normal(0, 0.5))}
-        if self.random.random() < 0.3:
-            wishes["look"] = 0.0, self.random.normal(0, 1.0)
-        if self.ahead() < 0.6:
-            wishes["avoid"] = 0.1, 1.5
-        if self.bumped:
-            wishes["escape"] = -0.2, 1.5
-        return wishes
+def drive(world, state, order, steps):
+    """Return which inputs were active at each step, and the rewards."""
+    active, rewards = np.zeros((steps, len(order)), bool), np.zeros(steps)
+    indices = np.array([world.inputs.index(name) for name in order])
+    run(world.wishes, world.drive, state, indices, active, rewards)
+    return active, rewards
 
-    def drive(self, speed, turn):
-        x, y, heading = before = self.pose
-        x, y = x + speed * STEP * math.cos(heading), y + speed * STEP * math.sin(heading)
-        was, self.bumped = self.bumped, max(abs(x), abs(y)) > HALF_SIDE - RADIUS
-        self.pose = Pose(*(before[:2] if self.bumped else (x, y)), heading + turn * STEP)
-        cost = nearness(np.array([self.ahead()]), 0.5) * STEP + 2 * (self.bumped > was)
-        return progress(before, self.pose) - cost
+
+def acting(order):
+    """Leave out the inputs below the one that never stops."""
+    return tuple(order[: order.index("cruise") + 1])
 
 
 @cache
-def score(order):
-    """Reward a minute."""
-    room, total = Room(1000), 0.0
-    for _ in range(round(600 / STEP)):
-        wishes = room.commands()
-        total += room.drive(*next(wishes[name] for name in order if name in wishes))
-    return total / 10
+def score(world, top):
+    """Return the reward a minute of the order that begins with `top`."""
+    order, steps = (*top, *(x for x in world.inputs if x not in top)), round(600 / STEP)
+    totals = [drive(world, new_state(10**6 + x), order, steps)[1].sum() for x in range(RUNS)]
+    return Difference.of(np.array(totals) / 10)
 
 
-def learned(learner, windows, seed):
-    run, room = Run(MUX, learner=learner, windows=windows, seed=seed), Room(seed)
-    while run.windows.done < windows:
-        wishes = room.commands()
-        run.step(*wishes, reward=lambda forwarded, w=wishes: room.drive(*w[forwarded[0]]))
-    return score(tuple(run.windows.best))
+def learn(world, learner, windows, seed):
+    """Return the run, and its learner's last state."""
+    settings = MuxSettings(
+        task="mux", learn="structure", learner=learner, seed=seed, windows=windows
+    )
+    online, state = MuxOnline(mux_of(world), settings), new_state(seed)
+    student, names = online.student("structure"), online.controllers
+    for window in range(windows):
+        order = list(student.offer(0)[0]["structure"])
+        active, rewards = drive(world, state, [names[each] for each in order], WINDOW)
+        active = active[:, [world.inputs.index(name) for name in names]]
+        controllers = np.array(order)[active[:, order].argmax(axis=1)].reshape(-1, 1, 1)
+        for tick in range(WINDOW):
+            step = Transition(window, tick, (), active[tick, None], controllers[tick], None)
+            student.take(step, rewards[tick, None], {})
+    return online, student.state()
+
+
+def words(mean):
+    return f"{mean.mean:.1f} ± {mean.margin():.1f}"
+
+
+def print_ranking(name, world):
+    tops = sorted(
+        {acting(x) for x in permutations(world.inputs)}, key=lambda x: -score(world, x)[0]
+    )
+    print(f"The best orders of {name}, in reward a minute:")
+    for top in tops[:8]:
+        print(f"    {words(score(world, top)):>12}  {' > '.join(top)}")
+
+
+def print_row(name, world, learner, windows):
+    runs = [learn(world, learner, windows, seed) for seed in SEEDS]
+    given = score(world, acting(world.inputs))
+    kept, learned = (
+        np.array([score(world, acting(order)).mean for order in orders])
+        for orders in zip(*((x.kept_order(y), y["structure"]) for x, y in runs), strict=True)
+    )
+    verdicts = [state["verdict"]["verdict"] for _, state in runs]
+    cells = (
+        f"`{name}`, given {words(given)}",
+        f"`{learner}`",
+        windows,
+        words(Difference.of(kept)),
+        f"{np.median(kept):.1f}",
+        (kept < given.mean - 0.02 * abs(given.mean)).sum(),
+        words(Difference.of(learned)),
+        " / ".join(str(verdicts.count(each)) for each in ("better", "undecided", "worse")),
+    )
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def main():
-    best = max(permutations(GIVEN), key=score)
-    print(f"Given: {score(GIVEN):.1f} a minute. Best: {score(best):.1f} ({' > '.join(best)}).\n")
-    print("| Learner | Windows | Reward a minute: median (least to most) | The best order |")
-    print("|---|---|---|---|")
-    for learner, windows in [("race", 30), *((each, 100) for each in SEARCHES)]:
-        scores = np.array([learned(learner, windows, seed) for seed in SEEDS])
-        spread = f"{np.median(scores):.1f} ({scores.min():.1f} to {scores.max():.1f})"
-        good = (scores == score(best)).sum()
-        print(f"| `{learner}` | {windows} | {spread} | {good} of {len(SEEDS)} |", flush=True)
-    mux, began = Multiplexer(MUX), time.process_time()
+    print_ranking("room", WORLDS["room"])
+    print(f"\nReward a minute over {len(SEEDS)} seeds:\n")
+    print("| World | Learner | Windows | Kept: mean | Kept: median | Kept below the given", end="")
+    print(" | Before the test: mean | Better / undecided / worse |\n" + "|---" * 8 + "|")
+    for name, world in WORLDS.items():
+        for learner, windows in LEARNERS:
+            print_row(name, world, learner, windows)
+    mux, began = Multiplexer(mux_of(WORLDS["room"])), time.process_time()
     for step in range(20_000):
         mux.take(step % 4, step * 0.01)
     print(f"\nDeciding on one message: {(time.process_time() - began) / 0.02:.0f} µs.")

@@ -3,7 +3,7 @@ task: mux
 reorder: [explore, follow_wall, escape]
 pinned: [collision]   # keeps its rank, and a window in which it acts still counts
 window: 10            # seconds
-windows: 100
+windows: 50           # the closing test included
 hardware:
   cmd_vel_out: cmd_vel
   odometry: odom

@@ -1,6 +1,7 @@
 """The mux between a user's own nodes, which run in the test's process."""
 
 import csv
+import json
 import os
 import re
 import shutil
@@ -94,7 +95,9 @@ def beside(tmp_path, monkeypatch):
         context = rclpy.Context()
         context.init()
         try:
-            with Launched(*command, f"config:={file}", f"out:={tmp_path}/run", *arguments) as run:
+            with Launched(
+                *command, f"config:={file}", f"out:={tmp_path}/run", "stop_timeout:=10", *arguments
+            ) as run:
                 yield run, Robot(context, inputs, kind)
                 assert "Traceback" not in run.output
         finally:
@@ -156,7 +159,7 @@ def test_in_shadow_it_commands_nothing_and_says_what_is_wrong(beside, tmp_path):
 def test_it_learns_the_order_of_separate_nodes_below_the_joystick(beside, tmp_path):
     inputs = {"pad": (0.45, 90), "back": (99, 30), "creep": (99, 20), "cruise": (99, 10)}
     command = ("ros2", "launch", "hbrl", "mux.launch.py") if shutil.which("ros2") else UP
-    arguments = "reorder:=back,creep,cruise", "window:=0.6", "episodes:=40", "use_sim_time:=true"
+    arguments = "reorder:=back,creep,cruise", "window:=0.6", "episodes:=20", "use_sim_time:=true"
     arguments += "timeout:=10", "sensor_timeout:=10"
     folder, pressed, rounds = tmp_path / "run", [], count()
     with beside(command, inputs, *arguments) as (run, robot):
@@ -169,7 +172,7 @@ def test_it_learns_the_order_of_separate_nodes_below_the_joystick(beside, tmp_pa
             robot.step()
             for name, speed in (("back", -1), ("creep", 0.1), ("cruise", 1)):
                 robot.send(name, speed)
-            if robot.speeds and next(rounds) % 50 == 25:
+            if robot.speeds and next(rounds) % 30 == 15:
                 pressed.append(-2 - len(pressed) / 1000)
                 robot.send("pad", pressed[-1])
 
@@ -183,6 +186,7 @@ def test_it_learns_the_order_of_separate_nodes_below_the_joystick(beside, tmp_pa
         robot.until(lambda: run.process.poll() is not None, drive, pause=0.002)
         assert run.wait() == 0
         robot.until(lambda: robot.speeds[-1] == 0)
+        output = run.output
     # The presses that came while the launch was ending are the only ones that may be missing.
     followed = [speed for speed in robot.speeds if speed <= -2]
     assert len(followed) >= 3
@@ -191,8 +195,10 @@ def test_it_learns_the_order_of_separate_nodes_below_the_joystick(beside, tmp_pa
         rows = list(csv.DictReader(file))
     assert rows[0]["structure"] == "pad > back > creep > cruise"
     assert all(row["structure"].startswith("pad > ") for row in rows)
-    assert int(rows[-1]["window"]) > 40, "no window was ignored"
+    assert int(rows[-1]["window"]) > 20, "no window was ignored"
 
+    assert json.loads((folder / "summary.json").read_text())["verdict"] == "better"
+    assert "Verdict against the given order: better" in output
     assert "2. cruise" in succeeds("show", folder)
     assert "cruise_in\n        timeout: 99.0\n        priority: 30" in succeeds("export", folder)
     report = hbrl("report", folder, "--out", tmp_path / "report.html")

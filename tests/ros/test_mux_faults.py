@@ -4,6 +4,7 @@ import math
 from contextlib import ExitStack
 
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
@@ -104,6 +105,41 @@ def test_the_old_beats_of_a_dead_lock_do_not_release_it(start):
     assert base.speeds() == [2]
 
 
+@pytest.mark.parametrize(
+    ("topic", "locks"), [("emergency_stop", {}), ("halt_in", {"halt": (0, 255)})]
+)
+def test_a_stop_that_was_beating_and_goes_silent_masks_all_until_it_is_restarted(
+    topic, locks, start
+):
+    base = start(f"emergency_stop:={topic}", locks=locks)
+    stop = base.bench.publisher(topic, Bool)
+    base.repeat(1, lambda: stop.publish(Bool(data=False)))
+    base.send("dock", 1)
+    base.bench.run(0.19)
+    assert base.speeds() == [1]
+    base.bench.run(0.02)
+    assert base.speeds() == [1, 0]
+    base.bench.node.destroy_publisher(stop)
+    base.repeat(2, lambda: base.send("pad", 2))
+    assert base.speeds() == [1, 0]
+    assert base.bench["mux"].status()["activity"] == "the emergency stop has gone silent"
+    base.bench.publisher(topic, Bool).publish(Bool(data=False))
+    base.bench.settle()
+    base.send("pad", 3)
+    assert base.speeds() == [1, 0, 3]
+
+
+def test_a_stop_that_the_user_names_masks_all_while_nothing_publishes_it(start):
+    base = start("emergency_stop:=button")
+    base.send("pad", 1)
+    assert base.speeds() == []
+    assert base.bench["mux"].status()["activity"] == "nothing publishes the emergency stop /button"
+    base.bench.publisher("button", Bool)
+    base.bench.settle()
+    base.send("pad", 2)
+    assert base.speeds() == [2]
+
+
 @pytest.mark.parametrize("bad", [(math.nan,), (1, math.inf)])
 def test_a_command_that_is_not_finite_is_dropped_hides_nothing_and_is_named(bad, start):
     base = start()
@@ -180,3 +216,20 @@ def test_a_ray_that_always_hits_the_body_is_named_and_costs_no_more(body, start)
         bench.run(0.1)
     assert [each.data for each in earned[-2:]] == pytest.approx([0.1, 0.1 - 0.5 * 0.1])
     assert "own body, so the reward leaves out rays 1" in base.problems("reward")
+
+
+def test_the_verdict_is_in_the_diagnostics_and_the_mux_goes_on_in_the_better_order(start):
+    arguments = "reorder:=dock,nav", "window:=0.2", "windows:=12", "reward_topic:=pay"
+    nodes = ["mux", "supervisor", "structure_learner"]
+    base = start(*arguments, f"nodes:={','.join(nodes)}", nodes=nodes)
+    pay = base.bench.publisher("pay", Float64)
+    diagnostics = base.bench.collect(base.bench.graph.diagnostics.name, DiagnosticArray)
+    for _ in range(100):
+        base.send("dock", 1)
+        base.send("nav", 2)
+        pay.publish(Float64(data=base.speeds()[-1]))
+        base.bench.run(0.05, step=0.05)
+    (status,) = (each for each in diagnostics[-1].status if each.name.endswith("mux"))
+    assert "pad > nav > dock. Verdict against the given order: better. Reward +" in status.message
+    assert {each.key: each.value for each in status.values}["verdict"] == "better"
+    assert base.speeds()[-1] == 2

@@ -31,9 +31,19 @@ class EmergencyStop:
         node: The node that listens.
         topic: The topic's name.
         on_change: Is called with True when the stop is pressed, and with False when it is released.
+        newcomers_replace_silent: Whether a new publisher's first message ends the silence of the
+            others, as when a stop is restarted. It is for nodes that never call `lost_publisher`.
     """
 
-    def __init__(self, node: Node, topic: str, on_change: Callable[[bool], None]) -> None:
+    def __init__(
+        self,
+        node: Node,
+        topic: str,
+        on_change: Callable[[bool], None],
+        *,
+        newcomers_replace_silent: bool = False,
+    ) -> None:
+        self._newcomers_replace_silent = newcomers_replace_silent
         self._node, self._topic, self._on_change = node, topic, on_change
         self._pressed_by: set[bytes] = set()
         self._heartbeats: dict[bytes, Heartbeat] = {}
@@ -77,6 +87,9 @@ class EmergencyStop:
 
     def _on_message(self, qos: QoSProfile, message: Bool, info: Mapping[str, Any]) -> None:
         publisher = bytes((info.get("publisher_gid") or {}).get("data", ANYONE))
+        if self._newcomers_replace_silent and publisher not in self._heartbeats:
+            now = self._node.clock.now()
+            self._heartbeats = {x: y for x, y in self._heartbeats.items() if not y.is_silent(now)}
         new = Heartbeat(self._node.graph.hardware.safety_timeout)
         heartbeat = self._heartbeats.setdefault(publisher, new)
         if qos is EVERY_QOS[0]:  # the others get the same messages again

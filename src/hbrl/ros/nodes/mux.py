@@ -2,16 +2,18 @@
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.executors import Executor
 from std_msgs.msg import Bool, String
 
 from hbrl.ros.bus import Bus
-from hbrl.ros.emergency_stop import EVERY_QOS, EmergencyStop
+from hbrl.ros.emergency_stop import EVERY_QOS
 from hbrl.ros.mode import Mode
 from hbrl.ros.node import Node
+from hbrl.ros.nodes.mux_stop import MuxStop
 from hbrl.ros.nodes.mux_survey import Survey
 from hbrl.ros.nodes.mux_windows import WindowTopics
 from hbrl.ros.topic import stamp, unpack_record
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from hbrl.ros.graph import Graph
     from hbrl.ros.mux_graph import MuxGraph
 
-Command = Twist | TwistStamped
+Command: TypeAlias = Twist | TwistStamped
 
 
 class Mux(Node):
@@ -43,7 +45,7 @@ class Mux(Node):
         self.multiplexer = Multiplexer(graph.online.mux)
         self.mode: Mode | None = None
         """None until the supervisor has spoken, which it does once every node is up."""
-        self._pressed = self._stop_is_silent = self._stopped = False
+        self._stopped = False
         self._controller = ""
         self._backlog = Backlog(self.clock.wall.now(), self.clock.now())
         self._waiting: dict[int, Command] = {}
@@ -61,11 +63,9 @@ class Mux(Node):
             for qos in EVERY_QOS:
                 on_lock = partial(self._on_lock, each)
                 self.create_subscription(Bool, topic.name, on_lock, qos, event_callbacks=quiet)
-        self._emergency: EmergencyStop | None = None
-        locks = [self.resolve_topic_name(each.name) for each in rig.locks.values()]
-        if (stop := graph.emergency_stop) and self.resolve_topic_name(stop.name) not in locks:
-            # Its publishers are never counted, so a press holds as a lock does once they are gone.
-            self._emergency = EmergencyStop(self, stop.name, self._on_emergency)
+        self._emergency = graph.emergency_stop and MuxStop(
+            self, graph.emergency_stop.name, lambda: self._settle(self.clock.now())
+        )
 
     def start(self) -> None:
         """Publish the settings, so that any bag of the run explains itself."""
@@ -73,11 +73,12 @@ class Mux(Node):
 
     def tend(self) -> None:
         """Do what the passing of time calls for."""
-        self._stop_is_silent = bool(self._emergency and self._emergency.is_silent())
+        if self._emergency:
+            self._emergency.tend()
         now = self.clock.now()
         self._settle(now)
         # The executor keeps the order of events, so this runs after every message that is waiting.
-        self.executor.create_task(self._on_read, self.clock.wall.now(), now)
+        cast(Executor, self.executor).create_task(self._on_read, self.clock.wall.now(), now)
         self.finished = self._windows.over()
 
     def stop(self) -> None:
@@ -98,6 +99,7 @@ class Mux(Node):
             "window": windows.hindrance or "running",
             "windows": windows.done,
             "ignored": windows.dropped,
+            **self._windows.verdict(),
         }
 
     def _on_input(self, index: int, message: Command) -> None:
@@ -130,10 +132,6 @@ class Mux(Node):
             else:
                 self._survey.report("the mux was held up, and has dropped old commands")
 
-    def _on_emergency(self, pressed: bool) -> None:
-        self._pressed = pressed
-        self._settle(self.clock.now())
-
     def _on_mode(self, message: String) -> None:
         self.mode = mode = Mode(**unpack_record(message))
         self._windows.windows.held = mode.part["structure"] if mode.frozen else None
@@ -141,12 +139,9 @@ class Mux(Node):
 
     def _halt(self) -> str:
         """Say why no input may command, if there is a reason."""
-        halts = {
-            "emergency stop": self._pressed,
-            "the emergency stop has gone silent": self._stop_is_silent,
-            "paused": self.mode and self.mode.paused,
-        }
-        return next((words for words in halts if halts[words]), "")
+        if self._emergency and (reason := self._emergency.reason()):
+            return reason
+        return "paused" if self.mode and self.mode.paused else ""
 
     def _settle(self, now: float, *, zero: bool = False) -> None:
         multiplexer = self.multiplexer

@@ -1,14 +1,16 @@
 """The mux's windows, on the topics that the learner and the recorder know from any other run."""
 
 import math
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from std_msgs.msg import Float64, String
 
+from hbrl.core.verdict import verdict_words
 from hbrl.ros.health import GONE
 from hbrl.ros.topic import pack_record, unpack_record
+from hbrl.runs.mux.online import UNCHANGED
 from hbrl.runs.mux.windows import Sample, Windows
 from hbrl.runs.online import Offer
 
@@ -24,6 +26,8 @@ class WindowTopics:
         graph = node.graph
         self.windows = Windows(node.multiplexer, graph.online, graph.hardware.timeout)
         self._learned, self._ended_at, self._stamp = -1, math.inf, 0
+        self._verdict: dict[str, Any] = {}
+        self._verdict_words = ""
         self._send_observations = node.sender(graph.observations)
         self._send_decisions = node.sender(graph.decisions)
         self._send_reward = node.sender(graph.reward)
@@ -50,7 +54,15 @@ class WindowTopics:
         if online.learners and windows.done < online.episodes and not windows.held:
             return "learning"
         verb = "shadowing" if self._graph.launch.shadow else "forwarding"
-        return f"{verb} in the order {' > '.join(windows.held or windows.best)}"
+        words = f"{verb} in the order {' > '.join(windows.held or windows.best)}"
+        # At a launch's end it is the recorder that prints the verdict.
+        return f"{words}. {self._verdict_words}" if self.verdict() and not online.ends else words
+
+    def verdict(self) -> dict[str, Any]:
+        """Return the summary's keys for the verdict, once the last window has been learned from."""
+        windows = self.windows
+        over = windows.done == self._graph.online.episodes and self._learned == windows.last_done
+        return self._verdict if over else {}
 
     def over(self) -> bool:
         """Whether the `episodes` that the user asked for are done, and have been learned from."""
@@ -85,12 +97,16 @@ class WindowTopics:
         self.windows.offer = offer._replace(version=int(offer.version), episode=int(offer.episode))
 
     def _on_learned(self, message: String) -> None:
-        record = unpack_record(message)
-        _check_order(best := record["state"]["structure"], self._node.multiplexer.names)
-        self._learned, self.windows.best = int(record["episode"]), best
+        record, online = unpack_record(message), self._graph.online
+        state = record["state"]
+        _check_order(state["structure"], self._node.multiplexer.names)
+        words = " ".join(verdict_words(state["verdict"], online.unit).splitlines())
+        self._learned, self.windows.best = int(record["episode"]), online.kept_order(state)
+        self._verdict = {key: state["verdict"][key] for key in ("verdict", "comparison")}
+        self._verdict_words = UNCHANGED if state["structure"] == online.mux.order() else words
 
 
-def _check_order(order: Iterable[object], inputs: Iterable[object]) -> None:
-    """Raise unless a message's order is one of this mux's inputs, by their numbers or names."""
+def _check_order(order: Sequence[object], inputs: Iterable[object]) -> None:
+    """Raise unless an order from a message is one of this mux's inputs, by name or by number."""
     if not set(order) <= set(inputs):
         raise ValueError(f"{order!r:.100} is not an order of the inputs")

@@ -39,8 +39,7 @@ class MuxRig(Rig):
         self.locks = {name: Topic(each.topic, Bool) for name, each in mux.locks.items()}
         self.output = Topic(SHADOW_TOPIC if shadow else wiring.cmd_vel_out, twist, depth=DEPTH)
         self.reward = Topic(wiring.reward_topic or OWN_REWARD, Float64, depth=DEPTH)
-        namespace = PurePosixPath("/", settings.launch.namespace if settings.launch else "")
-        self._full_name = lambda name: str(namespace / name.replace("~", "mux"))
+        self._namespace = PurePosixPath("/", settings.launch.namespace if settings.launch else "")
         self.check(self._full_name)
 
     def readings(self) -> list[Topic]:
@@ -73,3 +72,6 @@ class MuxRig(Rig):
             for name in (full_name(topic.name) for topic in topics):
                 if first.setdefault(name, use) != use:
                     raise InputError(f"config: {name} is both {first[name]} and {use}")
+
+    def _full_name(self, name: str) -> str:
+        return str(self._namespace / name.replace("~", "mux"))

@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
-from hbrl.core.errors import InputError
+from hbrl.core.errors import InputError, unknown
 from hbrl.core.schema import Positive, Schema
 from hbrl.runs.families import Family
 from hbrl.runs.mux.online import MuxOnline
 from hbrl.runs.mux.policy_file import MuxFile
+from hbrl.runs.mux.student import BAYESIAN
 from hbrl.runs.settings import Section, Settings
-from hbrl.runs.subsumption.learning import Episodes, StructureSettings
+from hbrl.runs.subsumption.learning import Episodes
 from hbrl.runs.training import Map, Training
-from hbrl.subsumption.structure import DEFAULT_SEARCH
+from hbrl.subsumption.structure import SEARCHES
 from hbrl.subsumption.structure.race import Race
 from hbrl.tasks.mux.constants import MuxConstants
 from hbrl.tasks.mux.task import no_twin
@@ -25,11 +26,11 @@ class _RaceOptions(Race.Options):
 class MuxSettings(Settings):
     """The settings of a mux's run."""
 
-    windows: Episodes = 100
-    """How many windows to learn from, before going on with the best order."""
+    windows: Episodes = 50
+    """How many windows to learn from and to test the result in, before going on with an order."""
     episodes: Episodes | None = None
     """In place of `windows`: how many to run before the launch ends."""
-    learner: str = DEFAULT_SEARCH
+    learner: str = BAYESIAN
     options: Section
 
     def without_effect(self) -> dict[str, str]:
@@ -42,7 +43,12 @@ class MuxSettings(Settings):
     @classmethod
     def sections(cls, values: Mapping[str, Any]) -> dict[str, type[Schema]]:
         """Return the chosen learner's options."""
-        options = StructureSettings.sections(values)["options"]
+        name = values.get("learner", BAYESIAN)
+        if name == BAYESIAN:
+            return {"options": Schema}
+        if not isinstance(name, str) or name not in SEARCHES:
+            raise InputError(f"learner: {unknown('learner', name, [BAYESIAN, *SEARCHES])}")
+        options = SEARCHES[name].Options
         return {"options": _RaceOptions if options is Race.Options else options}
 
 

@@ -66,7 +66,3 @@ class MuxFile(PolicyFile):
     ) -> Scores:
         """Refuse, as there is no twin."""
         no_twin()
-
-    def compare(self, seed: int) -> dict[str, dict[str, float]]:
-        """Return no scores, as there is no twin."""
-        return {}

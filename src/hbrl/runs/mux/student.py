@@ -1,4 +1,4 @@
-"""The structure learner, fed with a mux's windows."""
+"""The mux's learner: a search for the order, and then a closing test against the given one."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,65 +6,89 @@ from typing import Any
 import numpy as np
 
 from hbrl.core.arrays import Floats
-from hbrl.core.experience import NOBODY, blank_experience
+from hbrl.core.verdict import closing_pairs, judge
+from hbrl.runs.mux.structure_search import StructureSearch
 from hbrl.runs.online import Parts, Student, Transition
-from hbrl.subsumption.learner import Plan
-from hbrl.subsumption.policy import make_policy
-from hbrl.subsumption.structure.learner import StructureLearner
-from hbrl.subsumption.structure.search import Problem
+from hbrl.tasks.mux.bayesian import BayesianSearch
 from hbrl.tasks.mux.constants import MuxConstants
-from hbrl.tasks.mux.evidence import Evidence
+from hbrl.tasks.mux.order_search import Order, OrderSearch, Window
 from hbrl.tasks.mux.task import mux_task
+
+BAYESIAN = "bayesian"
+FEWEST_TEST_WINDOWS = 4
 
 
 class MuxStudent(Student):
-    """Shows a search only the choices that were its to make.
+    """Gives the run's last windows to a test of the search's result, on which it learns nothing.
 
-    At each tick those are the active inputs in the controller's band. An input that the search
-    leaves out is not dropped but goes last in its band, where to the search it is the idle rule.
+    The test runs the learned order L and the given order G in pairs: LG, GL, LG and so on. Thus
+    each follows the other as often as itself, and a steady drift favors neither. A window's washout
+    is not scored. While the search prefers the given order there is nothing to test, so it goes on.
+
+    Args:
+        mux: In the given order.
+        settings: The run's.
+        windows: How many the run has, the test's included.
     """
 
     def __init__(self, mux: MuxConstants, settings: Any, windows: int) -> None:
-        self._mux, self._best = mux, mux.order()
         self._task = task = mux_task(mux)
-        self.block = task.constants.ticks
-        # The last row is NOBODY's.
-        self._peers = np.zeros((len(mux.topics) + 1, len(mux.topics)), np.int64)
-        for band in map(task.indices, mux.bands()):
+        self.block, inputs = task.constants.ticks, len(mux.topics)
+        self._given: Order = tuple(task.indices(mux.order()))
+        self._learned = self._given
+        self._windows_left, self._test_windows = windows, 2 * closing_pairs(windows)
+        self._test: list[float] | None = None
+        """The score of each window of the closing test, once that has begun."""
+
+        bands = [task.indices(band) for band in mux.bands()]
+        self._search: OrderSearch
+        if settings.learner == BAYESIAN:
+            self._search = BayesianSearch(self._given, bands, settings.seed)
+        else:
+            options = settings.sections(dict(settings))["options"].read(settings.options)
+            budget = windows - self._test_windows
+            self._search = StructureSearch(mux, settings.learner, options, budget, settings.seed)
+        self._peers = np.zeros((inputs + 1, inputs), np.int64)  # the last row is NOBODY's
+        for band in bands:
             self._peers[np.ix_(band, band)] = 1
-        free = task.indices(name for band in mux.bands() for name in band)
-        problem = Problem(free, (), windows, settings.seed, initial=free, repeatable=False)
-        options = settings.sections(dict(settings))["options"].read(settings.options)
-        self._learner = StructureLearner(settings.learner, problem, options)
-        self._trial, self._evidence = make_policy(task, free), Evidence()
-        self._experience = blank_experience(task)
-        self._experience.proposals[..., 0] = np.arange(len(mux.topics))
         self._controllers = np.zeros(self.block, np.int64)
+        self._rivals = np.zeros((self.block, inputs), np.int64)
+        self._rewards = np.zeros(self.block)
 
     def offer(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
         """Return the number of every input, top first, for the next window."""
-        self._trial = self._learner.plan(Plan(self._trial)).policy
-        wish = self._task.names(self._trial.structure)
-        return {"structure": self._task.indices(self._mux.reordered(wish).order())}, None
+        if self._test is None:
+            return {"structure": self._search.trial()}, None
+        return {"structure": self._given if len(self._test) % 4 in (1, 2) else self._learned}, None
 
     def take(self, transition: Transition, rewards: Floats, others: Parts) -> None:
-        """Note a tick, and learn after a window's last."""
-        experience, tick = self._experience, transition.tick
+        """Note a tick, and learn or score after a window's last."""
+        tick = transition.tick
         self._controllers[tick] = controller = int(transition.decision[0, 0])
-        experience.choices[tick] = transition.before * self._peers[controller]
-        experience.controllers[tick] = controller if controller in self._trial.structure else NOBODY
-        experience.rewards[tick] = rewards
-        if tick + 1 == self.block:
-            self._learn()
+        self._rivals[tick] = transition.before[0] * self._peers[controller]
+        self._rewards[tick] = rewards[0]
+        if tick + 1 < self.block:
+            return
+        arrays = self._controllers.copy(), self._rivals.copy(), self._rewards.copy()
+        window = Window(transition.episode, *arrays)
+        self._windows_left -= 1
+        if self._test is not None:
+            self._test.append(self.block * float(window.late_rewards().mean()))
+            return
+        self._search.learn(window)
+        self._learned = self._search.best()
+        due = FEWEST_TEST_WINDOWS <= self._windows_left <= self._test_windows
+        if due and self._learned != self._given:
+            self._test = []
+
+    def pass_over(self) -> None:
+        """Count a window that the learner has missed."""
+        self._windows_left -= 1
 
     def state(self) -> dict[str, Any]:
-        """Return the best order so far."""
-        return {"structure": self._best}
-
-    def _learn(self) -> None:
-        self._learner.learn(self._experience, self._trial)
-        tried = tuple(self._trial.structure.tolist())
-        self._evidence.record(tried, self._controllers, self._experience.choices[:, 0])
-        best = tuple(self._learner.best(self._trial).structure.tolist())
-        if order := self._evidence.order(best, self._task.indices(self._mux.order())):
-            self._best = self._task.names(order)
+        """Return the best order so far, and the verdict of the test's whole pairs."""
+        scores = self._test or []
+        pairs = np.array(scores[: len(scores) // 2 * 2]).reshape(-1, 2)
+        pairs[1::2] = pairs[1::2, ::-1]
+        verdict = judge(pairs[:, :1], pairs[:, 1:], against="the given order")
+        return {"structure": self._task.names(self._learned), "verdict": verdict}

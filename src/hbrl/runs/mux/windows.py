@@ -45,6 +45,7 @@ class Windows:
         self._order: Sequence[str] = mux.order()
         self._began, self._intervened = 0.0, Pulse(SETTLE * mux.window)
         self.best: Sequence[str] = self._order
+        """The given order, until a closing test shows another to be ahead."""
         self.held: Sequence[str] | None = None
         """An order that the user has frozen or loaded."""
         self.offer: Offer | None = None

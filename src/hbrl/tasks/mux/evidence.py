@@ -36,11 +36,12 @@ class Evidence:
         for structure, _ in self._runs.most_common():
             beaten = self._beaten[structure]
             if best in (structure, tuple(layer for layer in structure if layer in beaten)):
-                return _raised(given, beaten)
+                return raised(given, beaten)
         return None
 
 
-def _raised(given: Sequence[int], beaten: dict[int, set[int]]) -> list[int]:
+def raised(given: Sequence[int], beaten: dict[int, set[int]]) -> list[int]:
+    """Return an order with each input moved up just far enough to outrank those that it beat."""
     order: list[int] = []
 
     def place(loser: int) -> None:

@@ -55,6 +55,8 @@ class BodyRays:
 
     def __init__(self, near: float) -> None:
         self._near = near
+        self._least: Floats
+        self._most: Floats
         self._reset(0)
 
     def move(self, before: Pose, after: Pose) -> None:
@@ -78,5 +80,4 @@ class BodyRays:
 
     def _reset(self, rays: int) -> None:
         self._moved, self._scans, self._hits = 0.0, 0, np.zeros(rays, np.int64)
-        self._least: Floats = np.full(rays, np.nan)
-        self._most: Floats = np.full(rays, np.nan)
+        self._least = self._most = np.full(rays, np.nan)
