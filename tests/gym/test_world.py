@@ -75,7 +75,7 @@ def test_nothing_happens_after_an_early_end():
 def test_every_learner_takes_an_uncompiled_task(settings, tmp_path):
     (file := tmp_path / "cart.py").write_text(CART)
     (tmp_path / "run.yaml").write_text("task: cart.py")
-    policy = hbrl.train(tmp_path / "run.yaml", out=tmp_path / "run", **settings)
+    policy = hbrl.train(tmp_path / "run.yaml", out=tmp_path / "run", from_scratch=True, **settings)
     assert policy.task.name == hbrl.load_task(str(file)).name
     if "learner" in settings:
         assert policy.structure[0] == "right"
