@@ -119,11 +119,11 @@ class Learning(Training):
         self._schedule: Schedule | None = None
         self._runner: tuple[Policy, TrialRunner] | None = None
         self.nodes = self._in_stages(testing)
-        self._kept = start.learners
+        self._kept = {} if settings.from_scratch else start.learners
         for learner in self.learners:
             try:
-                if learner.name in start.learners:
-                    learner.restore(start.learners[learner.name])
+                if learner.name in self._kept:
+                    learner.restore(self._kept[learner.name])
             except (ValueError, KeyError, TypeError, IndexError):
                 raise InputError(f"policy: learners.{learner.name} is damaged; delete it") from None
 
