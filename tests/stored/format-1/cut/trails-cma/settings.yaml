@@ -6,11 +6,11 @@ constants:
   floor: paper
   motion: paper
   adult: paper
-  childhood: 300
-  adulthood: 200
+  childhood: 3000
+  adulthood: 3000
 learner: cma
-population: 8
+population: 6
 generations: 4
 template: true
-haste: 0.7
+haste: 0.3183
 format: 1  # last, so that a file that is cut off is noticed
