@@ -90,7 +90,7 @@ def judge(
 
 def verdict_words(summary: Mapping[str, Any], unit: str = "episode") -> str:
     """Put the keys that `judge` gave into sentences. `unit` is what users call an episode."""
-    found = summary["comparison"]
+    found, unit = summary["comparison"], "window" if "windows" in summary else unit
     head = f"Verdict against {found['against']}: {summary['verdict']}."
     if found["interval"] is None:
         return f"{head} There were too few fresh {unit}s to compare."

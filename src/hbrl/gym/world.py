@@ -74,6 +74,7 @@ def gym_task(
         observe=observe,
         step=step,
         reward=_nothing_after_end(parts.pop("reward", _own_reward)),
+        measures=[_nothing_after_end(each) for each in parts.pop("measures", ())],
         score=lambda episode, _tick, _c: episode.reward,
         behaviors=[_until_end(as_behavior(each)) for each in behaviors],
         compiles=False,

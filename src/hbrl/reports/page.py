@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import jinja2
 import matplotlib
 
-from hbrl.reports.blocks import PAGE_STYLE, Block, Chart, Table, Text, short
+from hbrl.reports.blocks import PAGE_STYLE, Block, Chart, Table, Text, Words, short
 from hbrl.reports.events import events
 from hbrl.reports.figure import STYLE
 from hbrl.reports.latency import latency
@@ -136,6 +136,8 @@ def _scores(subject: Subject) -> Iterator[Block]:
         ]
         spread = ": means over the seeds, ± their 95% intervals" * (len(subject.histories) > 1)
         yield Table(f"Frozen, in the twin{spread}", ["policy", *keys], rows)
+    if subject.verdict:
+        yield Words(subject.verdict)
 
 
 def _pictures(subject: Subject) -> Iterator[Block]:

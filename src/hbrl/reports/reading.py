@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hbrl.core.errors import HbrlError, InputError
+from hbrl.core.verdict import verdict_words
 from hbrl.reports.bags.files import bag_files
 from hbrl.reports.from_bag import add_bag
 from hbrl.reports.subject import Subject, read_history
@@ -57,6 +58,9 @@ def _add_run(subject: Subject, folder: RunFolder) -> None:
             policy: {name: f"{value:.3f}" for name, value in row.items()}
             for policy, row in summary["scores"].items()
         }
+        subject.verdict = verdict_words(summary) if "verdict" in summary else ""
+    if folder.candidate.is_file():
+        subject.notes.append("What was learned is not ahead, so the policy shown is the start.")
     if not summary.get("finished", True):
         subject.notes.append("The run was stopped early.")
 

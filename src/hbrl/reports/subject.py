@@ -56,6 +56,7 @@ class Subject:
     histories: list[History] = field(default_factory=list)
     scores: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """Worded, by policy and then by score."""
+    verdict: str = ""
     policy: str = ""
     structure: Sequence[str] | None = None
     """The policy's."""

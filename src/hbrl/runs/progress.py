@@ -82,8 +82,7 @@ def outcome(policy: PolicyFile, summary: Mapping[str, Any], folder: Path, story:
     for name, row in scores.items():
         lines.append(f"{name.replace('_', ' '):<14}" + "".join(f"{x:13.3f}" for x in row.values()))
     state = "Saved" if summary["finished"] else "Stopped early, and saved"
-    unit = "window" if "windows" in summary else "episode"
-    verdict = verdict_words(summary, unit) if "verdict" in summary else ""
+    verdict = verdict_words(summary) if "verdict" in summary else ""
     saved = f"{state} in {folder}"
     if (folder / "candidate.yaml").exists():
         saved = (

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hbrl.core.dependencies import constants_read
 from hbrl.core.errors import InputError, check_finite
 from hbrl.core.experience import NO_ACTION, Experience, blank_experience
 from hbrl.core.task import Task
@@ -46,6 +47,17 @@ def findings(task: Task, episodes: int) -> Iterator[Finding]:
     if task.compiles:
         yield Finding(True, f"it compiles, agrees with Python, and ran {tally.episodes} episodes")
     yield from tally.findings()
+    yield from _unread_tunables(task)
+
+
+def _unread_tunables(task: Task) -> Iterator[Finding]:
+    names = [each.name for each in task.tunables]
+    for behavior in task.behaviors:
+        read = constants_read(behavior, names)
+        read += constants_read(behavior, names, tabled=True) if behavior.table else []
+        names = [name for name in names if name not in read]
+    for name in names:
+        yield Finding(False, f"{name} is tunable, but no behavior reads it, so it cannot matter")
 
 
 class _Tally:

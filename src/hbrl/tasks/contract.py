@@ -10,6 +10,7 @@ import numpy as np
 from hbrl.core.errors import InputError
 from hbrl.core.experience import check_size
 from hbrl.core.task import Constants, Task
+from hbrl.core.tunables import tunables_of
 from hbrl.tasks.blame import place_of
 
 _ARGUMENTS = {
@@ -19,6 +20,8 @@ _ARGUMENTS = {
     "reward": "before, command, after, tick, c",
     "score": "state, tick, c",
 }
+_SCORE_KEYS = ("task", "backend", "seed", "episodes", "reward", "performance", "per_episode")
+"""The keys that stand beside a task's measures in its scores."""
 
 
 def check_parts(task: Task, where: str) -> None:
@@ -28,6 +31,7 @@ def check_parts(task: Task, where: str) -> None:
             raise InputError(f"{where}{key}: should be a NamedTuple class with at least one field")
     _check_constants(task.constants, f"{where}constants: ")
     _check_names(task, where)
+    _check_measures(task, f"{where}measures: ")
     if len(task.command_range) not in (0, len(task.command._fields)):
         raise InputError(f"{where}command_range: should have a (low, high) for each field")
     for key, function, arguments in _functions(task):
@@ -48,6 +52,22 @@ def _check_constants(constants: object, where: str) -> None:
             raise InputError(f"{where}{name}: is a name that NumPy's records use; choose another")
         if np.asarray(value).dtype.kind not in "biuf":
             raise InputError(f"{where}{name}: should be a number or numbers, not {value!r:.60}")
+    for name, value, *_ in tunables_of(constants):
+        if isinstance(value, bool):
+            raise InputError(f"{where}{name}: is tunable, so should be a float or an int")
+
+
+def _check_measures(task: Task, where: str) -> None:
+    if not isinstance(task.measures, list | tuple):
+        raise InputError(f"{where}should be a list of functions, not {task.measures!r:.60}")
+    taken = set(_SCORE_KEYS)
+    for name in task.measure_names:
+        if not name.isidentifier() or name in taken or name.endswith("_std"):
+            raise InputError(
+                f"{where}{name!r:.60} cannot name a measure; define each function with def, and"
+                " give it a name that no other score has"
+            )
+        taken.add(name)
 
 
 def _check_names(task: Task, where: str) -> None:
@@ -69,6 +89,8 @@ def _check_names(task: Task, where: str) -> None:
 def _functions(task: Task) -> Iterator[tuple[str, Callable[..., Any], str]]:
     for key, arguments in _ARGUMENTS.items():
         yield key, getattr(task, key), arguments
+    for measure in task.measures:
+        yield "measures", measure, _ARGUMENTS["reward"]
     if task.idle is not None:
         yield "idle", task.idle, "o, c"
     for each in task.behaviors:

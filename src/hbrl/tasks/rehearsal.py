@@ -16,7 +16,7 @@ from hbrl.core.experience import Experience, blank_experience
 from hbrl.core.task import Task
 from hbrl.subsumption.episode import episode_loop, twin_episode
 from hbrl.subsumption.policy import make_policy, table_rows
-from hbrl.subsumption.tick import stages
+from hbrl.subsumption.tick import stages, totals
 from hbrl.tasks.blame import blaming, environment_behind, place_of
 from hbrl.tasks.environment_sizes import handed_down
 
@@ -53,10 +53,12 @@ class Rehearsal:
             observation = _anything
         self._watched = replace(
             task,
+            compiles=False,
             reset=self._watch(task.reset, self._start, writes=True),
             observe=self._watch(task.observe, observation),
             step=self._watch(task.step, self._stepped, writes=True),
             reward=self._watch(task.reward, number),
+            measures=[self._watch(each, number) for each in task.measures],
             score=self._watch(task.score, number),
             idle=task.idle and self._watch(task.idle, self._command),
             behaviors=[self._behavior(each) for each in task.behaviors],
@@ -75,6 +77,7 @@ class Rehearsal:
         self.calls, self._state = [], None
         with np.errstate(all="ignore"), suppress(_EnoughError):
             twin_episode(task, loop)(experience, policy, None, 0, start, start, c)
+            totals(task, experience)
         return experience
 
     def _watch(self, function: Function, judge: Judge, *, writes: bool = False) -> Function:

@@ -59,6 +59,8 @@ def test_a_result_that_is_worse_is_saved_beside_the_start():
     assert summary["scores"]["learned"]["reward"] < 10 < summary["scores"]["hand_design"]["reward"]
     assert "run/candidate.yaml" in printed
     assert len(Path("run/metrics.csv").read_text().splitlines()) == 1 + 50
+    succeeds("report", "run", "--out", "report.html")
+    assert "Verdict against the start: worse" in Path("report.html").read_text()
 
 
 def test_a_measure_that_rises_keeps_the_start_whatever_the_reward():
@@ -75,6 +77,26 @@ def test_a_measure_that_rises_keeps_the_start_whatever_the_reward():
     assert summary["comparison"]["measures"]["speeding"]["interval"][0] > 0
     assert (summary["verdict"], policy.tuned) == ("worse", {})
     assert summary["scores"]["learned"]["speeding"] > summary["scores"]["hand_design"]["speeding"]
+
+
+@pytest.mark.parametrize(
+    ("measures", "words"),
+    [
+        ("[lambda *_: 0.0]", "'<lambda>' cannot name a measure"),
+        ("[reward]", "'reward' cannot name a measure"),
+        ("drive", "should be a list of functions"),
+        ("[drive]", "should take (before, command, after, tick, c)"),
+    ],
+)
+def test_a_measure_that_cannot_be_used_is_refused(measures, words):
+    assert words in refusal(
+        "check", rover(("    reward=", f"    measures={measures},\n    reward="))
+    )
+
+
+def test_check_names_a_tunable_that_no_behavior_reads():
+    printed = succeeds("check", rover(UNCOMPILED, ("c.gain * o.gap", "0.3 * o.gap")))
+    assert "warning  gain is tunable, but no behavior reads it" in printed
 
 
 def test_from_scratch_keeps_what_it_learns_and_is_judged_against_the_hand_design():
