@@ -82,7 +82,9 @@ def train(side, settings):
 
 def compare(robots, behaviors, generations, seeds):
     values = {"task": TASKS[behaviors], "robots": robots, "generations": generations}
-    settings = resolve([*from_experiment("coevolution"), *(Given(*x) for x in values.items())])
+    settings = resolve(
+        [*from_experiment("lifting-coevolution"), *(Given(*x) for x in values.items())]
+    )
     check(settings, behaviors)  # and compile
     cells, own = [str(robots), str(behaviors), str(generations)], None
     for side in SIDES.values():

@@ -90,11 +90,14 @@ def test_learning_starts_exactly_as_the_hand_design(experiment, values):
 def test_only_what_earns_more_changes_and_an_idle_guard_keeps_its_rank(experiment, values):
     """No lift goes fast, so `dont_go_fast` never acts. `slow_down` costs reward."""
     structure = ["dont_go_fast", "stop", "slow_down", "hurry_up", "push_more"]
-    learned = trained(experiment, policy=policy(structure), **values)
+    run = training(experiment, policy=policy(structure), **values)
+    for step in range(run.steps):
+        run.advance(step, map)
+    learned = run.conclude().learned
     assert learned.evaluate(300, 0)["reward"] > learned.hand_design().evaluate(300, 0)["reward"] + 1
     assert "v > 4" not in learned.exceptions.get("dont_go_fast", {})
-    below = learned.structure[learned.structure.index("dont_go_fast") :]
-    assert {"stop", "push_more"} <= set(below)
+    assert learned.structure[0] == "dont_go_fast"
+    assert "dont_go_fast" in learned.untested
 
 
 def test_the_race_goes_on_from_a_saved_policy_with_its_survey():

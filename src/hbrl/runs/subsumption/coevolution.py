@@ -15,6 +15,7 @@ from hbrl.runs.settings import Section
 from hbrl.runs.subsumption.learning import Episodes, Learning, LearningSettings
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.training import Map, Metrics, Training
+from hbrl.subsumption.analysis.control import measure
 from hbrl.subsumption.batch import lane_count
 from hbrl.subsumption.evolution.coevolution import Coevolution, Origin
 from hbrl.subsumption.evolution.life import Live, Lives, Results, Terms, living, select
@@ -23,6 +24,8 @@ from hbrl.tasks import load_task
 
 CHUNKS = 8
 """The most pieces that a generation's lives are handed out in."""
+PROBES = 100
+"""A layer that is active in none of this many episodes is marked as untested."""
 
 
 class CoevolutionSettings(LearningSettings):
@@ -70,8 +73,14 @@ class CoevolutionTraining(Training):
         return SubsumptionFile.of(self._task, self._evolution.best(), self._pinned, {})
 
     def conclude(self) -> Conclusion:
-        """Return the champion, which the twin then tests against the start."""
-        return Conclusion(self.policy(), self._start)
+        """Return the champion with its idle layers marked. The twin tests it against the start."""
+        champion, idle = self._evolution.best(), []
+        if not self._settings.from_scratch:
+            seen = measure(self._task, champion, PROBES, self._settings.seed)
+            idle = champion.structure[seen.excited * (1.0 - seen.no_action) == 0].tolist()
+        untested = set(idle) - set(self._task.indices(self._pinned))
+        result = SubsumptionFile.of(self._task, champion, self._pinned, {}, untested)
+        return Conclusion(result, self._start)
 
     def state(self) -> dict[str, Any]:
         """Return the populations, the memes and the champion."""

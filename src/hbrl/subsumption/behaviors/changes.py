@@ -10,6 +10,7 @@ from hbrl.core.arrays import Floats, Integers
 from hbrl.core.experience import NO_ACTION
 from hbrl.core.task import Task
 from hbrl.subsumption.policy import AS_RULE, WITH_EXCEPTIONS, Policy, choices_of, table_rows
+from hbrl.subsumption.ranks import at_its_rank
 from hbrl.subsumption.tables import choice_counts
 
 LAYER_MOVES, JOINT_MOVES = 0.25, 0.3
@@ -34,6 +35,7 @@ class Changes:
         counts: (rows,): how many choices each row has, or 0 where it is not to be learned.
         first: (rows,): the choices that learning starts from.
         tries: (2, rows): how often each row has been changed alone, and with its layer.
+        untested: Layers of the start, top first, that keep their rank whatever else moves.
 
     Args:
         task: The task.
@@ -47,6 +49,8 @@ class Changes:
     ) -> None:
         self.counts, self.first = choice_counts(task, behaviors), choices_of(start.tables)
         self.tries = np.zeros((2, len(self.counts)), np.int64)
+        self.untested: list[int] = []
+        self._start = start.structure.tolist()
         self._movable, self._rows, self._tabled = movable, table_rows(task), start.tabled
         sizes = np.array([len(rows) for rows in self._rows])
         self._owners = np.repeat(np.arange(len(sizes)), sizes)
@@ -66,17 +70,16 @@ class Changes:
         kind, new = random.random() if self._movable else 1.0, {}
         moved = structure
         if kind < LAYER_MOVES:
-            moved = self._moved(
-                structure, self._movable[random.integers(len(self._movable))], random
-            )
+            moved = self._moved(structure, int(random.choice(self._movable)), random)
         elif kind < LAYER_MOVES + JOINT_MOVES:
             # A hidden table gains nothing from a new choice, nor an empty one from a new place.
-            # Its other hidden states go back to the start, since no evidence speaks for them.
+            # Its other states go back to the start: the hidden ones, or half of the time all.
             row = self._next_row(self.tries[1], self._shares, random)
             owner = int(self._owners[row])
             moved = self._moved(structure, owner, random)
             if len(self._rows[owner]) <= MAX_RANGE:
-                new = {each: self.first[each] for each in self._rows[owner] if not says[each]}
+                whole = random.random() < 0.5
+                new = {i: self.first[i] for i in self._rows[owner] if whole or not says[i]}
             action = random.integers(NO_ACTION + 1, self.counts[row])
             new |= dict.fromkeys(self._around(row, random), action)
         elif says.any():
@@ -124,4 +127,7 @@ class Changes:
         place = (top, top, len(layers), anywhere)[random.integers(4)]
         if place <= len(layers):
             layers.insert(place, behavior)
-        return tuple(layers)
+        moved = tuple(layers)
+        for each in self.untested:
+            moved = at_its_rank(each, moved, self._start)
+        return moved

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from hbrl.core.arrays import Integers
-from hbrl.core.experience import Experience, episode_reward
+from hbrl.core.experience import NO_ACTION, Experience, episode_reward
 from hbrl.core.packing import pack, unpack
 from hbrl.core.randomness import LEARNING, mix
 from hbrl.core.task import Task
@@ -135,6 +135,8 @@ class TableRace(Learner):
         if problem.movable and problem.from_scratch:
             pinned = [each for each in self._structure if each not in problem.movable]
             self._structure = (*pinned, *self._random().permutation(problem.movable).tolist())
+        if not problem.from_scratch:
+            self._changes.untested = [each for each in self._structure if each in problem.movable]
         self._running: _Challenger | None = None
         self._suggested = False
         """Whether the running challenger is a survey's."""
@@ -180,6 +182,10 @@ class TableRace(Learner):
         """Put the leader in the policy."""
         return self._changed(policy, Change((), (), self._structure))
 
+    def untested(self) -> list[int]:
+        """Return the movable layers that have never been active under a leader."""
+        return list(self._changes.untested) if self._episodes else []
+
     def state(self) -> dict[str, Any]:
         """Return the leader, its challengers and the survey."""
         reign = self._reign
@@ -189,6 +195,7 @@ class TableRace(Learner):
             "digests": [self._tables_digest, self._run_digest],
             "counts": [self._episodes, self._failed_surveys, self._pause, reign.trials],
             "structure": list(self._structure),
+            "untested": list(self._changes.untested),
             "rows": pack(np.vstack(arrays)),
             "starts": list(reign.starts),
             "rewards": list(reign.rewards),
@@ -214,6 +221,9 @@ class TableRace(Learner):
         self._choices, self._changes.tries, says, latest = rows[0], rows[1:3], rows[3], rows[4]
         self._structure = tuple(map(int, state["structure"]))
         self._check(Change(tuple(range(rows.shape[1])), tuple(rows[0].tolist()), self._structure))
+        self._changes.untested = [
+            x for x in self._problem.start.structure.tolist() if x in state["untested"]
+        ]
         starts = [int(each) for each in state["starts"]]
         rewards = np.asarray_chkfinite(state["rewards"], float).reshape(len(starts)).tolist()
         waiting = [self._read(each) for each in state["challengers"]]
@@ -239,6 +249,8 @@ class TableRace(Learner):
         rows = rows[self._changes.counts[rows] > 0]
         reign.says += np.bincount(rows, minlength=len(reign.says))
         reign.latest[rows] = len(reign.starts)
+        untested = self._changes.untested
+        untested[:] = [x for x in untested if (experience.choices[..., x] == NO_ACTION).all()]
         reign.starts.append(self._episodes)
         reign.rewards.append(reward)
 

@@ -77,7 +77,7 @@ class Survey:
         sums, errors = self._correlations[0], np.sqrt(self._correlations[1])
         guess = (0.2 * errors[0] or 1.0) * FIRST_DISCOUNT ** np.arange(len(sums))
         weights: Floats = np.maximum(sums - SURE * errors, 0.0) + guess
-        return weights / weights.sum()
+        return weights / float(weights.sum())
 
     def learn(self, experience: Experience, policy: Policy) -> None:
         """Take an episode of tables that were `exploring`."""
@@ -99,7 +99,7 @@ class Survey:
         weights = self.weights()
         targets = credited(experience.rewards, weights)[ticks, robots]
         # A target that is spread over many ticks holds mostly other choices' rewards.
-        self._average(rows, choices, targets, weight=weights @ weights)
+        self._average(rows, choices, targets, weight=float(weights @ weights))
 
     def improved(self, choices: Integers) -> Integers:
         """Return these choices, one a row, with each replaced where another has a higher value."""

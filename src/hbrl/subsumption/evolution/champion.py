@@ -8,6 +8,7 @@ import numpy as np
 from hbrl.core.arrays import Floats, Integers
 from hbrl.core.experience import NOBODY
 from hbrl.core.verdict import Difference
+from hbrl.subsumption.ranks import at_its_rank
 
 CONFIDENCE = 0.99
 """Of the one-sided t-test that a challenger must pass."""
@@ -74,7 +75,11 @@ def _ways_back(team: Team, start: Team) -> Iterator[Callable[[Team], Team]]:
         return lambda team: team._replace(choices=np.where(undone, start.choices, team.choices))
 
     def layer_back(behavior: int) -> Callable[[Team], Team]:
-        return lambda team: team._replace(structure=_at_its_rank(behavior, team, start))
+        def undo(team: Team) -> Team:
+            layers = at_its_rank(behavior, layers_of(team.structure), layers_of(start.structure))
+            return team._replace(structure=padded(layers, len(team.structure)))
+
+        return undo
 
     yield lambda team: team._replace(structure=start.structure)
     if len(changed := np.flatnonzero(team.choices != start.choices)):
@@ -82,19 +87,3 @@ def _ways_back(team: Team, start: Team) -> Iterator[Callable[[Team], Team]]:
         yield from map(rows_back, np.array_split(changed, min(len(changed), MAX_PARTS)))
     behaviors = dict.fromkeys(layers_of(start.structure) + layers_of(team.structure))
     yield from map(layer_back, behaviors)
-
-
-def _at_its_rank(behavior: int, team: Team, start: Team) -> Integers:
-    """Put a behavior just above all that it outranks in the start, or drop it if that lacks it."""
-    first, layers = layers_of(start.structure), list(layers_of(team.structure))
-    if behavior in layers:
-        layers.remove(behavior)
-    if behavior in first:
-        rank = first.index(behavior)
-        outranked = [place for place, each in enumerate(layers) if each in first[rank:]]
-        # Where all above it are as they were, as above a pinned layer, nothing new gets between.
-        place = (
-            rank if tuple(layers[:rank]) == first[:rank] else min(outranked, default=len(layers))
-        )
-        layers.insert(place, behavior)
-    return padded(layers, len(team.structure))
