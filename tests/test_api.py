@@ -37,7 +37,7 @@ def follow(page):
             exec(code, scope)
 
 
-@pytest.mark.parametrize("page", ["api.md", "gymnasium.md"])
+@pytest.mark.parametrize("page", ["api.md", "gymnasium.md", "tuning.md"])
 def test_a_pages_examples_run(page):
     follow(page)
 
