@@ -1,4 +1,4 @@
-"""Compare structure learning with a hand order, random structures, CMA-ES and PPO.
+"""Compare the default learner with a hand order, random structures, CMA-ES and PPO.
 
     python benchmarks/studies/learners.py
 
@@ -28,8 +28,8 @@ from hbrl.subsumption.tick import stages
 from peers import learners_cma
 
 FORAGER = str(Path(__file__).parents[2] / "examples/forager/forager.py")
-BUDGETS = {FORAGER: (1000, 10_000), "lifting": (50,)}
-"""The episodes that structure learning gets. Random structures get the last."""
+BUDGETS = {FORAGER: (1000, 10_000), "lifting": (50, 10_000)}
+"""The episodes that hbrl gets. Random structures get the last."""
 CMA_EPISODES, PPO_STEPS = 10_000, 245_760
 SEEDS, COSTLY_SEEDS = range(5), range(3)
 TEST_SEED, TEST_EPISODES = 1000, 500
@@ -45,12 +45,13 @@ def hand_order(task, _seed):
     return 0, scorer(task, task.indices(task.hand_design))
 
 
-def race(episodes, task, seed):
+def default_learner(episodes, task, seed):
     values = {"task": task.name, "episodes": episodes, "seed": seed}
-    training = start_training(resolve(Given(*pair) for pair in values.items()))
-    for step in range(episodes):
-        training.advance(step, map)
-    return episodes * task.constants.ticks, scorer(task, task.indices(training.policy().structure))
+    training, step = start_training(resolve(Given(*pair) for pair in values.items())), 0
+    while step < episodes:
+        step = training.advance_many(step, map)[-1]["episode"]
+    kept = training.conclude().policy.policy(task)
+    return episodes * task.constants.ticks, partial(evaluate, task, kept)
 
 
 def best_random(count, final_episodes, task, seed):
@@ -80,7 +81,7 @@ def row(label, task, learn, seeds):
         began = time.process_time()
         steps, score = learn(task, seed)
         spent.append(time.process_time() - began)
-        results.append(np.mean(score(TEST_EPISODES, TEST_SEED), axis=1))
+        results.append(np.mean(score(TEST_EPISODES, TEST_SEED)[:2], axis=1))
     reward, performance = np.transpose(results)
     spread = f" ({reward.min():.2f} to {reward.max():.2f})" if len(seeds) > 1 else ""
     # The median leaves out the first seed's compiling.
@@ -98,7 +99,7 @@ def main():
         print("|---|---|---|---|---|---|")
         row("Hand order", task, hand_order, [0])
         for episodes in budgets:
-            row(f"hbrl, {episodes:,} episodes", task, partial(race, episodes), SEEDS)
+            row(f"hbrl, {episodes:,} episodes", task, partial(default_learner, episodes), SEEDS)
         row(f"Best of {most:,} random orders", task, partial(best_random, most, 0), SEEDS)
         rescored = partial(best_random, most, FINAL_EPISODES)
         row("The same, with the best scored again", task, rescored, SEEDS)
