@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import pytest
 
@@ -130,6 +130,28 @@ def test_only_what_is_needed_is_kept_and_a_run_without_it_is_refused():
         assert set(kept.namelist()) == {"beside.py", "late.xml", companions.MANIFEST}
     archive.unlink()
     assert f"{archive.name} has or is gone" in refusal("evaluate", "run")
+
+
+@pytest.mark.parametrize("fault", ["cut", "no manifest", "compressed", "a path that leaves it"])
+def test_a_bad_archive_beside_a_moved_policy_is_refused_in_one_line(fault):
+    succeeds("train", project(*WAYS["a module"]), *FEW, "--out", "run")
+    shutil.copytree("run", "moved", ignore=shutil.ignore_patterns("settings.yaml"))
+    (archive,), outside = Path("moved").glob("*.zip"), Path("outside").absolute()
+    with ZipFile(archive) as kept:
+        files = {name: kept.read(name) for name in kept.namelist()}
+    manifest = json.loads(files.pop(companions.MANIFEST))
+    if fault == "a path that leaves it":
+        manifest["roots"].append(str(outside))
+    if fault != "no manifest":
+        files[companions.MANIFEST] = json.dumps(manifest)
+    with ZipFile(archive, "w", ZIP_DEFLATED if fault == "compressed" else ZIP_STORED) as changed:
+        for name, content in (files | {"map.bin": bytes(100_000)}).items():
+            changed.writestr(name, content)
+    if fault == "cut":
+        archive.write_bytes(archive.read_bytes()[:500])
+    as_a_new_process()
+    assert f"{archive.name}: is damaged" in refusal("evaluate", "moved/policy.yaml")
+    assert not outside.exists()
 
 
 def test_a_stray_file_beside_a_task_hides_no_library():

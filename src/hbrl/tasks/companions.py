@@ -18,9 +18,12 @@ from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import ZipFile, ZipInfo
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from pydantic import TypeAdapter
 
 from hbrl.core.errors import InputError
+from hbrl.tasks.files import TaskFile
 
 MAX_KEPT = 20_000_000
 """The most bytes that a run keeps. The smallest files come first."""
@@ -150,12 +153,23 @@ def pack(digests: dict[Path, str], watch: Watch, folder: Path) -> bytes:
     return content.getvalue()
 
 
-def unpack(content: bytes, top: Path) -> Manifest:
+def unpack(file: TaskFile, top: Path) -> Manifest:
     """Lay an archive's files out under `top`, with a link to each that was too large to keep."""
-    with ZipFile(BytesIO(content)) as archive:
-        archive.extractall(top)
-        manifest = Manifest(**json.loads(archive.read(MANIFEST)))
-    for folder in (manifest.working, *manifest.roots):
+    try:
+        with ZipFile(BytesIO(file.content)) as archive:
+            if sum(each.file_size for each in archive.infolist()) > len(file.content):
+                raise ValueError("it is compressed")  # so its size is no bound on what it holds
+            manifest = TypeAdapter(Manifest).validate_json(archive.read(MANIFEST))
+            folders = (manifest.folder, manifest.working, *manifest.roots)
+            for place in map(Path, (*folders, *manifest.too_large)):
+                if place.is_absolute() or ".." in place.parts:
+                    raise ValueError(f"{place} lies outside it")
+            archive.extractall(top)
+    except (BadZipFile, KeyError, ValueError):
+        raise InputError(
+            f"{file.path}: is damaged, or is not as hbrl wrote it; copy it from its run again"
+        ) from None
+    for folder in folders:
         (top / folder).mkdir(parents=True, exist_ok=True)
     check_unchanged(map(Path, manifest.too_large.values()), manifest)
     for place, path in manifest.too_large.items():

@@ -80,7 +80,7 @@ def _from_archive(name: str) -> _Loaded:
     """Run a file among the copies that its run has kept."""
     top = Path(tempfile.mkdtemp(prefix="hbrl-task-"))
     atexit.register(shutil.rmtree, top, ignore_errors=True)
-    manifest = companions.unpack(FILES[archive_of(name)].content, top)
+    manifest = companions.unpack(FILES[archive_of(name)], top)
     place = top / manifest.folder / name
     with companions.watching([top / root for root in manifest.roots], unpacked=True) as watch:
         module = _run(name, place, top / manifest.working)
