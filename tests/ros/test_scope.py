@@ -34,6 +34,52 @@ def test_a_bad_value_in_scope_is_refused_with_its_origin():
         settings("lifting", HARDWARE, max_tilt="[")
 
 
+@pytest.mark.parametrize(
+    ("name", "key", "text"),
+    [
+        ("lifting", "timeout", "5"),
+        ("lifting", "max_speed", "2.0"),
+        ("lifting", "emergency_stop", "null"),
+        ("lifting", "travel", "[0, 3]"),
+        ("lifting", "goal", "1.2"),
+        ("mux", "stop_timeout", "5"),
+        ("mux", "sensor_timeout", "5"),
+        ("mux", "locks", "{}"),
+    ],
+)
+def test_a_name_that_is_only_in_scope_never_makes_real_robots_less_safe(name, key, text):
+    arguments = MUX if name == "mux" else HARDWARE
+    with pytest.raises(InputError, match=f"file's {key}: would change .* an empty {key}$"):
+        settings(name, arguments, **{key: text})
+    passed = settings(name, [*arguments, f"{key}:={text}"], **{key: text})
+    assert passed != settings(name, arguments, **{key: ""})
+
+
+def test_nor_does_it_end_the_shadow_mode_of_a_settings_file(tmp_path):
+    (file := tmp_path / "a.yaml").write_text("launch: {shadow: true}")
+    with pytest.raises(InputError, match="shadow: would change True to False"):
+        settings("mux", [f"{MUX[0]},{file}"], shadow="false")
+    assert not settings("mux", MUX, shadow="false").launch.shadow
+
+
+def test_a_name_in_scope_may_repeat_a_value_or_be_spelt_in_full():
+    found = settings("lifting", HARDWARE, travel="[0.1, 1.3]", **{"hardware.timeout": "5"})
+    assert found.wiring().timeout == 5
+
+
+@pytest.mark.parametrize(
+    ("key", "text"), [("config", "view.rviz"), ("task", "patrol"), ("start", "true"), ("seed", "x")]
+)
+def test_a_name_that_means_something_else_is_refused_with_the_way_out(key, text):
+    with pytest.raises(InputError, match=f"^the including launch file's .* an empty {key}$"):
+        settings("lifting", [], **{key: text})
+
+
+def test_a_gui_in_scope_is_for_gazebo_alone():
+    assert settings("lifting", [], gui="true").launch.gui
+    assert not settings("lifting", HARDWARE, gui="true").launch.gui
+
+
 def test_a_misspelt_argument_is_refused_though_the_scope_has_it_too():
     with pytest.raises(InputError, match="max_tlt: unknown key"):
         settings("lifting", [*HARDWARE, "max_tlt:=5"], max_tlt="5")

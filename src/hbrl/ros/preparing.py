@@ -20,6 +20,7 @@ from hbrl.core.errors import HbrlError, InputError, MissingError, unknown
 from hbrl.core.home import at_home
 from hbrl.gazebo.bindings import bindings
 from hbrl.ros.arguments import NO_SCOPE, OWN_ARGUMENTS, Scope
+from hbrl.ros.inheriting import INHERITED, resolve_inheriting, with_advice
 from hbrl.ros.installation import require_ros
 from hbrl.ros.plan import Plan
 from hbrl.ros.rigs import rig_for
@@ -27,7 +28,7 @@ from hbrl.runs.deploying import check_trained_for
 from hbrl.runs.families import family_of
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.mux.config import mux_config
-from hbrl.runs.resolving import Given, UnknownKeyError, from_assignment, from_file, resolve
+from hbrl.runs.resolving import Given, from_assignment, from_file
 from hbrl.runs.settings import Launch, Settings
 from hbrl.runs.topics import REWARD
 from hbrl.tasks.files import is_file
@@ -39,7 +40,6 @@ TEXTS = ("config", "out", "policy", "namespace", "task")
 """Arguments that are taken as typed. The values of all others are YAML."""
 NOT_INHERITED = ("format", "constants", "hardware", "launch", "options")
 """Keys of a settings file that, in another launch file, mean something else."""
-INHERITED = "the including launch file's "
 DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM, errno.EIO)
 MEMORY = "/dev/shm"
 """A folder that is on no disk."""
@@ -86,22 +86,20 @@ def settings_from(
     Args:
         name: The launch, such as `lifting`, or a task's file.
         arguments: Each as `name:=value`. One that names no setting is refused.
-        scope: What an including launch file has set. It overrides `config`, and `arguments`
-            override it.
+        scope: What an including launch file has set. It overrides `config`, though never to make
+            real robots less safe, and `arguments` override it.
     """
     family_of(name)
     own, inherited = [_argument(text) for text in arguments], _inherited(name, scope)
     require_ros()
     out = {each.key: each.value for each in (*inherited.values(), *own)}.get("out")
-    given = _with_config(name, [*inherited.values(), *own], scope.namespace)
-    while True:
-        try:
-            settings = resolve(given)
-            break
-        except UnknownKeyError as error:  # only `resolve` knows which keys this run reads
-            if (foreign := inherited.pop(error.key, None)) is None:
-                raise
-            given = [each for each in given if each is not foreign]
+    try:
+        given = _with_config(name, [*inherited.values(), *own], scope.namespace)
+        if _last_of_launch("backend", given) != "gazebo" and (gui := inherited.pop("gui", None)):
+            given.remove(gui)  # it is about another window, such as RViz
+        settings = resolve_inheriting(name, given, inherited)
+    except InputError as error:
+        raise with_advice(error, inherited) from None
     _check(name, settings)
     if inherited:
         taken = " ".join(f"{key}:={scope.configurations[key]}" for key in inherited)
