@@ -57,7 +57,7 @@ class Bench(ExitStack):
         """The nodes that get no turn, as after SIGSTOP."""
         self.drivers = []
         """Functions that are called at each step, before the nodes' turns."""
-        environment = isolated(os.environ, Bench.domain, "localhost")
+        self.environment = environment = isolated(os.environ, Bench.domain, "localhost")
         Bench.domain = int(environment["ROS_DOMAIN_ID"])
         with mock.patch.dict(os.environ, environment, clear=True):
             self.context = self.enter_context(own_context(ros_arguments))

@@ -2,10 +2,13 @@
 
 import json
 import math
+import os
 from contextlib import ExitStack
 from itertools import pairwise
+from unittest import mock
 
 import pytest
+import rclpy
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
@@ -14,9 +17,11 @@ from std_msgs.msg import Bool, Float64MultiArray, String
 from bench import STEP, Bench
 from hbrl.ros.bus import LOSSLESS
 from hbrl.ros.clocks import STALL
+from hbrl.ros.context import own_context
 from hbrl.ros.health import SILENCE
 from hbrl.ros.topic import stamp
 from hbrl.ros.watchdog import HEARTBEAT, ZERO_FOR
+from launches import wait_for
 from lift_bench import CONTROL, ROBOTS, LiftBench
 
 TIMEOUT = 0.25
@@ -169,7 +174,6 @@ def test_a_survivor_says_so_if_the_controller_is_out_of_reach(lifts, capfd):
 def test_zero_goes_where_the_killed_node_was_remapped_to(lifts_with):
     lifts = lifts_with(ros_arguments=["--ros-args", "-r", f"robot_0:{FRONT}:=/elsewhere"])
     lifts.commands[0] = lifts.collect("/elsewhere", Float64MultiArray)
-    lifts.run(0.6)
     lifts.enable()
     lifts.kill("robot_0")
     lifts.assert_stops_after(TIMEOUT, "robot_0: silent", HEARTBEAT)
@@ -223,7 +227,9 @@ def test_a_watcher_that_was_held_up_does_not_disturb_the_mux(mux_with):
     bench, sent = mux_with()
     bench.frozen.add("supervisor")
     bench.run(1)
-    bench.groups["supervisor"].tend()  # before it has read what came meanwhile
+    for _ in range(5):  # turns that other work has filled
+        bench.run(0.1)
+        bench.groups["supervisor"].tend()
     bench.frozen.clear()
     bench.run(1)
     assert {message.linear.x for message in sent} == {1.0}
@@ -273,9 +279,20 @@ def test_a_command_that_is_not_finite_is_not_obeyed(lifts):
     lifts.assert_stopped("is not a finite command")
 
 
+def test_a_driver_of_another_type(lifts):
+    # One participant cannot have two types on a topic.
+    with mock.patch.dict(os.environ, lifts.environment), own_context() as context:
+        driver = rclpy.create_node("driver", context=context)
+        driver.create_publisher(Twist, "joint_states", 1)
+        wait_for(lambda: lifts.node.count_publishers("/joint_states") == 2)
+        lifts.run(STEP)
+        driver.destroy_node()
+    lifts.assert_stopped("has the type geometry_msgs/msg/Twist, and hbrl has sensor_msgs")
+
+
 def test_a_controller_that_goes_away(lifts):
     lifts.node.destroy_subscription(next(iter(lifts.node.subscriptions)))
-    lifts.run(0.5 + STEP)
+    lifts.run(STEP)
     assert lifts.speeds()[1:] == [0.0, 0.0]
     assert f"the controller on /{FRONT}: is missing" in lifts.causes()
 

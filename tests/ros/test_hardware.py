@@ -148,8 +148,8 @@ def test_a_simulation_can_be_watched_paused_and_frozen(tmp_path, monkeypatch):
         assert "robot_2" in view
         assert "push_more" in view or "none" in view
         line.call("unfreeze")
-        before = int(lab.value("structure_learner", "episodes_learned"))
-        lab.wait_for(lambda: int(lab.value("structure_learner", "episodes_learned")) > before + 1)
+        before = int(lab.value("behavior_learner", "episodes_learned"))
+        lab.wait_for(lambda: int(lab.value("behavior_learner", "episodes_learned")) > before + 1)
         line.call("freeze")
         assert read_policy(tmp_path / line.call("save")).learners
 

@@ -9,6 +9,7 @@ from std_msgs.msg import Float64MultiArray, String
 
 from bench import Bench
 from hbrl.ros.bus import LOSSLESS
+from hbrl.ros.topic import Topic
 from lift_bench import CONTROL, LiftBench
 
 KEYS = "state cause order tokens paused frozen version part episode tick ticks start parts control"
@@ -44,6 +45,7 @@ def pester(bench):
         x.topic.name: x.topic for each in bench.groups.values() for x in each.bus._listeners
     }
     topics = [x for x in listened.values() if x not in bench.graph.rig.controllers()]
+    topics += [Topic(f"hbrl/{name}/pulse", String) for name in bench.plan.commanders]
     publishers = [bench.publisher(x.name, x.kind, LOSSLESS) for x in topics]
     for messages in zip_longest(*(junk(x.kind) for x in topics), [None] * (len(RECORDS) + 1)):
         for publisher, message in zip(publishers, messages, strict=False):

@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rclpy.context import Context
-from rclpy.exceptions import NameValidationException
 from rclpy.experimental.events_executor import EventsExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -36,15 +35,7 @@ LOSSLESS = QoSProfile(
 )
 TURN = 0.02
 """The longest, in seconds, that the process goes without looking at DDS, timers and signals."""
-MALFORMED = (
-    ArithmeticError,
-    AttributeError,
-    LookupError,
-    NameValidationException,
-    RecursionError,
-    TypeError,
-    ValueError,
-)
+MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 """What code raises when a message does not hold what it should."""
 
 

@@ -10,15 +10,17 @@ import math
 import sys
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import rclpy.node
 from rclpy.context import Context
+from rclpy.exceptions import NameValidationException
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.validate_full_topic_name import validate_full_topic_name
 from std_msgs.msg import Float64MultiArray, String
 
-from hbrl.ros.bus import TURN
+from hbrl.ros.bus import TURN, waiting
 from hbrl.ros.health import SILENCE
 from hbrl.ros.node import Node
 from hbrl.ros.topic import Topic
@@ -53,17 +55,15 @@ class Watchdog:
         self._watches: list[_Watch] = []
         self._pulsed = -math.inf
         for name, controller in commanders(graph).items():
-            pulse = Topic(f"{OWN}{name}/pulse", String)
             if node := own.get(name):
                 topic = String(data=node.resolve_topic_name(controller.name))
-                self._pulses.append((node.sender(pulse), topic))
+                self._pulses.append((node.sender(_pulse_of(name)), topic))
                 continue
             timeout = graph.hardware.safety_timeout
             # A poor link to a computer that only records or learns must not disturb the robots.
             if name not in graph.started and host_name not in (*graph.robots, "arbiter"):
                 timeout = max(timeout, SILENCE)
-            self._watches.append(watch := _Watch(host, name, controller.kind, timeout))
-            host.listen(pulse, watch.hear)
+            self._watches.append(_Watch(host, name, controller.kind, timeout))
 
     def tend(self) -> None:
         """Pulse if it is time, and send zero for each node that has fallen silent."""
@@ -89,6 +89,10 @@ class Watchdog:
             watch.close()
 
 
+def _pulse_of(node: str) -> Topic:
+    return Topic(f"{OWN}{node}/pulse", String)
+
+
 class _Watch:
     """Listens to one node's pulse.
 
@@ -105,17 +109,19 @@ class _Watch:
         """The topic of a controller that may be holding a command."""
         self._silence, self._counted = 0.0, 0.0
         self._zero: _ZeroPublisher | None = None
-
-    def hear(self, message: String) -> None:
-        if message.data:
-            validate_full_topic_name(message.data)
-        self.close()
-        self._topic, self._silence, self._counted = message.data, 0.0, self._host.clock.now()
+        # Through the executor, a pulse would wait behind all that a busy learner has yet to read.
+        self._pulses = host.poll(_pulse_of(name), host.graph.pace.qos(_pulse_of(name))[1])
 
     def tend(self, now: float) -> None:
         # If this process was held up itself, the pulses are still on their way to it.
         self._silence += min(now - self._counted, self._timeout / 3)
         self._counted = now
+        for message, _ in waiting(self._pulses):
+            with suppress(NameValidationException):
+                if message.data:
+                    validate_full_topic_name(message.data)
+                self._topic, self._silence = message.data, 0.0
+                self.close()
         if not self._topic or self._silence <= self._timeout:
             return
         self._zero = self._zero or _ZeroPublisher(self._host.context, self._topic, self._kind)

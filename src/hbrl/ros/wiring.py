@@ -10,7 +10,7 @@ from hbrl.ros.node import Node
 from hbrl.ros.topic import Topic
 
 SURVEY_EVERY = 0.5
-"""Seconds between looks at the types, which take longer than counting publishers."""
+"""Seconds between looks at the types, which are slow, while no count of endpoints changes."""
 
 
 class Wiring:
@@ -30,15 +30,20 @@ class Wiring:
         self._readings = [topic for topic in (*readings, node.graph.emergency_stop) if topic]
         # rclpy remaps the names that it is asked for information on, and not those that it counts.
         self._exclusive = [node.resolve_topic_name(x.name) for x in (cmd_vel, controller) if x]
+        ends = [(node.count_publishers, topic) for topic in self._readings]
+        ends += [(node.count_subscribers, controller)] if controller else []
+        self._counted = [(count, node.resolve_topic_name(topic.name)) for count, topic in ends]
+        self._counts: list[int] = []
 
     def faults(self, now: float) -> Iterator[tuple[str, str]]:
         """Give each thing that was looked at, with its fault or an empty text."""
         node, resolved = self._node, self._node.resolve_topic_name
         for name in self._exclusive:
             yield name, "has a second publisher" if node.count_publishers(name) > 1 else ""
-        if now - self._surveyed < SURVEY_EVERY:
+        counts = [count(name) for count, name in self._counted]
+        if counts == self._counts and now - self._surveyed < SURVEY_EVERY:
             return
-        self._surveyed = now
+        self._surveyed, self._counts = now, counts
         for topic in self._readings:
             others = node.get_publishers_info_by_topic(topic.name)
             yield f"the publisher of {resolved(topic.name)}", mismatch(topic, others)
