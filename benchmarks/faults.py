@@ -107,6 +107,7 @@ class Robots:
         self.publish()
         yield
         self.faults.clear()
+        self.line.wait(lambda: False, 0.2)  # a position that jumps back must do so before `enable`
 
     @contextmanager
     def frozen(self, name):

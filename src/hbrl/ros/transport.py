@@ -2,8 +2,9 @@
 
 With discovery limited to localhost, ROS gives every process a shared-memory transport, whatever
 its profile says. Before such a process first sends to a tool that has joined, it checks the tool's
-port, and may wait a third of a second for that: longer than a safety timeout. So hbrl's processes
-limit their discovery by a profile, which does what ROS would do but has only UDP.
+port, and may wait a third of a second for that: longer than a safety timeout. The UDP transport
+that ROS adds also ignores the profile's socket buffers. So hbrl's processes limit their discovery
+by a profile, which does what ROS would do but has only UDP, with large buffers.
 """
 
 import os
