@@ -1,68 +1,134 @@
-"""`bayesian`: Bayesian optimization of the structure and the numbers, from the user's design."""
+"""`bayesian`: Bayesian optimization of the structure and the numbers, from the user's design.
+
+Each round runs up to 16 designs from the same fresh starts. A model of the reward is then fitted to
+the latest designs, and it proposes the next round's by Thompson sampling: each one is the best that
+a short hill-climb finds on a function that is drawn from the posterior. The model measures the
+noise and what each change matters, so there is no step size to set.
+"""
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from hbrl.core.arrays import Floats
 from hbrl.core.packing import pack, unpack
 from hbrl.core.randomness import LEARNING
+from hbrl.core.schema import Positive, Schema, Whole
 from hbrl.subsumption.optimizer import Design, Optimizer, SearchSpace
 from hbrl.subsumption.trials import Outcomes, Trials, rows_of
 from hbrl.subsumption.tuning.designs import Designs
-from hbrl.subsumption.tuning.model import VARIANCES, Data, Model, knob
+from hbrl.subsumption.tuning.model import EXPECTED, Data, Model, Prior
+from hbrl.subsumption.tuning.rewards import fined, gaps_of, tamed
+
+FEWEST_DESIGNS, MOST_DESIGNS = 4.5, 16
+"""In a round, on average."""
+GROWTH = 0.7
+"""Large rounds grow from 1 - GROWTH to 1 + GROWTH times their mean size, as the gaps get finer."""
+BOLDNESS = (1.3, 0.8)
+"""By how much the draws' deviations from the mean are scaled, at the run's start and at its end."""
+CLIMB, BROOD = 3, 16
+"""A climb's steps, and the changes that each step chooses from."""
+REORDERING = 3
+"""One climb in this many may move layers. Such moves often fail, and then hide what numbers did."""
+ELITE = 1 / 8
+"""The share of the remembered designs that the result is a blend of."""
+PRICE, FINAL_PRICE = 0.003, 0.01
+"""What a change from the start must earn, in standard deviations of the remembered rewards."""
+FITTING_STEPS = 2
+NUMBERS_RELEVANCE, PAIR_RELEVANCE = 15.0, 0.2
+"""What the model expects of all the numbers together, and of each pair of behaviors."""
+NUMBER_FALL, PAIR_FALL = 0.3, 0.03
+
+
+def round_size(episodes: int, spent: int, rounds: int | None = None) -> tuple[int, int]:
+    """Return how many designs the next round has, and from how many starts each one runs.
+
+    Args:
+        episodes: The budget N. The last round takes all that is left of it.
+        spent: How much of it is gone.
+        rounds: About how many rounds it is cut into; by default 10·N^0.2.
+    """
+    size = max(FEWEST_DESIGNS, episodes / (rounds or 10 * episodes**0.2))
+    if size > MOST_DESIGNS:
+        growth = math.sqrt((1 - GROWTH) ** 2 + 4 * GROWTH * spent / episodes)
+        size = max(MOST_DESIGNS, size * growth)
+    left = max(1, episodes - spent)
+    size = left if left < 1.5 * size else size
+    starts = max(1, math.ceil(size / MOST_DESIGNS - 0.25))
+    return int(size // starts), starts
 
 
 class Bayesian(Optimizer):
-    """Fits a model to the designs that have run, and tries the best of draws from it."""
+    """Fits a Gaussian process to the designs that have run, and tries the best of its draws."""
 
     name = "bayesian"
 
-    def __init__(self, space: SearchSpace, options: Any) -> None:
+    class Options(Schema):
+        """How it trades the time that it takes to think against episodes."""
+
+        rounds: Annotated[Whole, Field(ge=1, le=100_000)] | None = None
+        """About how often the model is fitted. None takes 10·episodes^0.2."""
+        memory: Annotated[Whole, Field(ge=32, le=2_000)] = 192
+        """How many of the latest designs the model is fitted to."""
+        exploration: Annotated[Positive, Field(le=10)] = 1.0
+        """Scales how far the draws stray from the model's mean."""
+
+    def __init__(self, space: SearchSpace, options: Options) -> None:
         super().__init__(space, options)
         self._designs = Designs(space)
+        self._from_scratch = space.reorder and space.start.structure == space.pinned
         self._spent = 0
-        columns = [("design", float, self._designs.start.shape[1:]), ("reward", float)]
+        columns = [("design", float, self._designs.start.shape[1:]), ("gap", float)]
         self._history = np.zeros(0, [*columns, ("round", np.int64), ("starts", np.int64)])
-        pairs = (len(space.task.behaviors) + 1) ** 2
-        self._fitted = np.zeros(VARIANCES + self._designs.numbers + pairs)
-        self._model: Model
+        ranks = len(space.task.behaviors) + 1
+        self._fitted = np.zeros(len(EXPECTED) + self._designs.numbers + ranks * ranks)
+        """The model's parameters, with room for every pair of behaviors that may come to meet."""
 
     def ask(self) -> Trials:
-        """Return the next round."""
-        count, starts = self._round_size()
-        rows = self._proposals(count) if self._spent else self._designs.start
+        """Return the next round. The first runs only the start, to learn who competes with whom."""
+        count, starts = round_size(self.space.episodes, self._spent, self.options.rounds)
+        random = np.random.default_rng([self.space.seed, LEARNING, self._spent])
+        if self._from_scratch and not self._history["gap"].any():
+            rows = self._designs.shuffled(count, random)
+        elif self._spent:
+            rows = self._proposals(count, random)
+        else:
+            rows = self._designs.start.copy()
+        if self.space.task.measures:
+            rows[-1:] = self._designs.start
         return self._designs.trials(rows, self._spent + np.arange(starts))
 
     def tell(self, trials: Trials, outcomes: Outcomes) -> None:
-        """Add a round to the history, and fit the model again."""
+        """Remember a round, and fit the model again."""
         count = int(np.count_nonzero(trials.starts == trials.starts[0]))
-        rewards = outcomes.reward.reshape(-1, count).mean(axis=0)
+        starts = len(trials.starts) // count
+        each = np.column_stack([outcomes.reward, outcomes.measures])
+        means = each.reshape(starts, count, -1).mean(axis=0)
         new = np.zeros(count, self._history.dtype)
         new["design"] = self._designs.of(rows_of(trials, slice(count)))
-        new["reward"] = rewards - np.quantile(rewards, knob("q", 0.7))
-        new["round"] = self._history["round"].max(initial=0) + 1
-        new["starts"] = len(trials.starts) // count
-        self._history = np.concatenate([self._history, new])[-knob("W", 192) :]
+        new["gap"] = gaps_of(fined(means[:, 0], means[:, 1:]))
+        new["round"], new["starts"] = self._history["round"].max(initial=0) + 1, starts
+        self._history = np.concatenate([self._history, new])[-self.options.memory :]
         self._spent += len(trials.starts)
         self._designs.orders.observe(outcomes)
-        self._fit(knob("steps", 2))
+        # Equal rewards would teach the model that there is nothing to find.
+        self._fit(FITTING_STEPS if self._history["gap"].any() else 0)
 
     def best(self) -> Design:
-        """Return the best design that has run."""
-        if not self._spent:
+        """Return a blend of the best designs, without the changes that earn nothing."""
+        if not (self._spent and self._history["gap"].any()):
             return self.space.start
-        values = self._model.mean(self._features) - self._price(self._features)
-        return self._designs.design(self._history["design"][values.argmax()])
+        return self._designs.design(self._simplified(self._favorite()))
 
     def untested(self) -> Sequence[int]:
         """Return the start's layers that have never been active."""
         return self._designs.orders.untested()
 
     def state(self) -> dict[str, Any]:
-        """Return the history, the model's parameters, and what the logs have shown."""
+        """Return the remembered designs, the model's parameters, and what the logs have shown."""
         return self._designs.orders.state() | {
             "spent": self._spent,
             "designs": len(self._history),
@@ -72,75 +138,86 @@ class Bayesian(Optimizer):
 
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from a `state`."""
+        self._spent, designs = int(state["spent"]), int(state["designs"])
+        if not min(self._spent, 1) <= designs <= min(self._spent, self.options.memory):
+            raise ValueError(f"{designs} designs cannot come of {self._spent} episodes")
         self._designs.orders.restore(state)
-        self._spent = int(state["spent"])
-        self._history = unpack(state["history"], np.zeros(state["designs"], self._history.dtype))
+        self._history = unpack(state["history"], np.zeros(designs, self._history.dtype))
         self._fitted = unpack(state["fitted"], self._fitted)
         if self._spent:
             self._fit(0)
 
-    def _round_size(self) -> tuple[int, int]:
-        episodes, most = self.space.episodes, knob("batch", 16)
-        left, progress = max(1, episodes - self._spent), self._spent / max(1, episodes)
-        size = max(4.5, episodes**0.7 / knob("R", 6))
-        if size > most:
-            growth = knob("grow", 0.7)
-            size = max(most, size * math.sqrt((1 - growth) ** 2 + 4 * growth * progress))
-        size = left if left < 1.5 * size else size
-        starts = max(1, math.ceil(size / most - 0.25))
-        return int(size // starts), starts
+    def _proposals(self, count: int, random: np.random.Generator) -> Floats:
+        """Climb each draw from its best remembered design. The first draw is the mean itself.
 
-    def _proposals(self, count: int) -> Floats:
-        random = np.random.default_rng([self.space.seed, LEARNING, self._spent])
-        progress, brood = min(1.0, self._spent / self.space.episodes), knob("m", 16)
-        boldness = np.full(count, knob("tau0", 1.3) * (1 - progress) + knob("tau1", 0.8) * progress)
+        The result so far runs too, so that the model learns of it if blending did harm.
+        """
+        progress = self._spent / self.space.episodes
+        boldness = np.full(count, self.options.exploration * np.interp(progress, (0, 1), BOLDNESS))
         boldness[0] = 0.0
         draws = self._model.draws(random, boldness)
-        values = draws(self._features) - self._price(self._features)[:, None]
-        rows = self._history["design"][values.argmax(axis=0)]
-        owners = np.concatenate([np.arange(count), np.repeat(np.arange(count), brood)])
-        may = np.repeat(np.arange(count) % knob("every", 3) == 0, brood)
-        for _ in range(knob("stages", 3)):
-            rows = np.vstack(
-                [rows, self._designs.varied(np.repeat(rows, brood, axis=0), may, random)]
-            )
-            features = self._designs.features(rows)
-            values = draws(features) - self._price(features)[:, None]
-            values[:, 1:][owners[:, None] != np.arange(1, count)] = -np.inf
-            rows = rows[values.argmax(axis=0)]
-        if knob("cen", 1) and count > 5:
-            rows[1] = self._consensus()
+        rows = self._history["design"][self._worth(draws, self._features).argmax(axis=0)]
+        climbs = np.arange(count)
+        parents = np.repeat(climbs, BROOD)
+        reorder = (parents % REORDERING == 0) | self._from_scratch
+        # Only the mean may take what another climb has found, or they would all end alike.
+        foreign = (np.concatenate([climbs, parents])[:, None] != climbs) & (climbs > 0)
+        for _ in range(CLIMB):
+            rows = np.vstack([rows, self._designs.varied(rows[parents], reorder, random)])
+            worth = self._worth(draws, self._designs.features(rows))
+            rows = rows[np.where(foreign, -np.inf, worth).argmax(axis=0)]
+        if count > FEWEST_DESIGNS + 1:
+            rows[1] = self._simplified(self._favorite()) if progress > 0.8 else self._favorite()
         return rows
 
-    def _consensus(self) -> Floats:
-        values = self._model.mean(self._features)
-        count = max(2, len(values) // knob("top", 8))
-        return self._designs.blend(self._history["design"][np.argsort(-values)[:count]])
+    def _favorite(self) -> Floats:
+        """Blend the elite, whose luck then cancels, unless the blend is worse than their mean."""
+        worth = self._worth(self._model.mean, self._features)[:, 0]
+        elite = np.argsort(-worth, kind="stable")[: math.ceil(ELITE * len(worth))]
+        rows = self._history["design"][elite]
+        blend = self._designs.blended(rows)
+        sound = self._model.mean(self._designs.features(blend))[0] >= worth[elite].mean()
+        return blend if sound else rows[0]
 
-    def _price(self, features: Floats) -> Floats:
-        price: Floats = knob("lam", 0.003) * ((features != 0) @ self._costs)
-        return price
+    def _simplified(self, row: Floats) -> Floats:
+        """Undo one change after another, the least useful first, while it is not worth its price."""
+        rank = np.argsort(-self._model.mean(self._features), kind="stable")
+        good = self._features[rank[: math.ceil(2 * ELITE * len(rank))]]
+        good = np.vstack([good, self._designs.features(row)])
+        low, high = good.min(axis=0), good.max(axis=0)
+        while True:
+            rows = np.vstack([row, self._designs.undone(row)])
+            features = self._designs.features(rows)
+            worth = self._worth(self._model.mean, features, FINAL_PRICE)[:, 0]
+            changes = (features != 0) @ self._costs
+            known = ((low <= features) & (features <= high)).all(axis=1)
+            choice = np.where(known & (changes < changes[0]), worth, -np.inf).argmax()
+            if not choice or worth[choice] < worth[0]:
+                return row
+            row = rows[choice]
+
+    def _worth(
+        self, reward: Callable[[Floats], Floats], features: Floats, price: float = PRICE
+    ) -> Floats:
+        """Return reward(x) - price·(x's changes), with a row for each design."""
+        changes: Floats = (features != 0) @ self._costs
+        return reward(features).reshape(len(features), -1) - price * changes[:, None]
 
     def _fit(self, steps: int) -> None:
+        """Take some steps with the model's parameters, and make the model that has them."""
         history, numbers = self._history, self._designs.numbers
-        first, second = self._designs.orders.pairs
-        end = len(self.space.task.behaviors)
+        (first, second), end = self._designs.orders.pairs, len(self.space.task.behaviors)
         self._features = self._designs.features(history["design"])
-        self._costs = np.concatenate([np.ones(numbers), np.where(second == end, 1.0, 0.2)])
-        spans = np.concatenate([np.ones(numbers), np.full(len(first), knob("sb", 0.1))])
-        gaps = np.abs(history["reward"])
-        scale = knob("c", 4.0) * (np.quantile(gaps, 0.7) or gaps.mean() or 1.0)
-        rewards = np.arcsinh(history["reward"] / scale)
-        rewards /= rewards.std() or 1.0
-        data = Data(self._features, rewards, history["round"], history["starts"])
-        own = np.arange(VARIANCES + numbers)
-        used = np.concatenate([own, len(own) + first * (end + 1) + second])
-        relevances = [knob("wn", 15) / max(numbers, 1)] * numbers + [knob("ws", 0.2)] * len(first)
-        centre = np.log([1.0, 0.1, knob("n0", 0.1), 0.03, *relevances])
-        spread = np.array([1.0, knob("sv", 4.0), 4.0, 4.0] + [knob("var", 3.0)] * len(relevances))
-        rates = np.full(len(used), knob("rate", 0.5))
-        rates[:VARIANCES] = np.array([2, 2, 1, 1]) / (1 + len(history) / 12)
+        # A layer that moves, leaves or comes in changes several pairs.
+        self._costs = np.concatenate([np.ones(numbers), np.where(second == end, 1.0, 0.25)])
+        counts, pair_fall = [numbers, len(first)], 0.0 if self._from_scratch else PAIR_FALL
+        prior = Prior(
+            relevance=np.repeat([NUMBERS_RELEVANCE / max(numbers, 1), PAIR_RELEVANCE], counts),
+            fall=np.repeat([NUMBER_FALL, pair_fall], counts),
+        )
+        data = Data(self._features, tamed(history["gap"]), history["round"], history["starts"])
+        own = len(EXPECTED) + numbers
+        used = np.concatenate([np.arange(own), own + first * (end + 1) + second])
         for _ in range(steps):
-            slope = Model(data, centre + self._fitted[used], spans).gradient()
-            self._fitted[used] += np.clip(rates * (slope - self._fitted[used] / spread), -0.6, 0.6)
-        self._model = Model(data, centre + self._fitted[used], spans)
+            self._fitted[used] = Model(data, prior, self._fitted[used]).refitted()
+        self._model = Model(data, prior, self._fitted[used])

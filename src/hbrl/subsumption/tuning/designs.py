@@ -1,4 +1,8 @@
-"""The designs that the learner may try, as rows of numbers, and the random changes to them."""
+"""The designs that the learner may try, and the changes that lead from one to another.
+
+A design is held as one row. It has each tunable's *offset* from the start's value, as a share of
+its range, and then the structure's ranks.
+"""
 
 import numpy as np
 
@@ -6,20 +10,27 @@ from hbrl.core.arrays import Floats, Integers
 from hbrl.core.dependencies import constants_read
 from hbrl.subsumption.optimizer import Design, SearchSpace
 from hbrl.subsumption.trials import Trials
-from hbrl.subsumption.tuning.model import knob
 from hbrl.subsumption.tuning.orders import Flags, Orders, ranks_of, renumbered, structures_of
 from hbrl.subsumption.tuning.scales import Scales
 
+STEPS = (0.02, 0.6)
+"""The least and the greatest standard deviation of a change to an offset."""
+RESETS = 0.1
+"""The share of changes to numbers that put them back as they were at the start."""
+REORDERS, MIXED = 0.5, 0.1
+"""The share of changes that move a layer, where that is allowed, and that change numbers too."""
+
 
 class Designs:
-    """A design is one row: each tunable's offset from its place at the start, then the ranks."""
+    """Converts rows to trials and to the model's features, and makes new rows from old ones."""
 
     def __init__(self, space: SearchSpace) -> None:
         self.orders, self._scales = Orders(space), Scales(space.task.tunables)
         self._first, self._origin = space.start.tuned, self._scales.places(space.start.tuned)
-        self._reads = _reads(space)
+        self._reads = changeable_by_behavior(space)
         self.numbers = len(self._first)
         self.start = np.hstack([np.zeros((1, self.numbers)), self.orders.start])
+        """The start, as one row."""
 
     def of(self, trials: Trials) -> Floats:
         """Return the rows of some trials."""
@@ -34,39 +45,67 @@ class Designs:
         return Trials(structures, tuned, np.repeat(starts, len(rows)))
 
     def design(self, row: Floats) -> Design:
-        """Return one row's design."""
+        """Return one row's design, as users will read it."""
         offsets, ranks = self._split(row)
         return Design(self.orders.tidied(ranks), self._values(offsets))
 
     def features(self, rows: Floats) -> Floats:
         """Return what the model sees: the offsets, and how each pair differs from the start's."""
-        offsets, ranks = self._split(rows)
-        pairs = self.orders.features(ranks) - self.orders.features(self.orders.start)
-        return np.hstack([offsets, pairs])
+        offsets, ranks = self._split(np.vstack([self.start, rows]))
+        pairs = self.orders.features(ranks)
+        return np.hstack([offsets[1:], pairs[1:] - pairs[0]])
 
-    def varied(self, rows: Floats, may: Flags, random: np.random.Generator) -> Floats:
-        """Change each design's structure, or some of its numbers, or both."""
+    def shuffled(self, count: int, random: np.random.Generator) -> Floats:
+        """Return some designs with the start's numbers, and with all behaviors in random orders."""
+        return self._joined(np.zeros((count, self.numbers)), self.orders.shuffled(count, random))
+
+    def varied(self, rows: Floats, reorder: Flags, random: np.random.Generator) -> Floats:
+        """Change each design at random.
+
+        A change to numbers takes from one to all of those that the acting layers read. That share,
+        and the size of the step, are log-uniform, so the model always has every scale to pick from.
+
+        Args:
+            rows: The designs.
+            reorder: Whether each one's structure may change. It always may if no number can.
+            random: The source of the changes.
+        """
         offsets, ranks = self._split(rows.copy())
-        count, kinds = len(rows), random.random(len(rows))
-        reorder = (may & (kinds < knob("ps", 0.5))) | (not self._reads.any())
-        ranks[reorder] = self.orders.moved(ranks[reorder], random)
-        read = self.orders.acting(ranks) @ self._reads
-        tune = ~reorder | (kinds < knob("both", 0.1)) | (not len(self.orders.pairs[0]))
-        draws = random.random(offsets.shape) + ~read
-        shares = max(self.numbers, 1) ** -random.random((count, 1))
-        least = draws.min(axis=1, keepdims=True, initial=1.0)
-        chosen = (draws <= np.maximum(shares, least)) & tune[:, None]
-        steps = np.exp(random.uniform(*np.log([knob("lo", 0.02), knob("hi", 0.6)]), (count, 1)))
-        stepped = offsets + steps * random.standard_normal(offsets.shape)
-        stepped = np.clip(stepped, -self._origin, 1 - self._origin)
-        stepped *= random.random((count, 1)) >= 0.1
-        return np.hstack([np.where(chosen, stepped, offsets) * read, ranks])
+        kinds, shares, sizes, resets = random.random((4, len(rows), 1))
+        moving = (reorder & (kinds[:, 0] < REORDERS)) | (not self._reads.any())
+        moving &= len(self.orders.pairs[0]) > 0
+        ranks[moving] = self.orders.moved(ranks[moving], random)
+        lots = random.random(offsets.shape) + ~self._read(ranks)
+        first = lots.min(axis=1, keepdims=True, initial=1.0)
+        chosen = lots <= np.maximum(max(self.numbers, 1) ** -shares, first)
+        chosen &= ~moving[:, None] | (kinds < MIXED)
+        steps = STEPS[0] * (STEPS[1] / STEPS[0]) ** sizes * random.standard_normal(offsets.shape)
+        stepped = np.clip(offsets + steps, -self._origin, 1 - self._origin) * (resets >= RESETS)
+        return self._joined(np.where(chosen, stepped, offsets), ranks)
 
-    def blend(self, rows: Floats) -> Floats:
-        """Return the design with the mean numbers of some, in the order of their mean ranks."""
+    def blended(self, rows: Floats) -> Floats:
+        """Return the design with the mean offsets of some, in the order of their mean ranks."""
         offsets, ranks = self._split(rows.mean(axis=0, keepdims=True))
-        ranks = renumbered(ranks)
-        return np.hstack([offsets * (self.orders.acting(ranks) @ self._reads), ranks])[0]
+        blend: Floats = self._joined(offsets, renumbered(ranks))[0]
+        return blend
+
+    def undone(self, row: Floats) -> Floats:
+        """List the ways to undo one of a design's changes: to a number, or to a pair's order."""
+        offsets, ranks = self._split(row)
+        resets = offsets * (1 - np.eye(self.numbers)[offsets != 0])
+        orders = self.orders.undone(ranks)
+        return self._joined(
+            np.vstack([resets, np.tile(offsets, (len(orders), 1))]),
+            np.vstack([np.tile(ranks, (len(resets), 1)), orders]),
+        )
+
+    def _read(self, ranks: Floats) -> Flags:
+        read: Flags = self.orders.acting(ranks) @ self._reads.astype(float) > 0
+        return read
+
+    def _joined(self, offsets: Floats, ranks: Floats) -> Floats:
+        """Make rows, in which the numbers that no acting layer reads are as at the start."""
+        return np.hstack([offsets * self._read(ranks), ranks])
 
     def _split(self, rows: Floats) -> tuple[Floats, Floats]:
         return rows[..., : self.numbers], rows[..., self.numbers :]
@@ -75,12 +114,15 @@ class Designs:
         return np.where(offsets == 0, self._first, self._scales.values(self._origin + offsets))
 
 
-def _reads(space: SearchSpace) -> Flags:
-    """Say, for each behavior and each tunable, if the one reads the other and it may change."""
-    names = [each.name for each in space.task.tunables]
+def changeable_by_behavior(space: SearchSpace) -> Flags:
+    """Say, for each behavior and each tunable, if the one reads the other and it may change.
+
+    A number that a pinned layer reads may not, since that would alter the layer.
+    """
+    c, names = space.task.constants, [each.name for each in space.task.tunables]
     reads = np.zeros((len(space.task.behaviors), len(names)), bool)
     for row, behavior in zip(reads, space.task.behaviors, strict=True):
-        found = constants_read(behavior, names) + constants_read(behavior, names, tabled=True)
+        found = constants_read(behavior, c) + constants_read(behavior, c, tabled=True)
         row[:] = [name in found for name in names]
     held = reads[list(space.pinned)].any(axis=0) | (not space.tune)
     # A number that nobody seems to read may be read under a name that is put together.

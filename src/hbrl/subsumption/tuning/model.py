@@ -1,130 +1,169 @@
-"""A Gaussian process over designs, for rewards that were measured on shared starts."""
+"""A Gaussian process over designs, for rewards that were measured from shared starts.
+
+The reward of the design x, in round t, over k episodes, is taken to be
+
+    y = -Σ fall·x² + f(x) + level(t) + g(t, x)/√k + error.
+
+The first term is the prior belief that the user's design, at x = 0, beats a random change to it.
+Each round has a free level, since its starts may be easy or hard. The functions f, and g for each
+round, have the Matérn correlation (1 + r)·exp(-r), where r² = Σ relevance·Δx². So g is the luck
+that similar designs share when they meet the same starts.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from hbrl.core.arrays import Floats, Integers
 
-K: dict = {}
-
-
-def knob(name, default):
-    """Return a setting under study."""
-    return K.get(name, default)
-
-
 LEVEL = 25.0
 """The variance of a round's level. It is large, so only differences within a round count."""
+SETBACK = 0.5
+"""A reward y < 0 has 1 + SETBACK·y² times the error's variance, since failures are erratic."""
 WAVES = 96
 """How many random Fourier features make up a draw from the prior."""
-VARIANCES = 4
+
+
+class Variances(NamedTuple):
+    """The sizes of the model's terms, for as many episodes as the latest round gave a design."""
+
+    signal: float
+    """Of f."""
+    luck: float
+    """Of g."""
+    noise: float
+    """Of the part of the error that more episodes would average out."""
+    roughness: float
+    """Of the rest of the error, which is what f is too smooth to follow."""
+
+
+EXPECTED = Variances(1.0, 0.1, 0.1, 0.03)
+DOUBT, RELEVANCE_DOUBT = Variances(1.0, 4.0, 4.0, 4.0), 3.0
+"""The prior variances of the logarithms of the model's parameters."""
+LONGEST_STEP = 0.6
 
 
 class Data(NamedTuple):
     """Some designs that have run, oldest first."""
 
     features: Floats
-    """(designs, features), all zero for the start."""
+    """(designs, features)."""
     rewards: Floats
-    """On a scale of about 1."""
+    """On a scale of about 1, and about 0 for a good design."""
     rounds: Integers
     """Designs of one round ran from the same starts."""
     starts: Integers
     """How many episodes each reward is the mean of."""
 
 
-class Model:
-    """The posterior of the mean reward."""
+class Prior(NamedTuple):
+    """What is expected of each feature before any episode."""
 
-    def __init__(self, data: Data, logs: Floats, spans: Floats) -> None:
-        self._data, self._spans = data, spans
-        self._signal, self._shared, self._noise, self._rough = np.exp(logs[:VARIANCES])
-        self._scales = np.exp(logs[VARIANCES:] / 2)
-        self._points = data.features * self._scales
+    relevance: Floats
+    fall: Floats
+
+
+class Model:
+    """The posterior of a design's mean reward, up to a constant.
+
+    Args:
+        data: What has been measured.
+        prior: What was expected.
+        fitted: The logarithm of each parameter over its expected value: first the `Variances`, and
+            then each feature's relevance.
+    """
+
+    def __init__(self, data: Data, prior: Prior, fitted: Floats) -> None:
+        from scipy.linalg import lapack  # slow to import
+
+        self._data, self._fall, self._fitted, self._lapack = data, prior.fall, fitted, lapack
+        variances, relevances = np.split(np.exp(fitted), [len(EXPECTED)])
+        self._sizes = sizes = Variances(*variances * EXPECTED)
+        self._stretch = np.sqrt(relevances * prior.relevance)
+        self._points = data.features * self._stretch
         distances = _distances(self._points, self._points)
         self._decay = np.exp(-distances)
         self._correlation = (1 + distances) * self._decay
         together = data.rounds[:, None] == data.rounds
         self._share = data.starts[-1] / data.starts
-        self._tied = together * self._share
-        self._amplitude = self._signal + self._shared * self._tied
-        self._doubt = 1 + knob("het", 0.5) * np.minimum(data.rewards, 0) ** 2
-        self._errors = (self._noise * self._share + self._rough) * self._doubt + 1e-6
-        self._drop = self._bowl(data.features)
+        self._lucky = together * self._share
+        self._amplitude = sizes.signal + sizes.luck * self._lucky
+        self._erratic = 1 + SETBACK * np.minimum(data.rewards, 0) ** 2
+        self._errors = (sizes.noise * self._share + sizes.roughness) * self._erratic + 1e-6
         covariance = self._amplitude * self._correlation + LEVEL * together
-        self._bv = knob("bv", 0.0)
-        if self._bv:
-            covariance += self._bv * np.outer(self._drop, self._drop)
         covariance.flat[:: len(covariance) + 1] += self._errors
         self._cholesky = lapack.dpotrf(covariance, lower=1)[0]
-        self._weights = self._solve(data.rewards + self._drop)
-        self._last = data.rounds == data.rounds[-1]
-
-    def _bowl(self, features):
-        return knob("bowl", 0.3) * (features**2 @ self._spans)
-
-    def _anchored(self):
-        gamma = knob("gamma", None)
-        if gamma is None:
-            return self._weights
-        h = self._solve(25.0 * self._last)
-        level = 25.0 * self._last @ self._weights
-        var = 25.0 - 25.0 * self._last @ h
-        return self._weights - h * min(0, -gamma * np.sqrt(self._signal) - level) / var
+        self._weights = self._solve(data.rewards - self._expected(data.features))
 
     def mean(self, features: Floats) -> Floats:
-        """Return the expected reward."""
-        return self._covariance(features) @ self._anchored() - self._bowl(features)
+        """Return m(x) + k(x, X)·α, where α = K⁻¹·(y - m(X)) and m is the prior mean."""
+        return self._expected(features) + self._covariance(features) @ self._weights
 
     def draws(self, random: np.random.Generator, boldness: Floats) -> Callable[[Floats], Floats]:
-        """Draw functions from the posterior."""
-        data, count = self._data, len(boldness)
-        frequencies = random.standard_normal((len(self._scales), WAVES))
-        frequencies *= self._scales[:, None] / np.sqrt(random.chisquare(3, WAVES))
-        phases = random.uniform(0, 2 * np.pi, WAVES)
-        heights = random.standard_normal((WAVES, count)) * np.sqrt(2 * self._signal / WAVES)
+        """Draw functions from the posterior. The result maps rows of features to a column of each.
 
-        def prior(features: Floats) -> Floats:
-            angles = (features @ frequencies + phases).astype(np.float32)
-            return np.cos(angles) @ (heights * boldness)
+        A draw is mean(x) + boldness·(h(x) - k(x, X)·K⁻¹·(h(X) + ε)), where the function h and the
+        levels and errors ε are drawn from the prior (Matheron's rule).
+        """
+        data, count = self._data, len(boldness)
+        # The spectrum of this Matérn correlation is Student's t with three degrees of freedom.
+        frequencies = random.standard_normal((len(self._stretch), WAVES))
+        frequencies *= self._stretch[:, None] / np.sqrt(random.chisquare(3, WAVES))
+        phases = random.uniform(0, 2 * np.pi, WAVES)
+        heights = random.normal(0, np.sqrt(2 * self._sizes.signal / WAVES), (WAVES, count))
+
+        def waves(features: Floats) -> Floats:
+            angles = (features @ frequencies + phases).astype(np.float32)  # for a fast cosine
+            drawn: Floats = np.cos(angles) @ (heights * boldness)
+            return drawn
 
         rounds = data.rounds - data.rounds[0]
         errors = random.standard_normal((len(rounds), count)) * np.sqrt(self._errors)[:, None]
-        errors += np.sqrt(LEVEL) * random.standard_normal((rounds[-1] + 1, count))[rounds]
-        weights = self._anchored()[:, None] - self._solve(prior(data.features) + boldness * errors)
-        return lambda features: (
-            prior(features) + self._covariance(features) @ weights - self._bowl(features)[:, None]
-        )
+        errors += random.normal(0, np.sqrt(LEVEL), (rounds[-1] + 1, count))[rounds]
+        weights = self._weights[:, None] - self._solve(waves(data.features) + boldness * errors)
+        return lambda x: self._expected(x)[:, None] + waves(x) + self._covariance(x) @ weights
 
     def gradient(self) -> Floats:
-        """Return the gradient of the log likelihood."""
-        inverse = lapack.dpotri(self._cholesky, lower=1)[0]
-        slack = np.outer(self._weights, self._weights) - inverse - inverse.T
-        slack.flat[:: len(slack) + 1] += inverse.diagonal()
-        smooth, own = slack * self._correlation, slack.diagonal() * self._doubt
-        pull, points = slack * self._amplitude * self._decay, self._points
-        variances = [
-            self._signal * smooth.sum(),
-            self._shared * np.vdot(smooth, self._tied),
-            self._noise * own @ self._share,
-            self._rough * own.sum(),
-        ]
+        """Return the slope of the log likelihood in each of `fitted`: ½·tr((α·αᵀ - K⁻¹)·∂K)."""
+        sizes, points = self._sizes, self._points
+        lower = self._lapack.dpotri(self._cholesky, lower=1)[0]
+        surprise = np.outer(self._weights, self._weights) - lower - lower.T
+        surprise.flat[:: len(surprise) + 1] += lower.diagonal()
+        smooth, own = surprise * self._correlation, surprise.diagonal() * self._erratic
+        variances = Variances(
+            sizes.signal * smooth.sum(),
+            sizes.luck * float(np.vdot(smooth, self._lucky)),
+            sizes.noise * own @ self._share,
+            sizes.roughness * own.sum(),
+        )
+        pull = surprise * self._amplitude * self._decay
         relevances = (points * (pull @ points)).sum(axis=0) - pull.sum(axis=1) @ points**2
         return 0.5 * np.concatenate([variances, relevances])
 
+    def refitted(self) -> Floats:
+        """Return `fitted` after one step up the log posterior: rate·(gradient - fitted/doubt).
+
+        Every design bears on the variances, so their rate falls with the number of designs.
+        """
+        features, designs = len(self._stretch), len(self._points)
+        doubts = np.concatenate([DOUBT, np.full(features, RELEVANCE_DOUBT)])
+        rates = np.concatenate(
+            [np.array([24, 24, 12, 12]) / (12 + designs), np.full(features, 0.5)]
+        )
+        step = rates * (self.gradient() - self._fitted / doubts)
+        return self._fitted + np.clip(step, -LONGEST_STEP, LONGEST_STEP)
+
+    def _expected(self, features: Floats) -> Floats:
+        return -(features**2 @ self._fall)
+
     def _solve(self, right: Floats) -> Floats:
-        solved: Floats = lapack.dpotrs(self._cholesky, right, lower=1)[0]
+        solved: Floats = self._lapack.dpotrs(self._cholesky, right, lower=1)[0]
         return solved
 
     def _covariance(self, features: Floats) -> Floats:
-        distances = _distances(features * self._scales, self._points)
-        covariance = self._signal * (1 + distances) * np.exp(-distances)
-        if self._bv:
-            covariance += self._bv * np.outer(self._bowl(features), self._drop)
-        return covariance
+        distances = _distances(features * self._stretch, self._points)
+        return self._sizes.signal * (1 + distances) * np.exp(-distances)
 
 
 def _distances(first: Floats, second: Floats) -> Floats:

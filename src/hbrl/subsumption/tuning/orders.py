@@ -21,6 +21,7 @@ Flags = NDArray[np.bool_]
 AGAIN = 0.3
 """How often a move is followed by another, which gets past a ridge that no one move crosses."""
 DROP = 2.0
+"""How much likelier a behavior is to pass the end than to pass a given rival."""
 
 
 def ranks_of(structures: Integers) -> Floats:
@@ -89,11 +90,23 @@ class Orders:
             one, other = first[pair], second[pair]
             swap = (sides < 0.5) & (other != self._end)
             mover, passed = np.where(swap, other, one), np.where(swap, one, other)
-            target = ranks[rows, passed]
-            ranks[rows, mover] = target + 0.5 * np.sign(target - ranks[rows, mover])
-            ranks[rows] = renumbered(ranks[rows])
+            ranks[rows] = _passing(ranks[rows], mover, passed)
             rows = rows[repeats < AGAIN]
         return ranks
+
+    def undone(self, ranks: Floats) -> Floats:
+        """List the moves from one row that put back a pair, or a behavior, as the start has it."""
+        own, start = self.features(np.vstack([ranks, self.start]))
+        first, second = (each[own != start] for each in self.pairs)
+        swap = second != self._end
+        movers, passed = np.append(first, second[swap]), np.append(second, first[swap])
+        return _passing(np.tile(ranks, (len(movers), 1)), movers, passed)
+
+    def shuffled(self, count: int, random: np.random.Generator) -> Floats:
+        """Return some rows in which all the behaviors follow the pinned ones in a random order."""
+        keys = np.where(self._free, self._end + random.random((count, self._end + 1)), self.start)
+        keys[:, -1] = np.inf
+        return renumbered(keys)
 
     def untested(self) -> list[int]:
         """Return the start's layers that have never been active."""
@@ -140,6 +153,14 @@ class Orders:
         rivals = self._met | self._met.T
         rivals[:, -1] = self._met.any(axis=0)
         self.pairs = np.nonzero(np.triu(rivals & self._free & self._free[:, None], 1))
+
+
+def _passing(ranks: Floats, movers: Integers, passed: Integers) -> Floats:
+    """In each row, put one behavior just on the other side of another, or of the end."""
+    rows, keys = np.arange(len(ranks)), ranks.copy()
+    target = ranks[rows, passed]
+    keys[rows, movers] = target + 0.5 * np.sign(target - ranks[rows, movers])
+    return renumbered(keys)
 
 
 def renumbered(keys: NDArray[Any]) -> Floats:
