@@ -82,6 +82,10 @@ class Moves:
         counts = np.einsum("trb->b", experience.choices != NO_ACTION, dtype=np.int64)
         self._activity += counts[list(self._free)] / experience.rewards.size
 
+    def ever_active(self) -> set[int]:
+        """Return the free behaviors that have been active in some episode."""
+        return {self._free[column] for column in np.flatnonzero(self._activity)}
+
     def judge(self, challenger: Challenger, reward: float) -> None:
         """Give a challenger's moves the success q⁴, where q is the share of its peers that it beat.
 

@@ -23,6 +23,7 @@ from hbrl.subsumption.structure.footprint import footprint, repeats
 from hbrl.subsumption.structure.moves import Challenger, Moves
 from hbrl.subsumption.structure.search import Problem, Search, Structure, Trial
 from hbrl.subsumption.structure.standings import Entrant, Standings
+from hbrl.subsumption.structure.untested import with_untested
 
 GROWTH = 0.8
 """The power of the race's age that the leader's starts grow by."""
@@ -98,8 +99,10 @@ class Race(Search):
         self._recent.append(runner.structure)
 
     def best(self) -> Structure:
-        """Return the leader, without the layers that have never mattered."""
-        return self._standings.leader.essence
+        """Return the leader, without layers that never mattered but for the start's untested."""
+        start = self._problem.initial or ()
+        untested = set(start) - self._moves.ever_active()
+        return with_untested(self._standings.leader.essence, start, untested)
 
     def state(self) -> dict[str, Any]:
         """Return the standings, and what is known of the moves."""

@@ -31,11 +31,12 @@ BOLDNESS = (1.3, 0.8)
 """By how much the draws' deviations from the mean are scaled, at the run's start and at its end."""
 CLIMB, BROOD = 3, 16
 """A climb's steps, and the changes that each step chooses from."""
-REORDERING = 3
-"""One climb in this many may move layers. Such moves often fail, and then hide what numbers did."""
+REORDERING, NOISY_REORDERING = 3, 5
+"""One climb in this many may move layers. Moves often fail, and then hide what the numbers did,
+which costs most where it takes many noisy rewards to tell."""
 ELITE = 1 / 8
 """The share of the remembered designs that the result is a blend of."""
-PRICE, FINAL_PRICE = 0.003, 0.01
+PRICE = 0.002
 """What a change from the start must earn, in standard deviations of the remembered rewards."""
 FITTING_STEPS = 2
 NUMBERS_RELEVANCE, PAIR_RELEVANCE = 15.0, 0.2
@@ -159,7 +160,8 @@ class Bayesian(Optimizer):
         rows = self._history["design"][self._worth(draws, self._features).argmax(axis=0)]
         climbs = np.arange(count)
         parents = np.repeat(climbs, BROOD)
-        reorder = (parents % REORDERING == 0) | self._from_scratch
+        period = NOISY_REORDERING if self._model.noisy else REORDERING
+        reorder = (parents % period == 0) | self._from_scratch
         # Only the mean may take what another climb has found, or they would all end alike.
         foreign = (np.concatenate([climbs, parents])[:, None] != climbs) & (climbs > 0)
         for _ in range(CLIMB):
@@ -172,36 +174,45 @@ class Bayesian(Optimizer):
 
     def _favorite(self) -> Floats:
         """Blend the elite, whose luck then cancels, unless the blend is worse than their mean."""
+        elite = self._best_designs(ELITE)
+        blend = self._designs.blended(elite)
+        rewards = self._model.mean(self._designs.features(np.vstack([blend, elite])))
+        return blend if rewards[0] >= rewards[1:].mean() - PRICE else elite[0]
+
+    def _best_designs(self, share: float) -> Floats:
+        """Return the best of the remembered designs, the very best first."""
         worth = self._worth(self._model.mean, self._features)[:, 0]
-        elite = np.argsort(-worth, kind="stable")[: math.ceil(ELITE * len(worth))]
-        rows = self._history["design"][elite]
-        blend = self._designs.blended(rows)
-        sound = self._model.mean(self._designs.features(blend))[0] >= worth[elite].mean()
-        return blend if sound else rows[0]
+        best = np.argsort(-worth, kind="stable")[: math.ceil(share * len(worth))]
+        rows: Floats = self._history["design"][best]
+        return rows
 
     def _simplified(self, row: Floats) -> Floats:
-        """Undo one change after another, the least useful first, while it is not worth its price."""
-        rank = np.argsort(-self._model.mean(self._features), kind="stable")
-        good = self._features[rank[: math.ceil(2 * ELITE * len(rank))]]
-        good = np.vstack([good, self._designs.features(row)])
+        """Undo one change after another, the least useful first, while it is not worth its price.
+
+        No feature may leave the span of the good designs. Beyond it the model only guesses, and
+        takes a number that was never low for one that does not matter.
+        """
+        good = self._designs.features(np.vstack([row, self._best_designs(2 * ELITE)]))
         low, high = good.min(axis=0), good.max(axis=0)
         while True:
             rows = np.vstack([row, self._designs.undone(row)])
             features = self._designs.features(rows)
-            worth = self._worth(self._model.mean, features, FINAL_PRICE)[:, 0]
-            changes = (features != 0) @ self._costs
+            worth = self._worth(self._model.mean, features)[:, 0]
+            changes = self._changes(features)
             known = ((low <= features) & (features <= high)).all(axis=1)
             choice = np.where(known & (changes < changes[0]), worth, -np.inf).argmax()
             if not choice or worth[choice] < worth[0]:
                 return row
             row = rows[choice]
 
-    def _worth(
-        self, reward: Callable[[Floats], Floats], features: Floats, price: float = PRICE
-    ) -> Floats:
-        """Return reward(x) - price·(x's changes), with a row for each design."""
+    def _worth(self, reward: Callable[[Floats], Floats], features: Floats) -> Floats:
+        """Return reward(x) - PRICE·(x's changes), with a row for each design."""
+        rewards = reward(features).reshape(len(features), -1)
+        return rewards - PRICE * self._changes(features)[:, None]
+
+    def _changes(self, features: Floats) -> Floats:
         changes: Floats = (features != 0) @ self._costs
-        return reward(features).reshape(len(features), -1) - price * changes[:, None]
+        return changes
 
     def _fit(self, steps: int) -> None:
         """Take some steps with the model's parameters, and make the model that has them."""

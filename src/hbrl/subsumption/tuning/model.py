@@ -96,6 +96,11 @@ class Model:
         self._cholesky = lapack.dpotrf(covariance, lower=1)[0]
         self._weights = self._solve(data.rewards - self._expected(data.features))
 
+    @property
+    def noisy(self) -> bool:
+        """Whether a reward's error is larger than the differences between designs."""
+        return self._sizes.noise + self._sizes.roughness > self._sizes.signal
+
     def mean(self, features: Floats) -> Floats:
         """Return m(x) + k(x, X)·α, where α = K⁻¹·(y - m(X)) and m is the prior mean."""
         return self._expected(features) + self._covariance(features) @ self._weights

@@ -14,6 +14,7 @@ from hbrl.core.arrays import Floats, Integers
 from hbrl.core.experience import NOBODY
 from hbrl.core.packing import pack, unpack
 from hbrl.subsumption.optimizer import SearchSpace
+from hbrl.subsumption.structure.untested import with_untested
 from hbrl.subsumption.trials import Outcomes
 
 Flags = NDArray[np.bool_]
@@ -115,23 +116,15 @@ class Orders:
     def tidied(self, ranks: Floats) -> tuple[int, ...]:
         """Return one row's structure, with the layers that played no part as the start has them.
 
-        Those that the start hides stay at the bottom. One that was never active stays as high as
-        it was, and above all that it outranked.
+        Those that the start hides under a layer that is always active stay at the bottom, and
+        those that were never active keep their rank.
         """
         acts, acted = self.acting(np.vstack([ranks, self.start]))
         listed = ranks.argsort()[: int(ranks[-1])].tolist()
         layers = [each for each in listed if acts[each] or each in self._pinned]
-        untested = [each for each in self.untested() if each not in self._pinned]
         if self._floor(ranks[None]) < ranks[-1]:
-            idle = (each for each in self._start if not acted[each])
-            layers += [each for each in idle if each not in (*layers, *untested)]
-        lowest = len(self._pinned)
-        for layer in untested:
-            place = self._start.index(layer)
-            outranked = (layers.index(each) for each in self._start[place + 1 :] if each in layers)
-            layers.insert(max(lowest, min([place, *outranked])), layer)
-            lowest = layers.index(layer) + 1
-        return tuple(layers)
+            layers += [each for each in self._start if not acted[each] and each not in layers]
+        return with_untested(layers, self._start, self.untested())
 
     def state(self) -> dict[str, Any]:
         """Return what the logs have shown."""
