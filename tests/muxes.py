@@ -45,7 +45,11 @@ class Run:
         for sample in self.windows.samples(self.now):
             if sample.tick:
                 before = self.samples[-1]
-                rows = np.array([before.active]), np.array([[before.controller]]), None
+                rows = (
+                    np.array([before.active]),
+                    np.array([[before.controller]]),
+                    np.array([sample.active]),
+                )
                 transition = Transition(before.window, before.tick, (), *rows)
                 self.student.take(transition, np.array([sample.reward]), {})
             if sample.tick == self.online.ticks:

@@ -21,7 +21,7 @@ from mux_worlds import STEP, WORLDS, new_state, run
 RUNS, SEEDS = 100, range(1000, 1100)
 WINDOW = round(10 / STEP)
 """The steps of a window. The learner is told of each as one of its ticks."""
-LEARNERS = (("bayesian", 50), ("race", 50))
+LEARNERS = (("markov", 50), ("race", 50))
 
 
 def mux_of(world):
@@ -66,7 +66,8 @@ def learn(world, learner, windows, seed):
         active = active[:, [world.inputs.index(name) for name in names]]
         controllers = np.array(order)[active[:, order].argmax(axis=1)].reshape(-1, 1, 1)
         for tick in range(WINDOW):
-            step = Transition(window, tick, (), active[tick, None], controllers[tick], None)
+            before, after = active[tick, None], active[min(tick + 1, WINDOW - 1), None]
+            step = Transition(window, tick, (), before, controllers[tick], after)
             student.take(step, rewards[tick, None], {})
     return online, student.state()
 

@@ -4,7 +4,7 @@ A world's `wishes(state, commands)` gives each input's speed and turn rate, or N
 silent. Its `drive(state, speed, turn)` takes one step and returns the reward. The input `cruise`
 never stops.
 
-The default learner was designed on `room` and `courier`. `patrol` was written after it was fixed.
+The default learner was designed on the first three. `cleaner` was written after it was fixed.
 """
 
 # ruff: noqa: NPY002 - compiled code has a stream of its own, which `new_state` seeds
@@ -145,12 +145,40 @@ def patrol_drive(state, speed, turn):
     return metres - cost
 
 
+@njit(cache=True)
+def cleaner_wishes(state, commands):
+    """Sweep up spots of dirt among pillars. Following walls is given above going to a spot."""
+    left, ahead, right = ray(state, 0.5, PILLARS), ray(state, 0, PILLARS), ray(state, -0.5, PILLARS)
+    if state[BUMPED]:
+        commands[0] = -0.25, np.random.normal(1.5, 1.0)
+    side = ray(state, -1.2, PILLARS)
+    if side < 0.9:
+        commands[1] = 0.3, 3.0 * (0.5 - side) + np.random.normal(0, 0.2)
+    if min(left, ahead, right) < 0.55:
+        commands[2] = 0.05, np.random.normal(1.8, 0.4)
+    if math.hypot(state[GOAL_X] - state[X], state[GOAL_Y] - state[Y]) < 1.8:
+        bearing = bearing_of(state, state[GOAL_X], state[GOAL_Y])
+        commands[3] = 0.35, min(max(2.5 * bearing, -2.0), 2.0)
+    commands[4] = 0.35, np.random.normal(0, 0.6)
+
+
+@njit(cache=True)
+def cleaner_drive(state, speed, turn):
+    """A spot pays 2 and a metre 0.5. A spot that is not reached moves after about 15 s."""
+    metres, cost = move(state, speed, turn, PILLARS)
+    swept = math.hypot(state[GOAL_X] - state[X], state[GOAL_Y] - state[Y]) < 0.35
+    if swept or np.random.random() < STEP / 15:
+        state[GOAL_X], state[GOAL_Y] = np.random.uniform(-1.4, 1.4, 2)
+    return 2.0 * swept + 0.5 * metres - cost
+
+
 WORLDS = {
     "room": World(("cruise", "look", "avoid", "escape"), room_wishes, room_drive),
     "courier": World(
         ("escape", "avoid", "slow", "keep_off", "seek", "cruise"), courier_wishes, courier_drive
     ),
     "patrol": World(("dock", "greet", "avoid", "escape", "cruise"), patrol_wishes, patrol_drive),
+    "cleaner": World(("escape", "edge", "avoid", "spot", "cruise"), cleaner_wishes, cleaner_drive),
 }
 
 

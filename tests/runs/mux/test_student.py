@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hbrl.runs.mux.family import MuxSettings
 from hbrl.runs.mux.online import MuxOnline
 from hbrl.runs.online import Transition
-from hbrl.tasks.mux.bayesian import BayesianSearch
+from hbrl.tasks.mux.markov import MarkovSearch
 from hbrl.tasks.mux.order_search import Window
 from muxes import mux_of
 
@@ -20,12 +20,12 @@ MUX = mux_of({"a": (1, 2), "b": (1, 1)}, reorder=["a", "b"], window=0.4)
 def run(pay, windows=20, **more):
     """Return the top input of each window, and the conclusion. Both inputs are always active."""
     online = MuxOnline(MUX, MuxSettings(task="mux", learn="structure", windows=windows, **more))
-    student, tops = online.student("structure"), ""
+    student, tops, both = online.student("structure"), "", np.ones((1, 2))
     for window in range(windows):
         top = student.offer(0)[0]["structure"][0]
         tops += "ab"[top]
         for tick in range(4):
-            step = Transition(window, tick, (), np.ones((1, 2)), np.array([[top]]), None)
+            step = Transition(window, tick, (), both, np.array([[top]]), both)
             student.take(step, np.array([pay(tops[-1], window, tick)]), {})
     state = student.state()
     conclusion = online.conclude({"structure": state})
@@ -33,7 +33,7 @@ def run(pay, windows=20, **more):
     return tops, conclusion, online.story()
 
 
-@pytest.mark.parametrize("learner", ["bayesian", "race"])
+@pytest.mark.parametrize("learner", ["markov", "race"])
 def test_a_better_order_is_tested_in_turns_and_replaces_the_given_one(learner):
     tops, conclusion, _ = run(lambda top, *_: float(top == "b"), windows=30, learner=learner)
     assert tops.endswith("baab" * 3)
@@ -73,15 +73,17 @@ def test_while_the_given_order_is_the_best_there_is_nothing_to_test():
     assert story.startswith("No order did better")
 
 
-def test_an_order_pays_for_the_start_of_the_next_window():
-    """Under b the robot earns a little more, and leaves the next window a large loss."""
-    tops = {-1: "a"}
-
-    def pay(top, window, tick):
-        tops[window] = top
-        return -9.0 * (tops[window - 1] == "b") if tick == 0 else float(top == "b")
-
-    assert run(pay, windows=30)[1].learned.structure == ["a", "b"]
+def test_an_order_is_charged_for_the_trouble_that_outlasts_its_window():
+    """Input 0 earns 2 to input 1's 1, and at a window's end lands the robot in input 2's care."""
+    search, trouble = MarkovSearch((2, 0, 1), [(0, 1)], 0), 0
+    for _ in range(12):
+        top = search.trial()[1]
+        controllers = np.array([2] * trouble + [top] * (10 - trouble))
+        trouble = 5 * (top == 0)
+        active = np.array([[1, 1, each == 2] for each in (*controllers, 2 if trouble else top)])
+        rivals = active[:-1] * (controllers != 2)[:, None]
+        search.learn(Window(active, controllers, rivals, np.array([2.0, 1.0, -4.0])[controllers]))
+    assert search.best() == (2, 1, 0)
 
 
 @settings(max_examples=20, deadline=None)
@@ -89,12 +91,13 @@ def test_an_order_pays_for_the_start_of_the_next_window():
 def test_inputs_move_only_in_their_bands_and_one_that_never_spoke_stays(order, seed):
     order, random = tuple(order), np.random.default_rng(seed)
     bands, silent = [order[:2], order[3:]], order[-1]
-    search = BayesianSearch(order, bands, seed)
-    for number in range(8):
+    search = MarkovSearch(order, bands, seed)
+    for _ in range(8):
         trial = search.trial()
         rivals = np.zeros((4, 6), int)
         rivals[:2, order[:2]] = rivals[2:, order[3:5]] = 1
-        search.learn(Window(number, np.zeros(4, int), rivals, random.normal(size=4)))
+        controllers = np.array([min(np.flatnonzero(row), key=trial.index) for row in rivals])
+        search.learn(Window(rivals[[0, 1, 2, 3, 0]], controllers, rivals, random.normal(size=4)))
         for each in (trial, search.best()):
             assert (set(each[:2]), each[2]) == (set(bands[0]), order[2])
         assert search.best()[-1] == silent

@@ -8,7 +8,7 @@ from hbrl.core.schema import Positive, Schema
 from hbrl.runs.families import Family
 from hbrl.runs.mux.online import MuxOnline
 from hbrl.runs.mux.policy_file import MuxFile
-from hbrl.runs.mux.student import BAYESIAN
+from hbrl.runs.mux.student import MARKOV
 from hbrl.runs.settings import Section, Settings
 from hbrl.runs.subsumption.learning import Episodes
 from hbrl.runs.training import Map, Training
@@ -30,7 +30,7 @@ class MuxSettings(Settings):
     """How many windows to learn from and to test the result in, before going on with an order."""
     episodes: Episodes | None = None
     """In place of `windows`: how many to run before the launch ends."""
-    learner: str = BAYESIAN
+    learner: str = MARKOV
     options: Section
 
     def without_effect(self) -> dict[str, str]:
@@ -43,11 +43,11 @@ class MuxSettings(Settings):
     @classmethod
     def sections(cls, values: Mapping[str, Any]) -> dict[str, type[Schema]]:
         """Return the chosen learner's options."""
-        name = values.get("learner", BAYESIAN)
-        if name == BAYESIAN:
+        name = values.get("learner", MARKOV)
+        if name == MARKOV:
             return {"options": Schema}
         if not isinstance(name, str) or name not in SEARCHES:
-            raise InputError(f"learner: {unknown('learner', name, [BAYESIAN, *SEARCHES])}")
+            raise InputError(f"learner: {unknown('learner', name, [MARKOV, *SEARCHES])}")
         options = SEARCHES[name].Options
         return {"options": _RaceOptions if options is Race.Options else options}
 

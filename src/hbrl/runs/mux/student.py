@@ -9,13 +9,15 @@ from hbrl.core.arrays import Floats
 from hbrl.core.verdict import closing_pairs, judge
 from hbrl.runs.mux.structure_search import StructureSearch
 from hbrl.runs.online import Parts, Student, Transition
-from hbrl.tasks.mux.bayesian import BayesianSearch
 from hbrl.tasks.mux.constants import MuxConstants
+from hbrl.tasks.mux.markov import MarkovSearch
 from hbrl.tasks.mux.order_search import Order, OrderSearch, Window
 from hbrl.tasks.mux.task import mux_task
 
-BAYESIAN = "bayesian"
+MARKOV = "markov"
 FEWEST_TEST_WINDOWS = 4
+WASHOUT = 0.25
+"""The share of a window, at its start, in which the robot is still where the last order left it."""
 
 
 class MuxStudent(Student):
@@ -42,8 +44,8 @@ class MuxStudent(Student):
 
         bands = [task.indices(band) for band in mux.bands()]
         self._search: OrderSearch
-        if settings.learner == BAYESIAN:
-            self._search = BayesianSearch(self._given, bands, settings.seed)
+        if settings.learner == MARKOV:
+            self._search = MarkovSearch(self._given, bands, settings.seed)
         else:
             options = settings.sections(dict(settings))["options"].read(settings.options)
             budget = windows - self._test_windows
@@ -52,7 +54,7 @@ class MuxStudent(Student):
         for band in bands:
             self._peers[np.ix_(band, band)] = 1
         self._controllers = np.zeros(self.block, np.int64)
-        self._rivals = np.zeros((self.block, inputs), np.int64)
+        self._active = np.zeros((self.block + 1, inputs), np.int64)
         self._rewards = np.zeros(self.block)
 
     def offer(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
@@ -64,18 +66,17 @@ class MuxStudent(Student):
     def take(self, transition: Transition, rewards: Floats, others: Parts) -> None:
         """Note a tick, and learn or score after a window's last."""
         tick = transition.tick
-        self._controllers[tick] = controller = int(transition.decision[0, 0])
-        self._rivals[tick] = transition.before[0] * self._peers[controller]
-        self._rewards[tick] = rewards[0]
+        self._controllers[tick], self._rewards[tick] = transition.decision[0, 0], rewards[0]
+        self._active[tick], self._active[tick + 1] = transition.before[0], transition.after[0]
         if tick + 1 < self.block:
             return
-        arrays = self._controllers.copy(), self._rivals.copy(), self._rewards.copy()
-        window = Window(transition.episode, *arrays)
         self._windows_left -= 1
         if self._test is not None:
-            self._test.append(self.block * float(window.late_rewards().mean()))
+            self._test.append(self.block * self._rewards[int(WASHOUT * self.block) :].mean())
             return
-        self._search.learn(window)
+        active, controllers = self._active.copy(), self._controllers.copy()
+        rivals = active[:-1] * self._peers[controllers]
+        self._search.learn(Window(active, controllers, rivals, self._rewards.copy()))
         self._learned = self._search.best()
         due = FEWEST_TEST_WINDOWS <= self._windows_left <= self._test_windows
         if due and self._learned != self._given:

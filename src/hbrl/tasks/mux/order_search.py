@@ -8,27 +8,16 @@ from hbrl.core.arrays import Floats, Integers
 Order = tuple[int, ...]
 """The number of every input, top first."""
 
-WASHOUT = 0.25
-"""The share of a window, at its start, in which the robot is still where the last order left it."""
-
 
 class Window(NamedTuple):
     """What happened under one order. Each array has a row for each tick."""
 
-    number: int
-    """It is one more than that of the window before, unless one between them was dropped."""
+    active: Integers
+    """(ticks + 1, inputs): 1 for the active inputs. The last row is from the window's end."""
     controllers: Integers
     rivals: Integers
     """(ticks, inputs): 1 for the active inputs that may trade places with the controller."""
     rewards: Floats
-
-    def early_rewards(self) -> Floats:
-        """Return the rewards of the washout."""
-        return self.rewards[: int(WASHOUT * len(self.rewards))]
-
-    def late_rewards(self) -> Floats:
-        """Return the rewards after the washout."""
-        return self.rewards[int(WASHOUT * len(self.rewards)) :]
 
 
 class OrderSearch(ABC):

@@ -1,0 +1,188 @@
+"""`markov`: rate every order by a Markov chain that is fitted to the ticks of all windows.
+
+A state is the set of active inputs, and an order chooses each state's controller. The ticks in
+which a state had that controller give its mean reward r and its transitions P. The order's value is
+
+    (1 − γ)·μᵀ(I − γP)⁻¹r
+
+where μ is how often each state has occurred. So an order is charged for the trouble that it drives
+into, even after its window, and not for the trouble that the last order left it in.
+
+The active inputs are not the robot's whole state, so ticks under unlike orders mislead. An order's
+rating is therefore the mean of two values: one from all windows, and one in which a window has the
+weight exp(−d/`REACH`). The distance d of two orders is the share of conflicts that they decide
+differently, where a conflict is a state that has two or more inputs which may trade places.
+"""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from hbrl.core.arrays import Floats, Integers
+from hbrl.core.randomness import LEARNING
+from hbrl.tasks.mux.evidence import raised
+from hbrl.tasks.mux.order_search import Order, OrderSearch, Window
+
+DISCOUNT = 0.99
+"""γ, which looks a hundred ticks ahead."""
+REACH = 0.03
+OPTIMISM, CAUTION = 2.0, 0.5
+"""How many times its doubt a trial's rating is raised by, and a result's is lowered by."""
+MOST_WINDOWS, MOST_STATES, MOST_NEIGHBORS = 200, 64, 100
+"""Bounds on one step's work: the latest windows, the commonest states, and random neighbors."""
+
+State = tuple[int, ...]
+"""The active inputs."""
+
+
+class _Ticks(NamedTuple):
+    """The latest windows' ticks. Those that are alike in all four numbers share a row."""
+
+    window: Integers
+    state: Integers
+    controller: Integers
+    following: Integers
+    number: Floats
+    reward: Floats
+    """The sum over the row's ticks."""
+
+
+class MarkovSearch(OrderSearch):
+    """Tries the order that may be best, among those that have run and the best one's neighbors.
+
+    Args:
+        given: The user's order.
+        bands: The runs of inputs in it that may trade places.
+        seed: Breaks ties.
+    """
+
+    def __init__(self, given: Order, bands: Sequence[Sequence[int]], seed: int) -> None:
+        self._given = self._trial = self._leader = given
+        places = ([given.index(each) for each in band] for band in bands)
+        self._moves = [move for band in places for move in permutations(band, 2)]
+        self._random = np.random.default_rng([seed, LEARNING])
+        self._orders: deque[Order] = deque(maxlen=MOST_WINDOWS)
+        self._windows: deque[tuple[Integers, Window]] = deque(maxlen=MOST_WINDOWS)
+        """Each window, after the numbers of its states."""
+        self._numbers: dict[State, int] = {}
+        self._conflicts: dict[int, State] = {}
+        """For each state that is a conflict, the inputs that may control it."""
+        self._occurrences: Counter[int] = Counter()
+        """In how many windows each state has occurred."""
+
+    def trial(self) -> Order:
+        """Choose the order whose rating is highest once it has the benefit of the doubt."""
+        if self._conflicts:
+            orders = sorted({*self._orders, *self._neighbors(self._leader)})
+            orders = [orders[index] for index in self._random.permutation(len(orders))]
+            ratings, doubts = self._rate(orders)
+            self._trial = orders[(ratings + OPTIMISM * doubts).argmax()]
+        return self._trial
+
+    def learn(self, window: Window) -> None:
+        """Add the window's ticks, and choose the leader among the orders that have run."""
+        states = [self._numbers.setdefault(_inputs(x), len(self._numbers)) for x in window.active]
+        for state, rivals in zip(states, window.rivals, strict=False):
+            if state not in self._conflicts and rivals.sum() > 1:
+                self._conflicts[state] = _inputs(rivals)
+        self._occurrences.update(set(states))
+        self._orders.append(self._trial)
+        self._windows.append((np.array(states), window))
+        if self._conflicts:
+            orders = sorted(set(self._orders))
+            ratings, doubts = self._rate(orders)
+            self._leader = orders[(ratings - CAUTION * doubts).argmax()]
+
+    def best(self) -> Order:
+        """Return the given order, changed just enough to decide conflicts as the leader does."""
+        beaten: dict[int, set[int]] = {}
+        for rivals in set(self._conflicts.values()):
+            winner = min(rivals, key=self._leader.index)
+            beaten.setdefault(winner, set()).update(set(rivals) - {winner})
+        return tuple(raised(self._given, beaten))
+
+    def _neighbors(self, order: Order) -> list[Order]:
+        """Return orders in which one input has moved to another place in its band."""
+        found = []
+        for index in self._random.permutation(len(self._moves))[:MOST_NEIGHBORS]:
+            (source, target), moved = self._moves[index], list(order)
+            moved.insert(target, moved.pop(source))
+            found.append(tuple(moved))
+        return found
+
+    def _rate(self, orders: Sequence[Order]) -> tuple[Floats, Floats]:
+        """Return each order's rating, and its doubt s/√(windows like it + 0.3).
+
+        The spread s is that of the better windows' rewards, as a few bad ones may lose far more.
+        """
+        states = [state for state, _ in self._occurrences.most_common(MOST_STATES)]
+        ticks, tried = self._ticks(states), self._choices(self._orders, states)
+        choices, of_order = np.unique(self._choices(orders, states), axis=0, return_inverse=True)
+        # A rare conflict, such as a bump, matters more than its share of the windows.
+        shares = np.sqrt([self._occurrences[x] * (x in self._conflicts) for x in states] + [0])
+        distances = (choices[:, None] != tried) @ shares / max(shares.sum(), 1.0)
+        weights = np.exp(-distances / REACH)
+        ratings = np.array([_rating(ticks, *each) for each in zip(choices, weights, strict=True)])
+
+        means = np.array([window.rewards.mean() for _, window in self._windows])
+        spread = max(np.quantile(means, 0.84) - np.median(means), means.std() / 4)
+        spread += 1e-6 * np.abs(means).max() + 1e-12  # or equal windows would leave no doubt
+        doubts = spread / np.sqrt(weights.sum(axis=1) + 0.3)
+        return ratings[of_order.ravel()], doubts[of_order.ravel()]
+
+    def _choices(self, orders: Sequence[Order], states: Sequence[int]) -> Integers:
+        """Return each order's controller in each state, or -1 where it has no choice."""
+        places, choices = np.argsort(orders, axis=1), np.full((len(orders), len(states) + 1), -1)
+        for column, state in enumerate(states):
+            if rivals := self._conflicts.get(state):
+                choices[:, column] = np.array(rivals)[places[:, rivals].argmin(axis=1)]
+        return choices
+
+    def _ticks(self, states: Sequence[int]) -> _Ticks:
+        """Number the states as listed. All the others count as one more."""
+        column = np.full(len(self._numbers), len(states))
+        column[states] = np.arange(len(states))
+        rows = [
+            (np.full(len(x) - 1, index), column[x[:-1]], window.controllers + 1, column[x[1:]])
+            for index, (x, window) in enumerate(self._windows)
+        ]
+        shape = len(rows), len(states) + 1, len(self._given) + 1, len(states) + 1
+        keys = np.ravel_multi_index(tuple(np.concatenate(rows, axis=1)), shape)
+        keys, row = np.unique(keys, return_inverse=True)
+        window, state, controller, following = np.unravel_index(keys, shape)
+        rewards = np.bincount(row, np.concatenate([each.rewards for _, each in self._windows]))
+        return _Ticks(window, state, controller - 1, following, np.bincount(row) * 1.0, rewards)
+
+
+def _rating(ticks: _Ticks, choices: Integers, weights: Floats) -> float:
+    """Return the mean of an order's two values.
+
+    Each estimate of a state has one imagined tick from a broader one, which decides it where it has
+    no tick of its own: like windows lean on all windows, and those on every controller's ticks.
+
+    Args:
+        ticks: What was seen.
+        choices: The order's controller in each state, or -1 for any.
+        weights: How like the order each window's was.
+    """
+    size = len(choices)
+    chosen = (choices[ticks.state] < 0) | (choices[ticks.state] == ticks.controller)
+    visits = np.bincount(ticks.state, ticks.number, size)
+    # A state that no tick has left goes on like any other.
+    transitions = np.tile(visits / visits.sum(), (size, 1))
+    rewards, values = np.full(size, ticks.reward.sum() / visits.sum()), []
+    for weight in (1.0, chosen, chosen * weights[ticks.window]):
+        pairs = np.bincount(ticks.state * size + ticks.following, weight * ticks.number, size**2)
+        counts = pairs.reshape(size, size)
+        totals = counts.sum(axis=1) + 1
+        transitions = (counts + transitions) / totals[:, None]
+        rewards = (np.bincount(ticks.state, weight * ticks.reward, size) + rewards) / totals
+        values.append(np.linalg.solve(np.eye(size) - DISCOUNT * transitions, rewards) @ visits)
+    return float((1 - DISCOUNT) * (values[1] + values[2]) / 2 / visits.sum())
+
+
+def _inputs(row: Integers) -> State:
+    return tuple(np.flatnonzero(row).tolist())
