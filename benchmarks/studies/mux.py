@@ -1,16 +1,16 @@
 """How good an order the mux's learners find in a given robot time, and what a message costs.
 
 The robot is never reset while it learns. Each order is scored, frozen, on `RUNS` fresh runs of ten
-minutes. All intervals are 95% ones.
+minutes. Every ± is half of a 95% interval.
 """
 
 import time
 from functools import cache
-from itertools import permutations
+from itertools import count, permutations
 
 import numpy as np
 
-from hbrl.core.verdict import Difference
+from hbrl.core.verdict import Difference, closing_pairs
 from hbrl.runs.mux.family import MuxSettings
 from hbrl.runs.mux.online import MuxOnline
 from hbrl.runs.online import Transition
@@ -21,7 +21,8 @@ from mux_worlds import STEP, WORLDS, new_state, run
 RUNS, SEEDS = 100, range(1000, 1100)
 WINDOW = round(10 / STEP)
 """The steps of a window. The learner is told of each as one of its ticks."""
-LEARNERS = (("markov", 50), ("race", 50))
+LEARNERS = (("race", 100, False), ("markov", 50, True), ("race", 50, True))
+"""The learner, its windows, and whether those include a closing test. The first is 0.1.0's."""
 
 
 def mux_of(world):
@@ -53,10 +54,12 @@ def score(world, top):
     return Difference.of(np.array(totals) / 10)
 
 
-def learn(world, learner, windows, seed):
-    """Return the run, and its learner's last state."""
+def learn(world, learner, windows, tested, seed):
+    """Return the order that the mux keeps, the learner's own, and the verdict."""
+    # A run with no test is a longer one that is stopped where its test would begin.
+    planned = next(x for x in count(windows) if tested or x - 2 * closing_pairs(x) >= windows)
     settings = MuxSettings(
-        task="mux", learn="structure", learner=learner, seed=seed, windows=windows
+        task="mux", learn="structure", learner=learner, seed=seed, windows=planned
     )
     online, state = MuxOnline(mux_of(world), settings), new_state(seed)
     student, names = online.student("structure"), online.controllers
@@ -69,7 +72,9 @@ def learn(world, learner, windows, seed):
             before, after = active[tick, None], active[min(tick + 1, WINDOW - 1), None]
             step = Transition(window, tick, (), before, controllers[tick], after)
             student.take(step, rewards[tick, None], {})
-    return online, student.state()
+    last = student.state()
+    kept = online.kept_order(last) if tested else last["structure"]
+    return kept, last["structure"], last["verdict"]["verdict"]
 
 
 def words(mean):
@@ -77,43 +82,42 @@ def words(mean):
 
 
 def print_ranking(name, world):
-    tops = sorted(
-        {acting(x) for x in permutations(world.inputs)}, key=lambda x: -score(world, x)[0]
-    )
-    print(f"The best orders of {name}, in reward a minute:")
+    tops = sorted({acting(each) for each in permutations(world.inputs)})
+    tops.sort(key=lambda top: -score(world, top).mean)
+    given = words(score(world, acting(world.inputs)))
+    print(f"The best of the {len(tops)} orders of {name}, whose given order earns {given}:")
     for top in tops[:8]:
         print(f"    {words(score(world, top)):>12}  {' > '.join(top)}")
 
 
-def print_row(name, world, learner, windows):
-    runs = [learn(world, learner, windows, seed) for seed in SEEDS]
-    given = score(world, acting(world.inputs))
-    kept, learned = (
-        np.array([score(world, acting(order)).mean for order in orders])
-        for orders in zip(*((x.kept_order(y), y["structure"]) for x, y in runs), strict=True)
-    )
-    verdicts = [state["verdict"]["verdict"] for _, state in runs]
+def print_row(name, world, learner, windows, tested):
+    runs = (learn(world, learner, windows, tested, seed) for seed in SEEDS)
+    *orders, verdicts = zip(*runs, strict=True)
+    kept, learned = (np.array([score(world, acting(x)).mean for x in each]) for each in orders)
+    given = score(world, acting(world.inputs)).mean
+    counts = (str(verdicts.count(each)) for each in ("better", "undecided", "worse"))
     cells = (
-        f"`{name}`, given {words(given)}",
+        f"`{name}`",
         f"`{learner}`",
         windows,
         words(Difference.of(kept)),
         f"{np.median(kept):.1f}",
-        (kept < given.mean - 0.02 * abs(given.mean)).sum(),
+        (kept < given - 0.02 * abs(given)).sum(),
         words(Difference.of(learned)),
-        " / ".join(str(verdicts.count(each)) for each in ("better", "undecided", "worse")),
+        " / ".join(counts) if tested else "no test",
     )
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def main():
-    print_ranking("room", WORLDS["room"])
+    for name, world in WORLDS.items():
+        print_ranking(name, world)
     print(f"\nReward a minute over {len(SEEDS)} seeds:\n")
     print("| World | Learner | Windows | Kept: mean | Kept: median | Kept below the given", end="")
-    print(" | Before the test: mean | Better / undecided / worse |\n" + "|---" * 8 + "|")
+    print(" | Learned: mean | Better / undecided / worse |\n" + "|---" * 8 + "|")
     for name, world in WORLDS.items():
-        for learner, windows in LEARNERS:
-            print_row(name, world, learner, windows)
+        for learner in LEARNERS:
+            print_row(name, world, *learner)
     mux, began = Multiplexer(mux_of(WORLDS["room"])), time.process_time()
     for step in range(20_000):
         mux.take(step % 4, step * 0.01)

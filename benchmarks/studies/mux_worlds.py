@@ -4,7 +4,7 @@ A world's `wishes(state, commands)` gives each input's speed and turn rate, or N
 silent. Its `drive(state, speed, turn)` takes one step and returns the reward. The input `cruise`
 never stops.
 
-The default learner was designed on the first three. `cleaner` was written after it was fixed.
+The default learner was designed on the first three, and `cleaner` had no part in that.
 """
 
 # ruff: noqa: NPY002 - compiled code has a stream of its own, which `new_state` seeds

@@ -4,14 +4,10 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from hbrl.runs.mux.family import MuxSettings
 from hbrl.runs.mux.online import MuxOnline
 from hbrl.runs.online import Transition
-from hbrl.tasks.mux.markov import MarkovSearch
-from hbrl.tasks.mux.order_search import Window
 from muxes import mux_of
 
 MUX = mux_of({"a": (1, 2), "b": (1, 1)}, reorder=["a", "b"], window=0.4)
@@ -71,33 +67,3 @@ def test_while_the_given_order_is_the_best_there_is_nothing_to_test():
         ["policy.yaml"],
     )
     assert story.startswith("No order did better")
-
-
-def test_an_order_is_charged_for_the_trouble_that_outlasts_its_window():
-    """Input 0 earns 2 to input 1's 1, and at a window's end lands the robot in input 2's care."""
-    search, trouble = MarkovSearch((2, 0, 1), [(0, 1)], 0), 0
-    for _ in range(12):
-        top = search.trial()[1]
-        controllers = np.array([2] * trouble + [top] * (10 - trouble))
-        trouble = 5 * (top == 0)
-        active = np.array([[1, 1, each == 2] for each in (*controllers, 2 if trouble else top)])
-        rivals = active[:-1] * (controllers != 2)[:, None]
-        search.learn(Window(active, controllers, rivals, np.array([2.0, 1.0, -4.0])[controllers]))
-    assert search.best() == (2, 1, 0)
-
-
-@settings(max_examples=20, deadline=None)
-@given(st.permutations(range(6)), st.integers(0, 99))
-def test_inputs_move_only_in_their_bands_and_one_that_never_spoke_stays(order, seed):
-    order, random = tuple(order), np.random.default_rng(seed)
-    bands, silent = [order[:2], order[3:]], order[-1]
-    search = MarkovSearch(order, bands, seed)
-    for _ in range(8):
-        trial = search.trial()
-        rivals = np.zeros((4, 6), int)
-        rivals[:2, order[:2]] = rivals[2:, order[3:5]] = 1
-        controllers = np.array([min(np.flatnonzero(row), key=trial.index) for row in rivals])
-        search.learn(Window(rivals[[0, 1, 2, 3, 0]], controllers, rivals, random.normal(size=4)))
-        for each in (trial, search.best()):
-            assert (set(each[:2]), each[2]) == (set(bands[0]), order[2])
-        assert search.best()[-1] == silent

@@ -8,10 +8,14 @@ which a state had that controller give its mean reward r and its transitions P. 
 where μ is how often each state has occurred. So an order is charged for the trouble that it drives
 into, even after its window, and not for the trouble that the last order left it in.
 
-The active inputs are not the robot's whole state, so ticks under unlike orders mislead. An order's
-rating is therefore the mean of two values: one from all windows, and one in which a window has the
-weight exp(−d/`REACH`). The distance d of two orders is the share of conflicts that they decide
-differently, where a conflict is a state that has two or more inputs which may trade places.
+The active inputs are not the robot's whole state, so a tick misleads if another order has just
+brought the robot there. An order's rating is therefore the mean of two values: one from all the
+ticks that it would have decided alike, and one in which such a tick has the weight
+min(1, n/`SETTLING`)², where n counts the ticks since the last that it would have decided otherwise.
+
+A conflict is a state that has two or more inputs which may trade places. The distance d of two
+orders is the share of conflicts that they decide differently. The doubt about an order's rating
+shrinks with each window, which counts as exp(−d/`REACH`) windows of that order.
 """
 
 from collections import Counter, deque
@@ -28,7 +32,10 @@ from hbrl.tasks.mux.order_search import Order, OrderSearch, Window
 
 DISCOUNT = 0.99
 """γ, which looks a hundred ticks ahead."""
-REACH = 0.03
+SETTLING = 25
+"""Ticks after which the robot is taken to have recovered from another order's choice."""
+REACH = 0.07
+"""The distance at which another order's window counts as 1/e of an order's own."""
 OPTIMISM, CAUTION = 2.0, 0.5
 """How many times its doubt a trial's rating is raised by, and a result's is lowered by."""
 MOST_WINDOWS, MOST_STATES, MOST_NEIGHBORS = 200, 64, 100
@@ -38,16 +45,14 @@ State = tuple[int, ...]
 """The active inputs."""
 
 
-class _Ticks(NamedTuple):
-    """The latest windows' ticks. Those that are alike in all four numbers share a row."""
+class Ticks(NamedTuple):
+    """The ticks of some windows, in the order of time. Each array has the shape (ticks,)."""
 
-    window: Integers
     state: Integers
     controller: Integers
     following: Integers
-    number: Floats
+    """The state of the next tick."""
     reward: Floats
-    """The sum over the row's ticks."""
 
 
 class MarkovSearch(OrderSearch):
@@ -124,13 +129,12 @@ class MarkovSearch(OrderSearch):
         # A rare conflict, such as a bump, matters more than its share of the windows.
         shares = np.sqrt([self._occurrences[x] * (x in self._conflicts) for x in states] + [0])
         distances = (choices[:, None] != tried) @ shares / max(shares.sum(), 1.0)
-        weights = np.exp(-distances / REACH)
-        ratings = np.array([_rating(ticks, *each) for each in zip(choices, weights, strict=True)])
+        ratings = np.array([rating(ticks, each) for each in choices])
 
         means = np.array([window.rewards.mean() for _, window in self._windows])
         spread = max(np.quantile(means, 0.84) - np.median(means), means.std() / 4)
         spread += 1e-6 * np.abs(means).max() + 1e-12  # or equal windows would leave no doubt
-        doubts = spread / np.sqrt(weights.sum(axis=1) + 0.3)
+        doubts = spread / np.sqrt(np.exp(-distances / REACH).sum(axis=1) + 0.3)
         return ratings[of_order.ravel()], doubts[of_order.ravel()]
 
     def _choices(self, orders: Sequence[Order], states: Sequence[int]) -> Integers:
@@ -141,47 +145,45 @@ class MarkovSearch(OrderSearch):
                 choices[:, column] = np.array(rivals)[places[:, rivals].argmin(axis=1)]
         return choices
 
-    def _ticks(self, states: Sequence[int]) -> _Ticks:
+    def _ticks(self, states: Sequence[int]) -> Ticks:
         """Number the states as listed. All the others count as one more."""
         column = np.full(len(self._numbers), len(states))
         column[states] = np.arange(len(states))
-        rows = [
-            (np.full(len(x) - 1, index), column[x[:-1]], window.controllers + 1, column[x[1:]])
-            for index, (x, window) in enumerate(self._windows)
-        ]
-        shape = len(rows), len(states) + 1, len(self._given) + 1, len(states) + 1
-        keys = np.ravel_multi_index(tuple(np.concatenate(rows, axis=1)), shape)
-        keys, row = np.unique(keys, return_inverse=True)
-        window, state, controller, following = np.unravel_index(keys, shape)
-        rewards = np.bincount(row, np.concatenate([each.rewards for _, each in self._windows]))
-        return _Ticks(window, state, controller - 1, following, np.bincount(row) * 1.0, rewards)
+        rows = (
+            (column[numbers[:-1]], window.controllers, column[numbers[1:]], window.rewards)
+            for numbers, window in self._windows
+        )
+        return Ticks(*map(np.concatenate, zip(*rows, strict=True)))
 
 
-def _rating(ticks: _Ticks, choices: Integers, weights: Floats) -> float:
-    """Return the mean of an order's two values.
+def rating(ticks: Ticks, choices: Integers) -> float:
+    """Return the mean of an order's two values, (1 − γ)·μᵀ(I − γP)⁻¹r, in reward a tick.
 
     Each estimate of a state has one imagined tick from a broader one, which decides it where it has
-    no tick of its own: like windows lean on all windows, and those on every controller's ticks.
+    no tick of its own. The settled ticks lean on all that the order would have decided alike, and
+    those on every controller's ticks.
 
     Args:
         ticks: What was seen.
-        choices: The order's controller in each state, or -1 for any.
-        weights: How like the order each window's was.
+        choices: (states,): the order's controller in each state, or -1 for any.
     """
-    size = len(choices)
-    chosen = (choices[ticks.state] < 0) | (choices[ticks.state] == ticks.controller)
-    visits = np.bincount(ticks.state, ticks.number, size)
+    size, times = len(choices), np.arange(len(ticks.state))
+    alike = (choices[ticks.state] < 0) | (choices[ticks.state] == ticks.controller)
+    since_unlike = times - np.maximum.accumulate(np.where(alike, -SETTLING, times))
+    settled = np.minimum(since_unlike / SETTLING, 1.0) ** 2
+
+    shares = np.bincount(ticks.state, minlength=size) / len(times)
     # A state that no tick has left goes on like any other.
-    transitions = np.tile(visits / visits.sum(), (size, 1))
-    rewards, values = np.full(size, ticks.reward.sum() / visits.sum()), []
-    for weight in (1.0, chosen, chosen * weights[ticks.window]):
-        pairs = np.bincount(ticks.state * size + ticks.following, weight * ticks.number, size**2)
+    transitions = np.tile(shares, (size, 1))
+    rewards, values = np.full(size, ticks.reward.mean()), []
+    for weight in (np.ones(len(times)), alike, settled):
+        pairs = np.bincount(ticks.state * size + ticks.following, weight, size**2)
         counts = pairs.reshape(size, size)
         totals = counts.sum(axis=1) + 1
         transitions = (counts + transitions) / totals[:, None]
         rewards = (np.bincount(ticks.state, weight * ticks.reward, size) + rewards) / totals
-        values.append(np.linalg.solve(np.eye(size) - DISCOUNT * transitions, rewards) @ visits)
-    return float((1 - DISCOUNT) * (values[1] + values[2]) / 2 / visits.sum())
+        values.append(shares @ np.linalg.solve(np.eye(size) - DISCOUNT * transitions, rewards))
+    return float((1 - DISCOUNT) * (values[1] + values[2]) / 2)
 
 
 def _inputs(row: Integers) -> State:
