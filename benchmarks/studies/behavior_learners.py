@@ -1,6 +1,6 @@
 """Compare the ways to learn and evolve tables, and print Markdown tables.
 
-    python benchmarks/studies/behavior_learners.py empty hand values evolution [--seeds 10]
+    python benchmarks/studies/behavior_learners.py empty given stalls values evolution [--seeds 20]
 
 Run it from the checkout's top. Each learner's own result is scored, whatever the closing test made
 of it, frozen, on the same episodes, which no run has seen.
@@ -19,32 +19,40 @@ from hbrl.subsumption.policy import make_policy
 
 TEST_EPISODES, TEST_SEED = 1000, 1_000_000
 NEAR = 0.01
+STALLED = 0.8
+"""A run on `lifting` has stalled if its performance ends below this."""
 
 LIFTS, FORAGER = "config/hardware/lifts.yaml", "task=examples/forager/forager.py"
 EMPTY = "from_scratch=true"
-RACES = (
-    *(
-        (f"Lifts, {ticks} ticks late", LIFTS, f"learn=behaviors {EMPTY} delay={ticks * 0.02}")
-        for ticks in (0, 2, 5, 10)
-    ),
+FROM_EMPTY_TABLES = (
+    ("Lifts, 2 ticks late as shipped", LIFTS, f"learn=behaviors {EMPTY}"),
+    ("Lifts, no delay", LIFTS, f"learn=behaviors {EMPTY} delay=0"),
+    ("Lifts, 10 ticks late", LIFTS, f"learn=behaviors {EMPTY} delay=0.2"),
     ("Lifts, `method=values`", LIFTS, f"learn=behaviors {EMPTY} method=values"),
     ("Lifts, `learn=both`", LIFTS, f"learn=both {EMPTY}"),
     ("`lifting`", "behaviors", EMPTY),
-    ("`lifting`, `learn=both`", "concurrent", EMPTY),
     ("Forager", "behaviors", f"{FORAGER} {EMPTY}"),
     ("Forager, `method=values`", "behaviors", f"{FORAGER} {EMPTY} method=values"),
     ("`rings`", "behaviors", f"task=rings {EMPTY} episodes=2000"),
     ("`grid`", "behaviors", f"task=grid {EMPTY}"),
     ("`grid`, `method=values`", "behaviors", f"task=grid {EMPTY} method=values"),
 )
-FROM_THE_HAND_DESIGN = (
+SHORT_EVOLUTION = f"{FORAGER} generations=5 evaluations=60"
+FROM_A_DESIGN = (
     ("Lifts, `learn=behaviors`", LIFTS, "learn=behaviors"),
     ("`lifting`, `learn=behaviors`", "behaviors", ""),
     ("`lifting`, `learn=both`", "concurrent", ""),
     ("`lifting`, `learn=coevolution`", "coevolution", ""),
     ("Forager, `learn=behaviors`", "behaviors", FORAGER),
     ("Forager, `learn=both`", "concurrent", FORAGER),
-    ("Forager, `learn=coevolution`", "coevolution", f"{FORAGER} generations=5"),
+    ("Forager, `learn=coevolution`", "coevolution", SHORT_EVOLUTION),
+    ("The same, from a learned policy", "coevolution", SHORT_EVOLUTION, ("concurrent", FORAGER)),
+)
+"""A row's fourth item is a run whose policy it starts from, in place of the hand design."""
+STALLS = (
+    ("The race of tables", "concurrent", EMPTY),
+    ("The race of tables, short", "concurrent", f"{EMPTY} episodes=200"),
+    ("`lifting-concurrent`", "lifting-concurrent", ""),
 )
 PLAIN = "credit=all exploration=0.5 discount=0"
 TICK = f"{PLAIN} behaviors.update=tick"
@@ -108,7 +116,12 @@ def score(task, policy):
     return scores.reward.mean(), scores.performance.mean()
 
 
+def settings_of(experiment, assignments):
+    return resolve([*from_experiment(experiment), *map(from_assignment, assignments.split())])
+
+
 def train(settings):
+    """Return the learner's policy file, and its outcome."""
     began = time.process_time()
     training = start_training(settings)
     for step in range(training.steps):
@@ -116,47 +129,65 @@ def train(settings):
     seconds = time.process_time() - began
     file = training.policy()
     task = file.configured_task()
-    return Outcome(*score(task, file.policy(task)), last["performance"], seconds)
+    return file, Outcome(*score(task, file.policy(task)), last["performance"], seconds)
 
 
-def compare(experiment, assignments, seeds):
-    """Return the steps of a run, each seed's outcome by field, and the hand design's scores."""
-    settings = resolve([*from_experiment(experiment), *map(from_assignment, assignments.split())])
+def compare(seeds, experiment, assignments, earlier=None):
+    """Return the steps of a run, each seed's outcome by field, and the scores to compare with.
+
+    Those are the hand design's, or with an `earlier` run, those of its policy.
+    """
+    settings = settings_of(experiment, assignments)
     warm = start_training(settings)
     warm.advance(0, map)
     task = warm.policy().configured_task()
-    hand = score(task, make_policy(task, task.indices(task.hand_design)))
-    outcomes = [train(settings.changed({"seed": seed})) for seed in range(seeds)]
-    return warm.steps, Outcome(*np.transpose(outcomes)), hand
+    start = score(task, make_policy(task, task.indices(task.hand_design)))
+    if earlier:
+        file, start = train(settings_of(*earlier))
+        settings = settings.changed({"policy": file.model_dump(mode="json")})
+    outcomes = [train(settings.changed({"seed": seed}))[1] for seed in range(seeds)]
+    return warm.steps, Outcome(*np.transpose(outcomes)), start
 
 
 def spread(values, digits):
     return f"{values.mean():.{digits}f} ± {values.std():.{digits}f}"
 
 
-def race_row(name, experiment, assignments, seeds):
-    steps, runs, hand = compare(experiment, assignments, seeds)
-    reached = np.mean(runs.reward >= 0.95 * hand[0])
+def empty_row(steps, runs, hand):
     rewards = f"{hand[0]:.1f}", spread(runs.reward, 1), f"{runs.reward.min():.1f}"
-    return name, f"{steps:,}", *rewards, f"{reached:.0%}", f"{runs.performance.min():.3f}"
+    reached = np.sum(runs.reward >= 0.95 * hand[0])
+    return f"{steps:,}", *rewards, str(reached), spread(runs.performance / hand[1], 2)
 
 
-def values_row(name, experiment, assignments, seeds):
-    steps, runs, hand = compare(experiment, assignments, seeds)
+def given_row(steps, runs, start):
+    rewards = f"{start[0]:.2f}", spread(runs.reward, 2), f"{runs.reward.min():.2f}"
+    return f"{steps:,}", *rewards, str(np.sum(runs.reward < 0.98 * start[0]))
+
+
+def stalls_row(steps, runs, _hand):
+    performances = spread(runs.performance, 3), f"{runs.performance.min():.3f}"
+    stalled = np.sum(runs.performance < STALLED)
+    return f"{steps:,}", spread(runs.reward, 1), *performances, str(stalled)
+
+
+def values_row(steps, runs, hand):
     near = np.mean(runs.performance >= hand[1] - NEAR)
-    return name, f"{steps:,}", spread(runs.reward, 1), spread(runs.performance, 3), f"{near:.0%}"
+    return f"{steps:,}", spread(runs.reward, 1), spread(runs.performance, 3), f"{near:.0%}"
 
 
-def evolution_row(name, experiment, assignments, seeds):
-    _, runs, hand = compare(experiment, assignments, seeds)
+def evolution_row(_steps, runs, hand):
     scores = spread(runs.last_performance, 3), spread(runs.reward, 1), spread(runs.performance, 3)
-    return name, *scores, f"{np.mean(runs.reward >= hand[0]):.0%}", f"{np.median(runs.seconds):.1f}"
+    return *scores, f"{np.mean(runs.reward >= hand[0]):.0%}", f"{np.median(runs.seconds):.1f}"
 
 
-RACE_COLUMNS = "Steps | Hand design | Reward | Worst seed | Reach 95% | Worst performance"
 TABLES = {
-    "empty": (RACES, race_row, RACE_COLUMNS),
-    "hand": (FROM_THE_HAND_DESIGN, race_row, RACE_COLUMNS),
+    "empty": (
+        FROM_EMPTY_TABLES,
+        empty_row,
+        "Episodes | Hand design | Reward | Worst seed | Seeds at 95% | Performance over the hand's",
+    ),
+    "given": (FROM_A_DESIGN, given_row, "Steps | Start | Reward | Worst seed | Seeds 2% below"),
+    "stalls": (STALLS, stalls_row, "Episodes | Reward | Performance | Worst | Seeds stalled"),
     "values": (VALUES, values_row, f"Episodes | Reward | Performance | Within {NEAR} of hand"),
     "evolution": (
         EVOLUTION,
@@ -169,16 +200,17 @@ TABLES = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("tables", nargs="+", choices=TABLES)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--only", default="", help="run the rows with this in their name")
     given = parser.parse_args()
     for table in given.tables:
         rows, measure, columns = TABLES[table]
         print(f"\n| {table}, {given.seeds} seeds | {columns} |")
         print("|---" * (columns.count("|") + 2) + "|")
-        for row in rows:
-            if given.only in row[0]:
-                print(f"| {' | '.join(measure(*row, given.seeds))} |", flush=True)
+        for name, *run in rows:
+            if given.only in name:
+                cells = measure(*compare(given.seeds, *run))
+                print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
