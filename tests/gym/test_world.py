@@ -41,8 +41,17 @@ def left(o, c):
     return 0
 
 
-def test_mountain_car_is_solved_by_ordering_behaviors(tmp_path):
-    policy = hbrl.train(CHECKOUT / "examples/mountain_car.py", episodes=150, out=tmp_path)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"learn": "structure", "episodes": 150},
+        {"learn": "structure", "episodes": 150, "from_scratch": True},
+        {},
+    ],
+    ids=["by the order", "by the order from scratch", "with the defaults"],
+)
+def test_mountain_car_is_solved(settings, tmp_path):
+    policy = hbrl.train(CHECKOUT / "examples/mountain_car.py", out=tmp_path, **settings)
     environment, total = gymnasium.make("MountainCar-v0"), 0.0
     for seed in range(100):
         (seen, _), over = environment.reset(seed=seed), False

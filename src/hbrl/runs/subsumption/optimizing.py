@@ -19,7 +19,7 @@ from hbrl.tasks.files import FILES, is_file
 from hbrl.tasks.loading import run_file
 
 OPTIMIZERS = {DEFAULT_OPTIMIZER.name: DEFAULT_OPTIMIZER}
-WORK, MOST_EPISODES = 1_500_000_000, 200_000
+WORK, MOST_EPISODES = 750_000_000, 100_000
 """A compiled twin's default budget: in ticks × robots × behaviors, and at most."""
 PYTHON_TICKS, FEW_EPISODES = 100_000, (50, 300)
 """The default budget of a twin that is not compiled: in ticks, and at least and at most."""

@@ -4,6 +4,9 @@ Each round runs up to 16 designs from the same fresh starts. A model of the rewa
 the latest designs, and it proposes the next round's by Thompson sampling: each one is the best that
 a short hill-climb finds on a function that is drawn from the posterior. The model measures the
 noise and what each change matters, so there is no step size to set.
+
+If there are few behaviors to order, the run opens with rounds that change only the structure, since
+the large effects of careless numbers would hide the small ones of the order.
 """
 
 import math
@@ -38,6 +41,17 @@ ELITE = 1 / 8
 """The share of the remembered designs that the result is a blend of."""
 PRICE = 0.002
 """What a change from the start must earn, in standard deviations of the remembered rewards."""
+NUMBERS_PRICE, DEAREST = 20.0, 0.05
+"""To beat the opening's result, the numbers together must also earn NUMBERS_PRICE/episodes, and
+each one at most DEAREST, since in a short run a small gain is mostly luck."""
+FEW_BEHAVIORS, OPENING, LONGEST_OPENING = 7, 10, 0.4
+"""With up to FEW_BEHAVIORS to order, the opening has OPENING episodes for each, and at most this
+share of the run. More could not be settled, and would lose layers that only need other numbers."""
+SHUFFLED_ROUNDS = 2
+"""How many rounds of the opening try random orders."""
+NEIGHBORS, SHUFFLES, STALENESS = 24, 8, 0.5
+"""A design that repeats another gives way to the best of this many moved and random orders. Each
+time that such an order has run counts against it by STALENESS."""
 FITTING_STEPS = 2
 NUMBERS_RELEVANCE, PAIR_RELEVANCE = 15.0, 0.2
 """What the model expects of all the numbers together, and of each pair of behaviors."""
@@ -81,6 +95,10 @@ class Bayesian(Optimizer):
         super().__init__(space, options)
         self._designs = Designs(space)
         self._from_scratch = space.reorder and space.start.structure == space.pinned
+        free = (len(space.task.behaviors) - len(space.pinned)) * space.reorder
+        opening = min(OPENING * free, LONGEST_OPENING * space.episodes)
+        self._opening = opening if free <= FEW_BEHAVIORS else 0
+        """How many of the first episodes change only the structure."""
         self._spent = 0
         columns = [("design", float, self._designs.start.shape[1:]), ("gap", float)]
         self._history = np.zeros(0, [*columns, ("round", np.int64), ("starts", np.int64)])
@@ -92,12 +110,17 @@ class Bayesian(Optimizer):
         """Return the next round. The first runs only the start, to learn who competes with whom."""
         count, starts = round_size(self.space.episodes, self._spent, self.options.rounds)
         random = np.random.default_rng([self.space.seed, LEARNING, self._spent])
-        if self._from_scratch and not self._history["gap"].any():
+        if self._from_scratch and not self._informed:
             rows = self._designs.shuffled(count, random)
-        elif self._spent:
-            rows = self._proposals(count, random)
-        else:
+        elif not self._spent:
             rows = self._designs.start.copy()
+        else:
+            rows = self._proposals(count, random)
+            if self._spent < self._opening and self._history["round"][-1] <= SHUFFLED_ROUNDS:
+                rows[1:] = self._designs.shuffled(count - 1, random)
+            # Among many layers and numbers, a repeat teaches more than a blind move does.
+            if self._opening or not (self.space.tune and self._designs.numbers):
+                rows = self._without_repeats(rows, random)
         if self.space.task.measures:
             rows[-1:] = self._designs.start
         return self._designs.trials(rows, self._spent + np.arange(starts))
@@ -120,9 +143,11 @@ class Bayesian(Optimizer):
 
     def best(self) -> Design:
         """Return a blend of the best designs, without the changes that earn nothing."""
-        if not (self._spent and self._history["gap"].any()):
-            return self.space.start
-        return self._designs.design(self._simplified(self._favorite()))
+        if self._informed:
+            return self._designs.design(self._simplified(self._favorite()))
+        if self._from_scratch and self._spent:  # The empty start has not run, and these have.
+            return self._designs.design(self._history["design"][0])
+        return self.space.start
 
     def untested(self) -> Sequence[int]:
         """Return the start's layers that have never been active."""
@@ -148,6 +173,11 @@ class Bayesian(Optimizer):
         if self._spent:
             self._fit(0)
 
+    @property
+    def _informed(self) -> bool:
+        """Whether two designs have ever earned different rewards from one start."""
+        return bool(self._fitted.any())
+
     def _proposals(self, count: int, random: np.random.Generator) -> Floats:
         """Climb each draw from its best remembered design. The first draw is the mean itself.
 
@@ -165,11 +195,37 @@ class Bayesian(Optimizer):
         # Only the mean may take what another climb has found, or they would all end alike.
         foreign = (np.concatenate([climbs, parents])[:, None] != climbs) & (climbs > 0)
         for _ in range(CLIMB):
-            rows = np.vstack([rows, self._designs.varied(rows[parents], reorder, random)])
+            if self._spent < self._opening:
+                brood = self._designs.reordered(rows[parents], random)
+            else:
+                brood = self._designs.varied(rows[parents], reorder, random)
+            rows = np.vstack([rows, brood])
             worth = self._worth(draws, self._designs.features(rows))
             rows = rows[np.where(foreign, -np.inf, worth).argmax(axis=0)]
         if count > FEWEST_DESIGNS + 1:
             rows[1] = self._simplified(self._favorite()) if progress > 0.8 else self._favorite()
+        return rows
+
+    def _without_repeats(self, rows: Floats, random: np.random.Generator) -> Floats:
+        """Replace each design that equals an earlier one by another order of the first.
+
+        Once the model is sure, all its draws agree, and the search would stay where it is.
+        """
+        designs, pairs = self._designs, slice(self._designs.numbers, None)
+        features = designs.features(rows)
+        same = np.tril((features[:, None] == features).all(axis=2), -1)
+        repeats = np.flatnonzero(same.any(axis=1))
+        if not (len(repeats) and len(designs.orders.pairs[0])):
+            return rows
+        shuffles = SHUFFLES if self._opening else 0  # Of many layers, nearly all orders fail.
+        moved = designs.reordered(np.tile(rows[0], (NEIGHBORS, 1)), random)
+        others = np.vstack([moved, designs.shuffled(shuffles, random, rows[0])])
+        theirs, distinct = np.unique(designs.features(others), axis=0, return_index=True)
+        runs = (theirs[:, None, pairs] == self._features[:, pairs]).all(axis=2).sum(axis=1)
+        worth = self._model.draws(random, np.ones(1))(theirs)[:, 0] - STALENESS * runs
+        worth[(theirs == features[0]).all(axis=1)] = -np.inf
+        best = distinct[np.argsort(-worth, kind="stable")[: len(repeats)]]
+        rows[repeats[: len(best)]] = others[best]
         return rows
 
     def _favorite(self) -> Floats:
@@ -177,7 +233,8 @@ class Bayesian(Optimizer):
         elite = self._best_designs(ELITE)
         blend = self._designs.blended(elite)
         rewards = self._model.mean(self._designs.features(np.vstack([blend, elite])))
-        return blend if rewards[0] >= rewards[1:].mean() - PRICE else elite[0]
+        favorite: Floats = blend if rewards[0] >= rewards[1:].mean() - PRICE else elite[0]
+        return favorite
 
     def _best_designs(self, share: float) -> Floats:
         """Return the best of the remembered designs, the very best first."""
@@ -198,21 +255,22 @@ class Bayesian(Optimizer):
             rows = np.vstack([row, self._designs.undone(row)])
             features = self._designs.features(rows)
             worth = self._worth(self._model.mean, features)[:, 0]
-            changes = self._changes(features)
+            prices = self._price(features)
             known = ((low <= features) & (features <= high)).all(axis=1)
-            choice = np.where(known & (changes < changes[0]), worth, -np.inf).argmax()
+            cheaper = prices < prices[0] - PRICE / 8  # by more than rounding, so that this ends
+            choice = np.where(known & cheaper, worth, -np.inf).argmax()
             if not choice or worth[choice] < worth[0]:
                 return row
             row = rows[choice]
 
     def _worth(self, reward: Callable[[Floats], Floats], features: Floats) -> Floats:
-        """Return reward(x) - PRICE·(x's changes), with a row for each design."""
+        """Return reward(x) less the price of x's changes, with a row for each design."""
         rewards = reward(features).reshape(len(features), -1)
-        return rewards - PRICE * self._changes(features)[:, None]
+        return rewards - self._price(features)[:, None]
 
-    def _changes(self, features: Floats) -> Floats:
-        changes: Floats = (features != 0) @ self._costs
-        return changes
+    def _price(self, features: Floats) -> Floats:
+        price: Floats = (features != 0) @ self._prices
+        return price
 
     def _fit(self, steps: int) -> None:
         """Take some steps with the model's parameters, and make the model that has them."""
@@ -220,8 +278,13 @@ class Bayesian(Optimizer):
         (first, second), end = self._designs.orders.pairs, len(self.space.task.behaviors)
         self._features = self._designs.features(history["design"])
         # A layer that moves, leaves or comes in changes several pairs.
-        self._costs = np.concatenate([np.ones(numbers), np.where(second == end, 1.0, 0.25)])
-        counts, pair_fall = [numbers, len(first)], 0.0 if self._from_scratch else PAIR_FALL
+        dearness = min(NUMBERS_PRICE / max(numbers * self.space.episodes, 1), DEAREST)
+        dearness *= bool(self._opening)
+        self._prices = np.concatenate(
+            [np.full(numbers, PRICE + dearness), PRICE * np.where(second == end, 1.0, 0.25)]
+        )
+        counts = [numbers, len(first)]
+        pair_fall = 0.0 if self._from_scratch or self._opening else PAIR_FALL
         prior = Prior(
             relevance=np.repeat([NUMBERS_RELEVANCE / max(numbers, 1), PAIR_RELEVANCE], counts),
             fall=np.repeat([NUMBER_FALL, pair_fall], counts),

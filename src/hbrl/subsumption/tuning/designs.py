@@ -40,8 +40,8 @@ class Designs:
     def trials(self, rows: Floats, starts: Integers) -> Trials:
         """Run every design from the first start, then every design from the next, and so on."""
         offsets, ranks = self._split(rows)
-        parts = structures_of(ranks), self._values(offsets)
-        structures, tuned = (np.tile(part, (len(starts), 1)) for part in parts)
+        structures = np.tile(structures_of(ranks), (len(starts), 1))
+        tuned = np.tile(self._values(offsets), (len(starts), 1))
         return Trials(structures, tuned, np.repeat(starts, len(rows)))
 
     def design(self, row: Floats) -> Design:
@@ -55,9 +55,17 @@ class Designs:
         pairs = self.orders.features(ranks)
         return np.hstack([offsets[1:], pairs[1:] - pairs[0]])
 
-    def shuffled(self, count: int, random: np.random.Generator) -> Floats:
-        """Return some designs with the start's numbers, and with all behaviors in random orders."""
-        return self._joined(np.zeros((count, self.numbers)), self.orders.shuffled(count, random))
+    def shuffled(
+        self, count: int, random: np.random.Generator, like: Floats | None = None
+    ) -> Floats:
+        """Return some random orders of all behaviors, with one row's numbers or the start's."""
+        offsets, _ = self._split(self.start if like is None else like)
+        return self._joined(np.tile(offsets, (count, 1)), self.orders.shuffled(count, random))
+
+    def reordered(self, rows: Floats, random: np.random.Generator) -> Floats:
+        """Move a layer of each design at random."""
+        offsets, ranks = self._split(rows)
+        return self._joined(offsets, self.orders.moved(ranks, random))
 
     def varied(self, rows: Floats, reorder: Flags, random: np.random.Generator) -> Floats:
         """Change each design at random.

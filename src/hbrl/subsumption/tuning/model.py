@@ -144,7 +144,8 @@ class Model:
         )
         pull = surprise * self._amplitude * self._decay
         relevances = (points * (pull @ points)).sum(axis=0) - pull.sum(axis=1) @ points**2
-        return 0.5 * np.concatenate([variances, relevances])
+        slopes: Floats = 0.5 * np.concatenate([variances, relevances])
+        return slopes
 
     def refitted(self) -> Floats:
         """Return `fitted` after one step up the log posterior: rate·(gradient - fitted/doubt).
@@ -157,7 +158,8 @@ class Model:
             [np.array([24, 24, 12, 12]) / (12 + designs), np.full(features, 0.5)]
         )
         step = rates * (self.gradient() - self._fitted / doubts)
-        return self._fitted + np.clip(step, -LONGEST_STEP, LONGEST_STEP)
+        stepped: Floats = self._fitted + np.clip(step, -LONGEST_STEP, LONGEST_STEP)
+        return stepped
 
     def _expected(self, features: Floats) -> Floats:
         return -(features**2 @ self._fall)

@@ -22,8 +22,9 @@ def fined(rewards: Floats, measures: Floats) -> Floats:
     """
     spreads = measures.std(axis=0)
     excess = (measures - measures[-1]) / np.where(spreads > 0, spreads, 1.0)
-    fines: Floats = np.maximum(excess + CLEARANCE, 0).sum(axis=1)
-    return rewards - FINE * rewards.std() * fines
+    fines = np.maximum(excess + CLEARANCE, 0).sum(axis=1)
+    left: Floats = rewards - FINE * rewards.std() * fines
+    return left
 
 
 def gaps_of(rewards: Floats) -> Floats:
