@@ -60,7 +60,8 @@ def trials_of(task: Task, policy: Policy, starts: Integers) -> Trials:
     """Make the trials of one policy from these starts."""
     structure = np.full(len(task.behaviors), NOBODY)
     structure[: len(policy.structure)] = policy.structure
-    return Trials(*(np.tile(row, (len(starts), 1)) for row in (structure, policy.tuned)), starts)
+    each = len(starts), 1
+    return Trials(np.tile(structure, each), np.tile(policy.tuned, each), starts)
 
 
 def blank_outcomes(task: Task, count: int) -> Outcomes:

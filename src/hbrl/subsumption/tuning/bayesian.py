@@ -187,7 +187,7 @@ class Bayesian(Optimizer):
         boldness = np.full(count, self.options.exploration * np.interp(progress, (0, 1), BOLDNESS))
         boldness[0] = 0.0
         draws = self._model.draws(random, boldness)
-        rows = self._history["design"][self._worth(draws, self._features).argmax(axis=0)]
+        rows: Floats = self._history["design"][self._worth(draws, self._features).argmax(axis=0)]
         climbs = np.arange(count)
         parents = np.repeat(climbs, BROOD)
         period = NOISY_REORDERING if self._model.noisy else REORDERING
