@@ -14,6 +14,8 @@ COMPILED = {
     "forager": CHECKOUT / "examples/forager/forager.py",
     "rover": CHECKOUT / "config/tasks/rover.py",
     "patrol": HERE / "patrol.py",
+    "greenhouse": HERE / "greenhouse.py",
+    "deck_landing": HERE / "deck_landing.py",
 }
 PUBLIC = {
     "MountainCar-v0": CHECKOUT / "examples/mountain_car.py",
