@@ -11,7 +11,8 @@ run: env
 	@$(IN_ENV) hbrl up lifting
 
 # Robots on the wall clock are steered late if another test takes the processor, so they run alone.
-WALL_CLOCK := $(patsubst %,tests/ros/test_%.py,camera_hardware hardware mux safety)
+WALL_CLOCK := $(patsubst %,tests/ros/test_%.py,hardware safety stand_in_faults) \
+	tests/mux/test_over_ros.py tests/robots/camera/test_hardware.py
 
 test: env
 	@$(IN_ENV) pytest -n 2 $(addprefix --ignore=,$(WALL_CLOCK))

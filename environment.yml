@@ -34,7 +34,9 @@ dependencies:
       - rosbags==0.11.9
       - ruamel.yaml==0.19.1
       - scipy==1.17.1
+      - threadpoolctl==3.8.0
       - typer==0.35.0
+      - xacro==2.2.0
       - ros-diagnostic-msgs==5.5.1
       - ros-geometry-msgs==5.5.1
       - ros-nav-msgs==5.5.1

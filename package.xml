@@ -20,6 +20,7 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <exec_depend>xacro</exec_depend>
 
   <!-- Where these come without their Python bindings, `make env` gives Gazebo instead. -->
   <exec_depend>gz_math_vendor</exec_depend>
@@ -41,6 +42,7 @@
   <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-threadpoolctl</exec_depend>
   <exec_depend version_gte="0.21.1">python3-typer</exec_depend>
   <exec_depend>python3-yaml</exec_depend> <!-- in launch files, which run in the Python of ros2 -->
 

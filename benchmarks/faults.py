@@ -28,10 +28,10 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Bool, Float64MultiArray, Header, String
 
-from hbrl.ros.clocks import STALL
 from hbrl.ros.console import console
-from hbrl.ros.health import SILENCE
-from hbrl.ros.isolation import isolated
+from hbrl.ros.nodes.health import SILENCE
+from hbrl.ros.transport.clocks import STALL
+from hbrl.ros.transport.isolation import isolated
 
 TARGET, PERIOD = 0.1, 0.02
 LIFTS = [f"lift_{index}" for index in range(3)]

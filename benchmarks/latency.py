@@ -20,7 +20,7 @@ from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
 
-from hbrl.ros.isolation import isolated
+from hbrl.ros.transport.isolation import isolated
 from peers.relays import NEWEST
 
 PERIOD, READINGS, ROUNDS = 0.005, 400, 5

@@ -12,9 +12,9 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StorageP
 from rosbags.typesys import Stores, get_typestore
 from std_msgs.msg import Float64MultiArray
 
-from hbrl.reports.bags.cdr import ROWS, STRING, rows_of, text_of
-from hbrl.reports.bags.run_bag import TEAM_TOPICS
-from hbrl.runs.bag import BagWriter
+from hbrl.bags.messages import ROWS, STRING, rows_of, text_of
+from hbrl.bags.writer import BagWriter
+from hbrl.reports.run_bag import TEAM_TOPICS
 from timing.cases import Case, scratch_folder
 from timing.tables import GROWTH, growth, print_table
 

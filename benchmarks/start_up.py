@@ -4,7 +4,7 @@ import sys
 from functools import partial
 
 import hbrl
-from hbrl.core.home import PLACES
+from hbrl.core.places import PLACES
 from timing.cases import COMPILED, ROOT, chosen, scratch_folder
 from timing.tables import judged, print_table
 

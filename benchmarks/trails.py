@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
+from hbrl.robots.camera.compiled_lives import live
+from hbrl.robots.camera.constants import TrailsConstants
+from hbrl.robots.camera.reinforcers import hand_written
 from hbrl.runs.workers import local_workers
-from hbrl.tasks.trails.constants import TrailsConstants
-from hbrl.tasks.trails.hand_written import hand_written
-from hbrl.tasks.trails.life import live
 
 LIFE = TrailsConstants()
 CYCLES = 2 * (LIFE.childhood + LIFE.adulthood)

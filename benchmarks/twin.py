@@ -24,12 +24,12 @@ from hbrl.core.columns import LANES, copy
 from hbrl.core.compiling import compiled
 from hbrl.core.experience import blank_experience
 from hbrl.core.randomness import TESTS, mix
+from hbrl.robots.lifts import twin
 from hbrl.subsumption.batch import blank_batch, twin_batch
 from hbrl.subsumption.episode import episode_loop, twin_episode
 from hbrl.subsumption.evaluation import evaluate
 from hbrl.subsumption.policy import make_policy, table_rows
 from hbrl.subsumption.tick import stages
-from hbrl.tasks.lifting import twin
 from peers import lifting_fused, lifting_jax, lifting_numpy
 from peers.lifting_work import LIFTING, SIZES, masks_of, start_heights
 

@@ -1,6 +1,6 @@
 """Three robots learn to lift a load. `--show-args` lists the arguments."""
 
-from hbrl.ros.launching import launch_description
+from hbrl.ros.launch.description import launch_description
 
 
 def generate_launch_description():

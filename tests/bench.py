@@ -17,12 +17,12 @@ import rclpy
 from rclpy.qos import QoSProfile
 from std_srvs.srv import Trigger
 
-from hbrl.ros.bus import waiting
-from hbrl.ros.clocks import Clock
-from hbrl.ros.context import own_context
-from hbrl.ros.isolation import isolated
-from hbrl.ros.preparing import prepare
+from hbrl.ros.launch.preparing import prepare
 from hbrl.ros.spinning import NodeGroup
+from hbrl.ros.transport.bus import waiting
+from hbrl.ros.transport.clocks import Clock
+from hbrl.ros.transport.context import own_context
+from hbrl.ros.transport.isolation import isolated
 
 STEP = 0.01
 

@@ -9,8 +9,8 @@ import numpy as np
 from rosbags.highlevel import AnyReader
 from scipy.spatial import KDTree
 
-from hbrl.core.share import share_folder
-from hbrl.tasks.trails.constants import TrailsConstants
+from hbrl.core.places import share_folder
+from hbrl.robots.camera.constants import TrailsConstants
 from launches import HBRL, Launched, finished, up
 
 EXAMPLE = share_folder() / "config/hardware/camera_robot.yaml"
@@ -22,8 +22,10 @@ from std_srvs.srv import Trigger
 rclpy.init()
 node = rclpy.create_node("user")
 faults = node.create_publisher(String, "stand_in/faults", 1)
-while not faults.get_subscription_count():
+# The arbiter and the recorder should hear the robot before it moves.
+while not faults.get_subscription_count() or node.count_subscribers("robot_0/sensors") < 2:
     time.sleep(0.05)
+time.sleep(1)
 for _ in range(5):
     faults.publish(String(data=sys.argv[1]))
     time.sleep(0.05)

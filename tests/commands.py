@@ -69,3 +69,8 @@ def started(*arguments, command=HBRL, **options):
 def files_in(folder):
     paths = (path for path in Path(folder).rglob("*") if path.is_file())
     return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
+
+
+def afresh(*arguments):
+    """Run a command in a process that has read no task's file."""
+    return subprocess.run([*HBRL, *arguments], capture_output=True, text=True, check=False)

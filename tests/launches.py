@@ -8,15 +8,17 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from unittest import mock
 
 from rosbags.highlevel import AnyReader
 
-from hbrl.runs.topics import RECORDED
+from hbrl.bags.topics import RECORDED
+from hbrl.ros.transport.isolation import isolated
 
 HBRL = (sys.executable, "-m", "hbrl")
-PATIENCE = 240
+PATIENCE = 150
 """Seconds after which a test gives up: long enough to compile on a loaded machine."""
 
 
@@ -117,3 +119,18 @@ def read_bag(folder):
             topic = connection.topic.removeprefix(RECORDED)
             messages[topic].append(bag.deserialize(data, connection.msgtype))
     return dict(messages)
+
+
+@contextmanager
+def own_domain(**variables):
+    with mock.patch.dict(os.environ, isolated(os.environ, None, "localhost") | variables):
+        yield
+
+
+@contextmanager
+def frozen(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)

@@ -7,7 +7,7 @@ from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Bool, Float64MultiArray, Header
 
 from bench import STEP, Bench
-from hbrl.ros.topic import stamp
+from hbrl.ros.transport.topic import stamp
 
 EXAMPLE = Path(__file__).parent.parent / "config/hardware/lifts.yaml"
 RISING = "{format: 1, task: lifting, structure: [push_more]}"
@@ -31,7 +31,7 @@ class LiftBench(Bench):
             nodes=nodes,
             **options,
         )
-        self.wiring = self.graph.rig.wiring
+        self.wiring = self.graph.hardware.wiring(3)
         self.commands = [self.collect(each.commands, Float64MultiArray) for each in self.wiring]
         self.heights = [0.5] * 3
         self.stalled = set()
@@ -43,7 +43,7 @@ class LiftBench(Bench):
         self.pressed = False
         self.stop = self.publisher("emergency_stop", Bool)
         self._joints = self.publisher("joint_states", JointState)
-        self._imu = self.publisher(self.graph.rig.imu.name, Imu)
+        self._imu = self.publisher(self.graph.hardware.imu, Imu)
         self.drivers.append(self._drive)
         self.run(0.6, step=0.1)
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from hbrl.runs.mux.family import MuxSettings
-from hbrl.runs.mux.online import MuxOnline
-from hbrl.runs.mux.windows import Windows
-from hbrl.runs.online import Offer, Transition
-from hbrl.tasks.mux.constants import MuxConstants
-from hbrl.tasks.mux.multiplexer import Multiplexer
+from hbrl.mux.constants import MuxConstants
+from hbrl.mux.family import MuxOnline, MuxSettings
+from hbrl.mux.multiplexer import Multiplexer
+from hbrl.mux.windows import Windows
+from hbrl.runs.online import PolicyUpdate, Transition
 
 STEP = 0.125
 
@@ -31,11 +30,11 @@ class Run:
         self.online = MuxOnline(mux, settings)
         self.mux, self.now = Multiplexer(mux), 0.0
         self.windows = Windows(self.mux, self.online, 0.5)
-        self.student, self.samples = self.online.student("structure"), []
-        self._offer(0)
+        self.learner, self.samples = self.online.learner("structure"), []
+        self._update(0)
 
-    def _offer(self, window):
-        self.windows.offer = Offer(0, window, 0, 0, None, self.student.offer(0)[0])
+    def _update(self, window):
+        self.windows.update = PolicyUpdate(0, window, 0, 0, None, self.learner.update(0)[0])
 
     def step(self, *publishing, reward=lambda _forwarded: 1.0):
         self.now += STEP
@@ -51,10 +50,10 @@ class Run:
                     np.array([sample.active]),
                 )
                 transition = Transition(before.window, before.tick, (), *rows)
-                self.student.take(transition, np.array([sample.reward]), {})
+                self.learner.take(transition, np.array([sample.reward]), {})
             if sample.tick == self.online.ticks:
-                self.windows.best = self.online.kept_order(self.student.state())
-                self._offer(sample.window + 1)
+                self.windows.best = self.online.kept_order(self.learner.state())
+                self._update(sample.window + 1)
             self.samples.append(sample)
         return forwarded
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 ROVER = (CHECKOUT / "config/tasks/rover.py").read_text()
+HEAD = CHECKOUT / "examples/pan_tilt/pan_tilt.py"
 UNCOMPILED = ("    reward=reward,\n", "    reward=reward,\n    compiles=False,\n")
 """The edit that spares a test the compiler."""
 

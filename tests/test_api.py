@@ -12,6 +12,7 @@ import pytest
 
 import hbrl
 from commands import succeeds
+from hbrl.registry import PACKAGES
 from task_files import CHECKOUT
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
@@ -44,7 +45,8 @@ def test_a_pages_examples_run(page):
 
 def test_every_name_is_typed_importable_and_documented():
     nodes = ast.walk(ast.parse(Path(hbrl.__file__).read_text()))
-    assert {x.asname for x in nodes if isinstance(x, ast.alias) and x.asname} == set(dir(hbrl))
+    typed = {x.asname for x in nodes if isinstance(x, ast.alias) and x.asname}
+    assert typed == set(dir(hbrl)) - {name for package in PACKAGES for name in package.public}
     page = (CHECKOUT / "docs/api.md").read_text()
     for name in dir(hbrl):
         assert getattr(hbrl, name) is not None
@@ -52,7 +54,7 @@ def test_every_name_is_typed_importable_and_documented():
 
 
 def test_importing_hbrl_imports_nothing_heavy():
-    code = "import sys, hbrl, hbrl.cli.main, hbrl.ros.plan; print(*sys.modules)"
+    code = "import sys, hbrl, hbrl.cli.main, hbrl.ros.launch.plan; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"numpy", "numba", "pydantic", "gymnasium"}.isdisjoint(loaded)
 

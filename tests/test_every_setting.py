@@ -21,21 +21,19 @@ import pytest
 import hbrl
 from commands import hbrl as command
 from hbrl.core.errors import InputError
-from hbrl.core.share import share_folder
-from hbrl.ros.arguments import Scope
+from hbrl.core.places import share_folder
 from hbrl.ros.graph import graph_for
-from hbrl.ros.preparing import settings_from
-from hbrl.ros.rigs import RIGS, rig_for
+from hbrl.ros.launch.arguments import Scope
+from hbrl.ros.launch.preparing import settings_from
 from hbrl.runs import run_set
 from hbrl.runs.families import FAMILIES, family_of, start_training
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.given import Given
-from hbrl.runs.hardware import hardware_for
 from hbrl.runs.keys import Keys
+from hbrl.runs.resolving import resolve
 from hbrl.runs.settings import Launch
 from hbrl.runs.stint import work
 from hbrl.runs.subsumption.learning import Learning
-from hbrl.runs.sweep import for_twin
 from hbrl.runs.yaml_file import to_text
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
@@ -107,9 +105,10 @@ class Kind(NamedTuple):
 
     def keys(self):
         family, given = family_of(self.task), [Given(*each) for each in self.values.items()]
-        shared = {"launch": Launch, "hardware": hardware_for(self.task)}
+        top = family.trainings[self.values["learn"]].Settings
+        shared = {"launch": Launch, "hardware": top.hardware_schema(self.task)}
         shared["constants"] = type(family.constants(self.task))
-        return Keys.of(family.trainings[self.values["learn"]].Settings, shared, given)
+        return Keys.of(top, shared, given)
 
     def having(self, values):
         merged = (self.values | values).items()
@@ -121,7 +120,9 @@ class Kind(NamedTuple):
         try:
             if self.backend:
                 return as_launch_arguments(self.task, values, {})
-            return for_twin([Given(*each) for each in ({"task": self.task} | values).items()])
+            return resolve(
+                [Given(*x) for x in ({"task": self.task} | values).items()], in_twin=True
+            )
         except InputError as error:
             return str(error)
 
@@ -139,13 +140,13 @@ def kinds():
                 {k: each for k, each in SMALL.items() if task != "mux" and kind.keys().matches(k)}
             )
             yield kind
-            if task not in RIGS:  # the others differ from `lifting` in their constants alone
+            if task not in ON_HARDWARE:  # the others differ from `lifting` in their constants alone
                 break
             for learner in choices_in(kind.settings({"learner": "?"}), "learner"):
                 if not isinstance(kind.settings({"learner": learner}), str):
                     yield kind.having({"learner": learner})
-    for task in RIGS.keys() - {"mux"}:
-        for backend in rig_for(task).backends:
+    for task in ON_HARDWARE.keys() - {"mux"}:
+        for backend in family_of(task).backends(task):
             robots = ON_HARDWARE[task] if backend == "hardware" else {}
             yield Kind(task, {"learn": "none", "backend": backend, **robots})
 
@@ -229,20 +230,18 @@ def names_read(*folders):
 def has_effect(kind, key, before, after, outcomes):
     section, _, name = key.rpartition(".")
     if key == "hardware.use_sim_time" and kind.backend in ("gazebo", "twin"):
-        return graph_for(after).pace.simulated  # It asks for what a simulation does anyway.
+        return graph_for(after).lock_step  # It asks for what a simulation does anyway.
     if key in FOR_GAZEBO:
-        return name in names_read("gazebo")
+        return name in names_read("robots")
     if kind.backend:
         if section in ("launch", "hardware"):
             first, second = (getattr(graph_for(each), section) for each in (before, after))
             if getattr(first, name) == getattr(second, name):
                 return False
-        readers = ("ros", "runs/hardware") + ("runs/mux", "tasks/mux", "subsumption") * (
-            kind.task == "mux"
-        )
+        readers = ("ros", "core", *(("mux", "subsumption") if kind.task == "mux" else ("robots",)))
         return name in names_read(*readers)
     if kind.task == "trails":
-        return name in names_read("runs/trails", "tasks/trails")
+        return name in names_read("robots/camera")
     for outcome in (rows_of, results_of):  # Scoring costs more, and is seldom needed.
         if (known := (outcome, before.model_dump_json())) not in outcomes:
             outcomes[known] = outcome(before)
@@ -262,7 +261,7 @@ def search(kind, key, outcomes):
             continue
         after = kind.settings({key: value})
         if isinstance(after, str):
-            if re.search(rf"\b{name}: (has no effect|is for (.hbrl up|backend))", after):
+            if re.search(rf"\b{name}: (has no effect|is for (.hbrl up|backend)|\S+ builds)", after):
                 return value
         elif has_effect(kind, key, before, after, outcomes):
             return value

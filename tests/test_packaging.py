@@ -65,7 +65,7 @@ def test_an_install_is_whole_and_finds_its_own_data(source, prefix):
     assert (package.parent / f"hbrl-{MANIFEST.findtext('version')}.dist-info").is_dir()
     assert os.access(prefix / "bin/hbrl", os.X_OK)
 
-    ask = "from hbrl.core.share import share_folder; print(share_folder())"
+    ask = "from hbrl.core.places import share_folder; print(share_folder())"
     found = output_of(sys.executable, "-c", ask, env=os.environ | {"PYTHONPATH": package.parent})
     assert found.strip() == str(prefix / "share/hbrl")
     assert not (prefix / "share/hbrl/checkout").exists()
@@ -76,7 +76,7 @@ def test_a_build_as_by_colcon_knows_its_checkout(source, tmp_path):
     install = ("install", "--no-compile", "--root", tmp_path, "--prefix", "/install")
     output_of(sys.executable, "setup.py", *build, *install, cwd=source)
     (package,) = tmp_path.glob("install/lib*/python*/site-packages/hbrl")
-    ask = "from hbrl.core.share import checkout; print(checkout())"
+    ask = "from hbrl.core.places import checkout; print(checkout())"
     found = output_of(sys.executable, "-c", ask, env=os.environ | {"PYTHONPATH": package.parent})
     assert found.strip() == str(source)
 

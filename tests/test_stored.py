@@ -10,8 +10,11 @@ import pytest
 from commands import hbrl, succeeds
 from hbrl.runs.families import read_policy
 from hbrl.runs.yaml_file import read_mapping
+from hbrl.tasks import load_task
+from hbrl.tasks.rehearsal import Rehearsal
 
 STORED = Path(__file__).parent / "stored/format-1"
+OTHER_STARTERS = ("lifting-incremental", "rings", "grid")
 TRAININGS = sorted(path.name for path in (STORED / "whole").iterdir())
 LAUNCHES = sorted(path.name for path in (STORED / "ros").iterdir())
 POLICIES = [f"whole/{x}" for x in TRAININGS if x != "set"] + [f"ros/{x}" for x in LAUNCHES]
@@ -47,8 +50,10 @@ def test_a_checkpoint_goes_on_to_the_result_that_it_would_have_had(name, tmp_pat
         # What was learned is now set aside as a candidate if it does not beat its start.
         learned = next(now.glob("candidate.yaml"), now / "policy.yaml")
         old, new = read_mapping(before / "policy.yaml"), read_mapping(learned)
-        for key in ("structure", "tables"):
-            assert new.get(key) == old.get(key)
+        # A layer that never acted now keeps its rank, where format 1 left it out.
+        acted = [x for x in new.get("structure", ()) if x not in new.get("untested", ())]
+        assert acted == [x for x in old.get("structure", ()) if x not in new.get("untested", ())]
+        assert new.get("tables") == old.get("tables")
         old, new = (json.loads((each / "summary.json").read_text()) for each in (before, now))
         assert new["scores"]["learned"] == pytest.approx(old["scores"]["learned"], rel=1e-4)
 
@@ -87,3 +92,14 @@ def test_a_starter_still_trains(name, tmp_path):
     out = tmp_path / "run"
     succeeds("train", STORED / f"tasks/{name}.py", "--set", "episodes=40", "--out", out)
     assert read_policy(out).structure
+
+
+@pytest.mark.parametrize(
+    ("file", "origin"),
+    [("lifter", "lifting"), *((f"old_{x.replace('-', '_')}", x) for x in OTHER_STARTERS)],
+)
+def test_a_starter_with_private_imports_is_the_task_that_it_was(file, origin):
+    old, built_in = load_task(str(STORED / f"tasks/{file}.py")), load_task(origin)
+    assert (old.robot, old.hand_design) == (built_in.robot, built_in.hand_design)
+    rewards = [Rehearsal(x).run(x.indices(x.hand_design), 0).rewards for x in (old, built_in)]
+    assert rewards[0].tolist() == rewards[1].tolist()

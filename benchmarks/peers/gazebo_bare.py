@@ -44,7 +44,7 @@ def steps_per_second(ticks: int) -> float:
     """Time `ticks` steps of 5 ms. Gazebo's signal handlers stay in this process afterwards."""
     os.environ.setdefault("GZ_IP", "127.0.0.1")
     os.environ.setdefault("GZ_PARTITION", f"hbrl-bare-{os.getpid()}")
-    description = Description("lifting")
+    description = Description.shipped("lifting")
     description.remove_visuals()
     with TemporaryDirectory() as folder:
         fixture = sim.TestFixture(str(description.write(Path(folder))))

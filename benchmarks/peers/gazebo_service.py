@@ -46,7 +46,7 @@ PLUGINS = {
 
 
 def write_world(folder, real_time_factor):
-    description = Description("lifting")
+    description = Description.shipped("lifting")
     description.remove_visuals()
     for include in description.world.iterfind("world/include"):
         include.extend(map(fromstring, PLUGINS[include.findtext("uri")]))

@@ -6,7 +6,7 @@ from functools import cache
 import numba
 import numpy as np
 
-from hbrl.tasks.lifting.arctangent import arctangent
+from hbrl.robots.lifts.twin import arctangent
 
 TICKS, DT, GOAL = 300, 0.005, 3.0
 LANES = 64

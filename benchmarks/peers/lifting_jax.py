@@ -10,7 +10,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from hbrl.tasks.lifting.arctangent import _SERIES, _TAN_EIGHTH
+from hbrl.robots.lifts.twin import _SERIES, _TAN_EIGHTH
 from peers.lifting_numpy import DT, GOAL, WEIGHTS
 
 jax.config.update("jax_enable_x64", True)

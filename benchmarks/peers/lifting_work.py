@@ -11,10 +11,10 @@ import numpy as np
 
 from hbrl.core.behavior import Behavior, Table
 from hbrl.core.compiling import compiled
+from hbrl.robots.lifts.twin import reset
 from hbrl.subsumption.episode import world_stream
 from hbrl.subsumption.policy import table_rows
 from hbrl.tasks import load_task
-from hbrl.tasks.lifting.twin import reset
 
 RANGES = (3.0, 4.5), (0.0, 5.0), (25.0, 45.0)
 """Where thresholds on the height, the speed and the tilt lie."""

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from sensor_msgs.msg import Imu, JointState
 
-from hbrl.ros.isolation import isolated
+from hbrl.ros.launch.preparing import prepare
 from hbrl.ros.node import Node
-from hbrl.ros.preparing import prepare
 from hbrl.ros.spinning import spin
-from hbrl.ros.topic import Topic
+from hbrl.ros.transport.isolation import isolated
+from hbrl.ros.transport.topic import Topic
 
 SETTINGS = "backend:=hardware shadow:=true dt:=1e-6 max_speed:=1 max_acceleration:=1"
 LIFTS = "travel:=[0,4] coast:=false emergency_stop:=null"
@@ -28,13 +28,15 @@ class Drivers(Node):
 
     def __init__(self, name, graph, bus):
         super().__init__(name, graph, bus)
-        self._send_joints, self._send_imu = map(self.sender, graph.rig.readings())
-        self._joints = JointState(name=graph.rig.joints, position=[2.0, 2.1, 2.2])
+        self._send_joints, self._send_imu = map(self.sender, graph.readings)
+        self._joints = JointState(
+            name=[x.name for x in graph.online.robot.joints], position=[2.0, 2.1, 2.2]
+        )
         self._joints.velocity = self._joints.effort = [0.0] * 3
         self._imu, self._waiting = Imu(), False
-        self.listen(graph.cmd_vel[-1], self._on_command)
-        self.listen(graph.sensors[-1], lambda _: setattr(self, "_waiting", False))
-        self.listen(graph.decisions, lambda _: setattr(Drivers, "ticks", Drivers.ticks + 1))
+        self.listen(graph.robot_topics[-1].cmd_vel, self._on_command)
+        self.listen(graph.robot_topics[-1].sensors, lambda _: setattr(self, "_waiting", False))
+        self.listen(graph.topics.decisions, lambda _: setattr(Drivers, "ticks", Drivers.ticks + 1))
 
     def _on_command(self, _message):
         if not self._waiting:
@@ -59,9 +61,9 @@ def main(ticks):
 
     with tempfile.TemporaryDirectory() as out, redirect_stdout(sys.stderr):
         graph, plan = prepare("lifting", f"out:={out} {SETTINGS} {LIFTS} {PATIENT}".split())
-        status = graph.status["arbiter"]
-        graph.status["drivers"] = Topic("drivers/status", status.kind)
-        graph.nodes["drivers"] = Drivers
+        status = graph.topics.status["arbiter"]
+        graph.topics.status["drivers"] = Topic("drivers/status", status.kind)
+        graph.nodes["drivers"] = "__main__:Drivers"
         spin(graph, [*plan.nodes, "drivers"], stop)
     print("| Ticks | Resident memory, MB |", "|---|---|", *rows, sep="\n")
 

@@ -11,11 +11,10 @@ from itertools import count, permutations
 import numpy as np
 
 from hbrl.core.verdict import Difference, closing_pairs
-from hbrl.runs.mux.family import MuxSettings
-from hbrl.runs.mux.online import MuxOnline
+from hbrl.mux.constants import MuxConstants
+from hbrl.mux.family import MuxOnline, MuxSettings
+from hbrl.mux.multiplexer import Multiplexer
 from hbrl.runs.online import Transition
-from hbrl.tasks.mux.constants import MuxConstants
-from hbrl.tasks.mux.multiplexer import Multiplexer
 from mux_worlds import STEP, WORLDS, new_state, run
 
 RUNS, SEEDS = 100, range(1000, 1100)
@@ -62,17 +61,17 @@ def learn(world, learner, windows, tested, seed):
         task="mux", learn="structure", learner=learner, seed=seed, windows=planned
     )
     online, state = MuxOnline(mux_of(world), settings), new_state(seed)
-    student, names = online.student("structure"), online.controllers
+    learner, names = online.learner("structure"), online.controllers
     for window in range(windows):
-        order = list(student.offer(0)[0]["structure"])
+        order = list(learner.update(0)[0]["structure"])
         active, rewards = drive(world, state, [names[each] for each in order], WINDOW)
         active = active[:, [world.inputs.index(name) for name in names]]
         controllers = np.array(order)[active[:, order].argmax(axis=1)].reshape(-1, 1, 1)
         for tick in range(WINDOW):
             before, after = active[tick, None], active[min(tick + 1, WINDOW - 1), None]
             step = Transition(window, tick, (), before, controllers[tick], after)
-            student.take(step, rewards[tick, None], {})
-    last = student.state()
+            learner.take(step, rewards[tick, None], {})
+    last = learner.state()
     kept = online.kept_order(last) if tested else last["structure"]
     return kept, last["structure"], last["verdict"]["verdict"]
 

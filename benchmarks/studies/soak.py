@@ -22,7 +22,7 @@ from geometry_msgs.msg import TwistStamped
 from std_msgs.msg import Float64MultiArray
 
 from hbrl.ros.console import console
-from hbrl.ros.isolation import isolated
+from hbrl.ros.transport.isolation import isolated
 
 EXAMPLES = Path(__file__).parents[2] / "config/hardware"
 HBRL = (sys.executable, "-m", "hbrl")

@@ -16,7 +16,7 @@ import numpy as np
 
 from hbrl.core.errors import HbrlError
 from hbrl.ros.console import console
-from hbrl.ros.isolation import isolated
+from hbrl.ros.transport.isolation import isolated
 
 EXAMPLE = Path(__file__).parents[2] / "config/hardware/lifts.yaml"
 QUIET = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)

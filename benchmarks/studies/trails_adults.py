@@ -7,7 +7,7 @@ A life counts if the right macro action has 80% of the scored picks on every tra
 
 import numpy as np
 
-from hbrl.core.share import share_folder
+from hbrl.core.places import share_folder
 from hbrl.runs.families import read_policy
 
 ROWS = (

@@ -9,14 +9,14 @@ from contextlib import closing
 
 import numpy as np
 
-from hbrl.gazebo.trails import TrailsWorld
+from hbrl.robots.camera.constants import TrailsConstants
+from hbrl.robots.camera.gazebo import TrailsWorld
+from hbrl.robots.camera.living import AdultLiving
+from hbrl.robots.camera.motion import RADIUS
+from hbrl.robots.camera.solo import Solo
+from hbrl.robots.camera.vision import Camera, Frame
+from hbrl.robots.camera.world import CM, Place, TwinFloor
 from hbrl.runs.resolving import Given, resolve
-from hbrl.runs.trails.living import AdultLiving
-from hbrl.runs.trails.solo import Solo
-from hbrl.tasks.trails.camera import Camera, Frame
-from hbrl.tasks.trails.constants import TrailsConstants
-from hbrl.tasks.trails.driving import CM, Place, TwinWorld
-from hbrl.tasks.trails.motion import RADIUS
 
 POSES = 300
 SETTLED = 0.8
@@ -31,7 +31,7 @@ def agreement(gazebo, twin, floor):
     seen = []
     for world in (gazebo, twin):
         camera = Camera(world.corners, floor.palette)
-        seen.append([camera.retina(Frame.of(world.reset(Place(*x)).image)) for x in places])
+        seen.append([camera.retina(Frame.of(world.put(Place(*x)).image)) for x in places])
     return np.mean(np.equal(*seen), axis=1)
 
 
@@ -57,7 +57,7 @@ def main():
     parser.add_argument("--floor", default="paper")
     options = parser.parse_args()
     constants = TrailsConstants(floor=options.floor)
-    floor, twin = constants.load_floor(), TwinWorld(constants)
+    floor, twin = constants.load_floor(), TwinFloor(constants)
 
     print("| Seed | Twin | Gazebo | Ratio | Cycles to each trail | Right picks | CPU ms a cycle |")
     print("|---|---|---|---|---|---|---|")

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from hbrl.ros.isolation import isolated
+from hbrl.ros.transport.isolation import isolated
 from timing.measuring import FailedError, measure, running, words
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -6,9 +6,6 @@ import numpy as np
 
 import hbrl
 
-Observation = namedtuple("Observation", "gap speed")
-Command = namedtuple("Command", "speed")
-
 
 class Constants(hbrl.Constants):  # learning may change each from its value, within (low, high)
     cruise: float = hbrl.tunable(1.0, 0.2, 2.0)
@@ -22,7 +19,7 @@ def reset(random, c):  # the state: the gap to the dock, and the speed
 
 
 def observe(state, robot, c):
-    return Observation(state[0], state[1])
+    return state[0], state[1]
 
 
 def step(state, commands, random, c):
@@ -51,8 +48,8 @@ def brake(o, c):
 
 TASK = hbrl.Task(
     constants=Constants(ticks=100, dt=0.1),
-    observation=Observation,
-    command=Command,
+    observation=namedtuple("Observation", "gap speed"),
+    command=namedtuple("Command", "speed"),
     reset=reset,
     observe=observe,
     step=step,

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from commands import refusal, succeeds
-from hbrl.core.share import share_folder
+from hbrl.core.places import share_folder
 from hbrl.runs.yaml_file import parse, to_text
 from muxes import sources
 

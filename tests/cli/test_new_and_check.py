@@ -1,5 +1,6 @@
 """`hbrl new` writes tasks that work, and `hbrl check` names the line of those that do not."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,7 @@ def test_a_new_task_is_short_passes_and_is_never_overwritten():
 def test_each_starting_point_is_a_task(origin):
     succeeds("new", "mine", "--from", origin)
     assert FILES[load_task("mine.py").name].source == Path("mine.py").read_text()
+    assert not re.search(r"(from|import) hbrl\.", Path("mine.py").read_text())
 
 
 @pytest.mark.parametrize(
@@ -57,13 +59,18 @@ def test_bad_arguments_are_refused(arguments, words):
         (DRIVE, "    return 'fast'\n", "def drive", "should return one number"),
         (DRIVE, "    return np.log(0.0)\n", "def drive", "speed is -inf"),
         ("def drive(o, c)", "def drive(o)", "def drive", "should take (o, c)"),
-        ("Observation(state[0], state[1])", "state[0]", "def observe", "a tuple (gap, speed)"),
+        ("return state[0], state[1]", "return state[0]", "def observe", "a tuple (gap, speed)"),
         ("np.array([hbrl.uniform(random, 2.0, 6.0), 0.0])", "[1, 0]", "def reset", "NumPy array"),
         ("hbrl.uniform(random, 2.0", "np.random.uniform(2.0", "def reset", "two results"),
         (LAG, "state[1] += np.random.normal()", "def step", "two results"),
         (LAG, "return state + 1.0", "def step", "in place"),
         (LAG, "state[1] = np.nan", "def step", "NaN at [0]"),
-        ("    return Obs", "    state[1] += 1.0\n    return Obs", "def observe", "changes the"),
+        (
+            "    return state[0]",
+            "    state[1] += 1.0\n    return state[0]",
+            "def observe",
+            "changes the",
+        ),
         (DRIVE, "    return float(len(dir(o)))\n", "dir(o)", "cannot be compiled"),
         (DRIVE, "    return sorted({1.0: 2}, key=str)[0]\n", "sorted", "cannot be compiled"),
     ],
@@ -82,9 +89,13 @@ def test_a_fault_is_one_sentence_with_the_users_line(old, new, line, words):
         ("[drive, creep, brake]", "[lambda o, c: 0.0]", "define the function with def"),
         ("[drive, creep, brake]", "[]", "at least one"),
         ("    step=step,", "    step=step, pinned=['break'],", "unknown behavior 'break'"),
-        ("near: float = hbrl.tunable(1.5, 0.2, 3.0)", "near: str = 'a'", "near: should be a number"),
+        (
+            "near: float = hbrl.tunable(1.5, 0.2, 3.0)",
+            "near: str = 'a'",
+            "near: should be a number",
+        ),
         ("near: float", "size: float", "size: is a name that NumPy"),
-        ("command=Command", "command=float", "should be a NamedTuple"),
+        ('namedtuple("Command", "speed")', "float", "should be a NamedTuple"),
     ],
 )
 def test_a_task_of_the_wrong_parts_is_refused(old, new, words):

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from commands import files_in, hbrl, refusal, succeeds
-from hbrl.reports.reproduction.reproduction import chosen
 from hbrl.reports.subject import read_history
+from hbrl.reproduce.reproduction import chosen
 from hbrl.runs.resolving import read_settings
 from hbrl.runs.subsumption.learning import Learning
 

@@ -5,7 +5,7 @@ import resource
 import subprocess
 import sys
 
-from hbrl.core.home import PLACES
+from hbrl.core.places import PLACES
 
 PROGRAM = """
 from hbrl.core.compiling import compiled

@@ -7,10 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hbrl.core.axis import Axis
 from hbrl.core.guard import Guard, State
-from hbrl.core.limits import Limits
-from hbrl.core.metronome import Metronome
+from hbrl.core.limits import Axis, Limits
+from hbrl.ros.nodes.timed_arbiter import Metronome
 
 LIMITS, DT, JOG, TIMEOUT = Limits(0.25, 1.0, 0.0, 0.2), 0.01, 0.05, 0.25
 INPUTS = ("sensor", "arbiter", "peer")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hbrl.core.heartbeat import BURST, MISSED, SLOWEST, Heartbeat
+from hbrl.ros.safety.emergency_stop import BURST, MISSED, SLOWEST, Heartbeat
 
 TIMEOUT = 0.25
 

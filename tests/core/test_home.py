@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hbrl.core.home import PLACES
+from hbrl.core.places import PLACES
 
 
 @pytest.fixture
@@ -13,7 +13,8 @@ def places(tmp_path):
     def ask(home, **variables):
         kept = {key: value for key, value in os.environ.items() if key not in PLACES}
         code = (
-            "import os; from hbrl.core.home import PLACES, stand_in_for_home; stand_in_for_home();"
+            "import os; from hbrl.core.places import PLACES, stand_in_for_home;"
+            "stand_in_for_home();"
             " print(*(os.environ.get(each, '-') for each in PLACES))"
         )
         environment = kept | {"HOME": str(home), "TMPDIR": str(tmp_path)} | variables

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import stats
 
-from hbrl.core.lanes_random import Dice, keys, normal_pair, uniform
+from hbrl.core.lanes_math import Dice, keys, normal_pair, uniform
 
 
 def test_a_key_depends_on_seed_life_and_purpose_alone():

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from hbrl.core.share import share_folder
+from hbrl.core.places import share_folder
 
 SHARE = share_folder()
 FILES = sorted([*SHARE.glob("models/*/model.sdf"), *SHARE.glob("worlds/*.sdf")])

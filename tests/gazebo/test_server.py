@@ -8,11 +8,11 @@ import pytest
 
 from hbrl.gazebo.bindings import bindings
 from hbrl.gazebo.description import Description
-from hbrl.gazebo.lifting import LiftingWorld
 from hbrl.gazebo.server import STOP_SIGNALS, Server
+from hbrl.robots.lifts.gazebo import LiftingWorld
 
 SETTINGS = {"dt": 0.005, "physics_step": 0.001, "side": 1.0, "travel": (0.0, 4.5)}
-PRELUDE = f"from hbrl.gazebo.lifting import LiftingWorld; settings = {SETTINGS}\n"
+PRELUDE = f"from hbrl.robots.lifts.gazebo import LiftingWorld; settings = {SETTINGS}\n"
 
 
 def python(code, **variables):
@@ -39,7 +39,7 @@ def caught():
 
 def test_the_process_keeps_its_signal_handlers(caught):
     world = LiftingWorld(**SETTINGS)
-    for act in (lambda: None, lambda: world.reset([1, 2, 3]), world.close):
+    for act in (lambda: None, lambda: world.put([1, 2, 3]), world.close):
         act()
         caught.clear()
         for stop in STOP_SIGNALS:
@@ -49,10 +49,10 @@ def test_the_process_keeps_its_signal_handlers(caught):
 
 def test_a_storm_of_signals_changes_no_reading(caught):
     def episode():
-        return [world.reset([1, 2, 3]), *(world.step([1, 0, -1]) for _ in range(10))]
+        return [world.put([1, 2, 3]), *(world.drive([1, 0, -1]) for _ in range(10))]
 
     storm = f"while kill -INT {os.getpid()} && kill -TERM {os.getpid()}; do sleep 0.001; done"
-    with LiftingWorld(**SETTINGS) as world:
+    with closing(LiftingWorld(**SETTINGS)) as world:
         expected = episode()
         with subprocess.Popen(["sh", "-c", storm]) as sender:
             try:
@@ -64,14 +64,14 @@ def test_a_storm_of_signals_changes_no_reading(caught):
 
 def test_an_interrupt_never_cuts_a_tick_in_two():
     before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
-    with LiftingWorld(**SETTINGS) as world:
+    with closing(LiftingWorld(**SETTINGS)) as world:
         for _ in range(20):
-            world.reset([0, 0, 0])
+            world.put([0, 0, 0])
             with suppress(KeyboardInterrupt):
                 signal.setitimer(signal.ITIMER_VIRTUAL, 0.002)
                 while True:
-                    world.step([1, 1, 1])
-            ticks = world.step([0, 0, 0]).heights[0] / SETTINGS["dt"]
+                    world.drive([1, 1, 1])
+            ticks = world.drive([0, 0, 0]).heights[0] / SETTINGS["dt"]
             assert ticks == pytest.approx(round(ticks), abs=1e-6)
     signal.signal(signal.SIGVTALRM, before)
 
@@ -86,7 +86,7 @@ LiftingWorld(**settings).close()
 for sent in range(1, 9):
     with subprocess.Popen(["sh", "-c", f"sleep {sent / 100}; kill -INT {os.getpid()}"]):
         world = LiftingWorld(**settings)
-    assert abs(world.reset([1, 2, 3]).heights[2] - 3) < 1e-9
+    assert abs(world.put([1, 2, 3]).heights[2] - 3) < 1e-9
     assert len(caught) == sent
     world.close()
 """)
@@ -94,11 +94,11 @@ for sent in range(1, 9):
 
 
 def test_a_run_is_silent_leaves_no_file_and_repeats_in_another_process(tmp_path):
-    code = "world = LiftingWorld(**settings); world.reset([1, 2, 3]); print(world.step([1, 0, 5]))"
+    code = "world = LiftingWorld(**settings); world.put([1, 2, 3]); print(world.drive([1, 0, 5]))"
     done = python(code, HOME=str(tmp_path), TMPDIR=str(tmp_path))
-    with LiftingWorld(**SETTINGS) as world:
-        world.reset([1, 2, 3])
-        assert (done.returncode, done.stdout, done.stderr) == (0, f"{world.step([1, 0, 5])}\n", "")
+    with closing(LiftingWorld(**SETTINGS)) as world:
+        world.put([1, 2, 3])
+        assert (done.returncode, done.stdout, done.stderr) == (0, f"{world.drive([1, 0, 5])}\n", "")
     assert list(tmp_path.iterdir()) == []
 
 
@@ -107,7 +107,7 @@ def test_servers_keep_to_their_own_partitions(monkeypatch):
     monkeypatch.setenv("GZ_PARTITION", "the-users-own")
     before = dict(os.environ)
     transport = bindings().transport
-    description = Description("lifting")
+    description = Description.shipped("lifting")
     with closing(Server(description)) as one, closing(Server(description)) as other:
         assert dict(os.environ) == before
         for server in (one, other):

@@ -3,7 +3,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import pytest
 from PIL import ImageGrab
 
 from hbrl.core.errors import HbrlError, InputError
-from hbrl.gazebo.lifting import LiftingWorld
+from hbrl.robots.lifts.gazebo import LiftingWorld
 from launches import wait_for
 
 SETTINGS = {"dt": 0.005, "physics_step": 0.005, "side": 1.0, "travel": (0.0, 4.5)}
@@ -38,7 +38,7 @@ def windows(home):
 
 def crate_row_after_a_step(world):
     """Return how far down the screen the pale wood of the crate is, from 0 to 1; NaN if unseen."""
-    world.step([0, 0, 0])  # a server answers its window only while it steps
+    world.drive([0, 0, 0])  # a server answers its window only while it steps
     picture = ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).convert("HSV")
     hue, saturation, _ = np.moveaxis(np.asarray(picture), 2, 0)
     rows, _ = np.nonzero((hue > 20) & (hue < 32) & (saturation > 80) & (saturation < 130))
@@ -46,17 +46,17 @@ def crate_row_after_a_step(world):
 
 
 def episode(world):
-    return [world.reset([1, 2, 3]), *(world.step([1, 0.5, -1]) for _ in range(100))]
+    return [world.put([1, 2, 3]), *(world.drive([1, 0.5, -1]) for _ in range(100))]
 
 
 @pytest.mark.usefixtures("display")
 def test_the_window_shows_resets_and_changes_nothing_even_when_closed(home, capfd):
-    with LiftingWorld(**SETTINGS) as headless:
+    with closing(LiftingWorld(**SETTINGS)) as headless:
         expected = episode(headless)
-    with LiftingWorld(**SETTINGS, gui=True) as world:
-        world.reset([4, 4, 4])
+    with closing(LiftingWorld(**SETTINGS, gui=True)) as world:
+        world.put([4, 4, 4])
         wait_for(lambda: crate_row_after_a_step(world) < 0.35)
-        world.reset([0.5, 0.5, 0.5])
+        world.put([0.5, 0.5, 0.5])
         wait_for(lambda: crate_row_after_a_step(world) > 0.55)
         assert episode(world) == expected
         (window,) = windows(home)
@@ -69,7 +69,7 @@ def test_the_window_shows_resets_and_changes_nothing_even_when_closed(home, capf
 
 @pytest.mark.usefixtures("display")
 def test_the_window_dies_with_its_parent(home):
-    code = f"from hbrl.gazebo.lifting import LiftingWorld as W; w = W(**{SETTINGS}, gui=True)"
+    code = f"from hbrl.robots.lifts.gazebo import LiftingWorld as W; w = W(**{SETTINGS}, gui=True)"
     with subprocess.Popen(
         [sys.executable, "-c", code + "; input('open\\n')"],
         stdin=subprocess.PIPE,

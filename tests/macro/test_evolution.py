@@ -3,12 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from hbrl.macro.evolution import Evolution
 from hbrl.macro.search import SEARCHES
 from hbrl.macro.search.genetic import breed
-from hbrl.macro.search.search import Plan
+from hbrl.macro.search.search import Evolution, SearchPlan
 
-PLAN = Plan(genes=8, population=24, generations=32)
+PLAN = SearchPlan(genes=8, population=24, generations=32)
 every_search = pytest.mark.parametrize("search", SEARCHES.values())
 
 

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
-from hbrl.core.lanes_random import Dice
+from hbrl.core.lanes_math import Dice
 from hbrl.macro import actor_critic, adult, child, fast_adult
 from hbrl.macro.actor_critic import Memory
-from hbrl.macro.decision import Action, Decision
-from hbrl.macro.plain import from_numbers, to_numbers
-from hbrl.macro.reinforcer import reinforce
+from hbrl.macro.child import reinforce
+from hbrl.macro.mind import Action, MacroDecision, from_numbers, to_numbers
 
 LN3 = math.log(3)  # σ(ln 3) = 0.75
 KEY = np.uint32([1])
@@ -27,7 +26,7 @@ LAST_X, X = one([1, 0, 1, 0]), one([0, 1, 1, 0])
 
 def decided(macro=0, preference=0.0, intended=(0.5, 0.5), action=None):
     pair = [Action(*map(one, each)) for each in (intended, action or intended)]
-    return Decision(np.uint32([macro]), one(preference), *pair)
+    return MacroDecision(np.uint32([macro]), one(preference), *pair)
 
 
 def step(size):

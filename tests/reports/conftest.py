@@ -6,7 +6,7 @@ from launches import finished, up
 
 @pytest.fixture(scope="session")
 def run(tmp_path_factory):
-    """Four episodes of 50 ticks in a namespace, with two learners that both explore."""
+    """Four episodes of 50 ticks in a namespace, that learn the tables and the structure."""
     out = tmp_path_factory.mktemp("recorded") / "run"
     settings = ("backend:=twin", "learn:=both", "episodes:=4", "ticks:=50", "namespace:=lab/a")
     finished(up("lifting", out, *settings))

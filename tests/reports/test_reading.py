@@ -17,9 +17,9 @@ from bags import STRING, text_message, without, write_bag
 from commands import files_in, succeeds
 from hbrl.reports.learning import learning_curves
 from hbrl.reports.reading import read_subjects
+from hbrl.reports.run_charts import traces
 from hbrl.reports.shares import reward_by_behavior
 from hbrl.reports.subject import History, Subject, read_history
-from hbrl.reports.traces import traces
 from launches import finished, read_bag, up
 
 
@@ -47,7 +47,7 @@ def test_a_behavior_is_suppressed_when_active_below_the_controller(run):
     decisions = [each.data for each in read_bag(run)["/lab/a/decisions"] if each.data[1] < 50]
     names, expected = bag.names[:-1], np.zeros((200, 3, 5), bool)
     for place, data in enumerate(decisions):
-        for robot, row in enumerate(data[4:].reshape(3, -1)):
+        for robot, row in enumerate(data[3:].reshape(3, -1)):
             active = [each for each in map(names.index, orders[int(data[0])]) if row[7 + each]]
             expected[place, robot, active[1:]] = True
     assert expected.any()

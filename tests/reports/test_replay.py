@@ -17,7 +17,7 @@ def test_a_bags_own_versions_give_every_decision(run):
 
 
 def test_it_does_not_matter_how_late_a_topic_was_recorded(messages, tmp_path, monkeypatch):
-    monkeypatch.setattr("hbrl.reports.bags.run_bag.BATCH_BYTES", 5000)
+    monkeypatch.setattr("hbrl.reports.run_bag.BATCH_BYTES", 5000)
     late = sorted(messages, key=lambda each: not each[0].endswith(("/settings", "/decisions")))
     assert succeeds("replay", write_bag(tmp_path / "bag", late, "SQLITE3", "MESSAGE", 2)) == ALL
 
@@ -34,7 +34,7 @@ def test_one_changed_command_is_found(messages, tmp_path):
 
 
 def test_ticks_whose_inputs_were_lost_are_counted_and_not_compared(messages, tmp_path):
-    lossy = without(without(messages, "/observations", [3, 4]), "/policy/structure", [2])
+    lossy = without(without(messages, "/observations", [3, 4]), "/policy/behaviors", [2])
     out = succeeds("replay", write_bag(tmp_path / "bag", lossy))
     assert "gives all 148 recorded decisions.\n52 more lack" in out
 
@@ -44,7 +44,7 @@ def test_another_policy_differs_just_where_the_bag_did_something_else(run, tmp_p
     policy.write_text("format: 1\ntask: lifting\nstructure: [push_more]\n")
     decisions = [each.data for each in read_bag(run)["/lab/a/decisions"] if each.data[1] < 50]
     # push_more is behavior 0, and its rule commands 1.
-    count = sum((each[4:].reshape(3, -1)[:, :2] != [0, 1]).any() for each in decisions)
+    count = sum((each[3:].reshape(3, -1)[:, :2] != [0, 1]).any() for each in decisions)
     out = succeeds("replay", run / "bag", "--policy", policy, "--list", 2)
     assert count > 0
     assert f"otherwise in {count} of 200 ticks" in out

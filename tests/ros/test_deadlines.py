@@ -15,12 +15,12 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool, Float64MultiArray, String
 
 from bench import STEP, Bench
-from hbrl.ros.bus import LOSSLESS
-from hbrl.ros.clocks import STALL
-from hbrl.ros.context import own_context
-from hbrl.ros.health import SILENCE
-from hbrl.ros.topic import stamp
-from hbrl.ros.watchdog import HEARTBEAT, ZERO_FOR
+from hbrl.ros.node import HEARTBEAT, SILENCE
+from hbrl.ros.safety.watchdog import ZERO_FOR
+from hbrl.ros.transport.bus import LOSSLESS
+from hbrl.ros.transport.clocks import STALL
+from hbrl.ros.transport.context import own_context
+from hbrl.ros.transport.topic import stamp
 from launches import wait_for
 from lift_bench import CONTROL, ROBOTS, LiftBench
 
@@ -200,7 +200,7 @@ def mux_with(tmp_path):
             common = f"config:={config}", f"out:={tmp_path / 'run'}"
             bench = Bench("mux", *common, *arguments, nodes=["mux", "supervisor"])
             stack.enter_context(bench)
-            sent, forward = bench.collect(bench.graph.rig.output.name, Twist), Twist()
+            sent, forward = bench.collect(bench.graph.output.name, Twist), Twist()
             joystick, forward.linear.x = bench.publisher("joy", Twist), 1.0
             bench.drivers.append(lambda: joystick.publish(forward))
             bench.run(0.2)

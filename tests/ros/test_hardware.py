@@ -14,12 +14,12 @@ from std_msgs.msg import Float64
 from visualization_msgs.msg import MarkerArray
 
 from hbrl.core.errors import InputError
+from hbrl.robots.lifts.twin import reset
 from hbrl.ros.console import console
-from hbrl.ros.isolation import connected
-from hbrl.ros.preparing import prepare
+from hbrl.ros.launch.preparing import prepare
+from hbrl.ros.transport.isolation import connected
 from hbrl.runs.families import read_policy
 from hbrl.subsumption.episode import world_stream
-from hbrl.tasks.lifting.twin import reset
 from lab import EXAMPLE, SLOW, Lab, stand_in
 from launches import HBRL, Launched, finished, read_bag, up
 
@@ -110,7 +110,9 @@ def assert_the_bag_explains_the_run(out):
     graph, _ = prepare("lifting", [f"config:={out / 'settings.yaml'}", f"out:={out / 'again'}"])
     first = next(x.data for x in bag["/observations"] if x.data[0] == whole[0])
     start = offers[rows[whole[0], 0][2]]["start"]
-    lifts = reset(world_stream(0, int(whole[0]) if start is None else start), graph.rig.constants)
+    lifts = reset(
+        world_stream(0, int(whole[0]) if start is None else start), graph.online.constants
+    )
     assert first[2:].reshape(3, -1)[:, 0] == pytest.approx(lifts["height"], abs=0.015)
     assert 0 < np.median(np.concatenate([x.data for x in bag["/robot_0/latency"]])) < 5
 
@@ -206,7 +208,7 @@ def test_a_training_file_does_not_switch_learning_on(tmp_path):
     arguments = [f"config:={config}", "backend:=hardware", "return_to_start:=false"]
     graph, _ = prepare("lifting", [*arguments, f"out:={tmp_path / 'run'}"])
     assert not graph.learners
-    assert not graph.settings.repeatable
+    assert graph.online.way_to(0) is None
 
 
 def test_real_robots_are_reached_on_the_shells_network():

@@ -16,9 +16,9 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu
 from std_msgs.msg import Bool, Float64, Float64MultiArray
 
-from hbrl.core.share import share_folder
-from hbrl.ros.context import own_context
-from hbrl.ros.isolation import isolated
+from hbrl.core.places import share_folder
+from hbrl.ros.transport.context import own_context
+from hbrl.ros.transport.isolation import isolated
 from hbrl.runs.resolving import read_settings
 from hbrl.runs.yaml_file import to_text
 from lab import EXAMPLE

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from hbrl.core.errors import InputError, MissingError
-from hbrl.core.share import share_folder
-from hbrl.ros import interpreter
-from hbrl.ros.interpreter import prepare_anywhere
+from hbrl.core.places import share_folder
+from hbrl.ros.launch import interpreter
+from hbrl.ros.launch.interpreter import prepare_anywhere
 from lab import EXAMPLE
 from launches import up
 
@@ -39,7 +39,7 @@ def checkout(tmp_path, monkeypatch):
 @pytest.fixture
 def shell(tmp_path):
     """A sourced ROS, with a venv that has hbrl and nothing else."""
-    source = shlex.quote(str(Path(interpreter.__file__).parents[2]))
+    source = shlex.quote(str(Path(interpreter.__file__).parents[3]))
     script(tmp_path / "venv/bin/python", f'PYTHONPATH={source} exec {sys.executable} -S "$@"')
     script(tmp_path / "jazzy/lib/rclpy.py", "raise ImportError('built for another Python')")
     return {

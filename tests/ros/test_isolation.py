@@ -11,8 +11,8 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Float64MultiArray
 
-from hbrl.core.share import share_folder
-from hbrl.ros.isolation import connected, isolated
+from hbrl.core.places import share_folder
+from hbrl.ros.transport.isolation import connected, isolated
 from launches import read_bag, results, train, up
 
 LAB = {"ROS_DOMAIN_ID": "21", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
@@ -91,7 +91,7 @@ def test_jazzy_is_given_the_profile_under_the_name_that_it_reads():
 
 
 def test_a_domain_that_other_software_uses_is_passed_over(monkeypatch):
-    monkeypatch.setattr("hbrl.ros.isolation.DOMAINS", [23, 24, 25])
+    monkeypatch.setattr("hbrl.ros.transport.isolation.DOMAINS", [23, 24, 25])
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as participant:
         participant.bind(("127.0.0.1", 7400 + 250 * 23 + 10))
         assert isolated({"ROS_DOMAIN_ID": "24"}, None, "localhost")["ROS_DOMAIN_ID"] == "25"

@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from hbrl.core.share import share_folder
-from hbrl.ros.isolation import isolated
+from hbrl.core.places import share_folder
+from hbrl.ros.transport.isolation import isolated
 from hbrl.runs.progress import LINE_EVERY
 from lab import EXAMPLE
 from launches import Launched, finished, results, up, wait_for
@@ -116,12 +116,12 @@ def test_a_launch_that_includes_ours_outlives_the_run(tmp_path, argument):
         run.wait_for(lambda: "[recorder-" in run.output)
         run.wait_for(lambda: not any("hbrl.ros" in words for words in run.processes().values()))
         time.sleep(0.5)
-        assert run.node("until [ -e go ]; do sleep 0.1; done")
+        assert any("until [ -e go ]; do sleep 0.1; done" in x for x in run.processes().values())
         (tmp_path / "go").touch()
         assert run.wait() == (0 if argument == "episodes:=1" else 1)
 
 
-@pytest.mark.parametrize("starting", ["hbrl.ros.preparing", "recorder"])
+@pytest.mark.parametrize("starting", ["hbrl.ros.launch.preparing", "recorder"])
 def test_ctrl_c_while_a_python_starts_is_quiet(tmp_path, starting):
     with launch(tmp_path / "run") as run:
         wait_for(lambda: any(starting in words for words in run.processes().values()))

@@ -8,8 +8,8 @@ import pytest
 from std_msgs.msg import Float64MultiArray, String
 
 from bench import Bench
-from hbrl.ros.bus import LOSSLESS
-from hbrl.ros.topic import Topic
+from hbrl.ros.transport.bus import LOSSLESS
+from hbrl.ros.transport.topic import Topic
 from lift_bench import CONTROL, LiftBench
 
 KEYS = "state cause order tokens paused frozen version part episode tick ticks start parts control"
@@ -44,7 +44,8 @@ def pester(bench):
     listened = {
         x.topic.name: x.topic for each in bench.groups.values() for x in each.bus._listeners
     }
-    topics = [x for x in listened.values() if x not in bench.graph.rig.controllers()]
+    controllers = [topic for topic, _ in bench.graph.stop_commands().values()]
+    topics = [x for x in listened.values() if x not in controllers]
     topics += [Topic(f"hbrl/{name}/pulse", String) for name in bench.plan.commanders]
     publishers = [bench.publisher(x.name, x.kind, LOSSLESS) for x in topics]
     for messages in zip_longest(*(junk(x.kind) for x in topics), [None] * (len(RECORDS) + 1)):
@@ -79,11 +80,11 @@ def test_the_nodes_of_a_mux(tmp_path):
     arguments += ("reorder:=[joy,nav]",)
     with Bench("mux", *arguments, nodes=nodes) as bench:
         bench.run(0.1)
-        assert bench["mux"]._windows.windows.offer  # the learner's own is taken
+        assert bench["mux"]._windows.windows.update  # the learner's own is taken
         pester(bench)
         assert bench.call("hbrl/resume").success
         bench.run(0.2)
-        output = bench.graph.rig.output
+        output = bench.graph.output
         sent, forward = bench.collect(output.name, output.kind), output.kind()
         forward.twist.linear.x = 1.0
         bench.publisher("joy", output.kind).publish(forward)

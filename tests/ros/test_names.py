@@ -6,17 +6,17 @@ from std_msgs.msg import String
 
 from bench import Bench
 from hbrl.core.errors import InputError
-from hbrl.core.share import share_folder
+from hbrl.core.hardware import Hardware
+from hbrl.core.places import share_folder
 from hbrl.ros.graph import graph_for
-from hbrl.ros.preparing import settings_from
-from hbrl.ros.topic import Topic
-from hbrl.runs.hardware.section import Hardware
+from hbrl.ros.launch.preparing import settings_from
+from hbrl.ros.transport.topic import Topic
 
 MUX = share_folder() / "config/mux"
 
 
 def topics_of(graph):
-    for value in vars(graph).values():
+    for value in (*vars(graph).values(), *vars(graph.topics).values()):
         many = value.values() if isinstance(value, dict) else value
         for each in many if isinstance(value, dict | list) else [value]:
             if isinstance(each, Topic):
@@ -26,8 +26,9 @@ def topics_of(graph):
 def test_a_mux_takes_no_plain_name():
     config = f"config:={MUX}/twist_mux.yaml,{MUX}/learning.yaml"
     graph = graph_for(settings_from("mux", [config])[0])
-    users = {graph.emergency_stop, graph.diagnostics, graph.clock, *graph.sensors, *graph.cmd_vel}
-    names = {topic.name for topic in set(topics_of(graph)) - users - {*graph.jog, *graph.latency}}
+    users = {graph.topics.emergency_stop, graph.topics.diagnostics, graph.topics.clock}
+    users |= {*graph.inputs.values(), *graph.locks.values(), graph.output}
+    names = {topic.name for topic in set(topics_of(graph)) - users}
     assert {"hbrl/mode", "hbrl/settings", "hbrl/reward", "hbrl/mux/status"} <= names
     assert {name.partition("/")[0] for name in names} == {"hbrl", "mux"}
     assert graph.service_names("pause") == ["hbrl/pause"]

@@ -15,11 +15,10 @@ from std_msgs.msg import Bool
 from bags import messages_in
 from bench import Bench
 from hbrl.core.errors import InputError
-from hbrl.core.share import share_folder
-from hbrl.reports.bags.run_bag import RunBag
-from hbrl.ros import recording
-from hbrl.ros.nodes import recorder
-from hbrl.ros.preparing import prepare
+from hbrl.core.places import share_folder
+from hbrl.reports.run_bag import RunBag
+from hbrl.ros.launch.preparing import prepare
+from hbrl.ros.nodes import recorder, recording
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.yaml_file import to_text
 from lab import EXAMPLE

@@ -6,8 +6,9 @@ import sys
 import pytest
 
 from hbrl.core.errors import InputError
-from hbrl.ros.preparing import prepare
+from hbrl.ros.launch.preparing import prepare
 from launches import Launched, up
+from lift_bench import EXAMPLE
 
 
 @pytest.mark.parametrize(
@@ -24,9 +25,13 @@ from launches import Launched, up
         (["policy:=absent.yaml"], "absent.yaml: No such file"),
         (["config:=absent.yaml"], "absent.yaml: No such file"),
         (["config:=~no-such-user/a.yaml"], "~no-such-user/a.yaml: No such file"),
-        (["backend:=hardware", "reward_topic:=reward"], "the critic itself publishes reward"),
+        (
+            [f"config:={EXAMPLE}", "backend:=hardware", "reward_topic:=reward"],
+            "the critic itself publishes reward",
+        ),
+        (["model:=mine.sdf"], "model: lifting builds its own"),
         (["task:=rings"], "rings does not run on the robots of lifting"),
-        (["backend:=twin", "gui:=true"], "only backend:=gazebo has a window"),
+        (["backend:=twin", "gui:=true"], "gui: is for backend:=gazebo"),
     ],
 )
 def test_a_bad_argument_is_named(tmp_path, arguments, message):

@@ -5,109 +5,19 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from unittest import mock
 
-import numpy as np
 import pytest
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image
-from std_msgs.msg import Float64MultiArray, Header
+from std_msgs.msg import Float64MultiArray
 
 from camera_robots import EXAMPLE as CAMERA_EXAMPLE
-from hbrl.ros import transport
 from hbrl.ros.console import console
-from hbrl.ros.images import pack_image
-from hbrl.ros.isolation import isolated
-from lab import CONTROLLERS, CREEPING, TIMEOUT, Lab, stand_in
-from launches import HBRL, PATIENCE, Launched, finished, up
-from lift_bench import CONTROL, RISING
-
-
-@contextmanager
-def own_domain(**variables):
-    with mock.patch.dict(os.environ, isolated(os.environ, None, "localhost") | variables):
-        yield
-
-
-@contextmanager
-def frozen(pid):
-    os.kill(pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        os.kill(pid, signal.SIGCONT)
-
-
-class TestLifts:
-    """They share a launch. Each enables it once, and resets only the trip that it asserts."""
-
-    @pytest.fixture(scope="class")
-    @classmethod
-    def launch(cls, tmp_path_factory):
-        folder = tmp_path_factory.mktemp("lifts")
-        (policy := folder / "rising.yaml").write_text(RISING)
-        arguments = [*CREEPING, f"policy:={policy}", "backend:=hardware"]
-        with own_domain(), ExitStack() as stack:
-            domain = f"domain:={os.environ['ROS_DOMAIN_ID']}"
-            stack.enter_context(stand_in(*arguments, domain, "--split", "--rate", "40"))
-            nodes = f"nodes:={','.join(CONTROL)}"
-            run = stack.enter_context(up("lifting", folder / "run", *arguments, nodes))
-            yield run, Lab(stack.enter_context(console("", None)))
-
-    @pytest.fixture
-    def run(self, launch):
-        return launch[0]
-
-    @pytest.fixture
-    def lab(self, launch):
-        lab = launch[1]
-        lab.enable(absent=["critic", "recorder"])
-        lab.wait_untripped(lab.is_moving)
-        return lab
-
-    def test_a_lift_is_jogged(self, lab):
-        lab.console.call("disable")
-        lab.wait_untripped(lab.is_still)
-        lab.commands.clear()
-        with Launched(*HBRL, "jog", "0", "--speed", "-0.02", "--seconds", "0.5") as jog:
-            lab.wait_untripped(lambda: jog.process.poll() is not None)
-            assert jog.wait() == 0
-        lab.wait_untripped(lambda: lab.states() == ["disabled"] * 3 and lab.is_still())
-        assert min(lab.commands[0]) == -0.02
-        assert set(lab.commands[1]) == {0.0}
-
-    @pytest.mark.parametrize(
-        ("fault", "cause"),
-        [
-            ("nan joint_states", "its position is nan"),
-            ("stale joint_states", "on joint_states: silent"),
-            ("press emergency_stop", "emergency stop"),
-            ("silent emergency_stop", "/emergency_stop: has gone silent"),
-        ],
-    )
-    def test_a_fault_of_the_stand_in(self, lab, fault, cause):
-        lab.fault(fault)
-        lab.assert_stops(cause)
-        lab.fault("")
-        lab.reset()
-
-    def test_a_frozen_robot(self, lab, run):
-        with frozen(run.node("robot_1")):
-            lab.assert_stops("robot_1: silent", living=(0, 2))
-        lab.reset()
-
-    def test_a_killed_robot(self, lab, run):
-        os.kill(run.node("robot_1"), signal.SIGKILL)
-        lab.wait_for(lambda: run.process.poll() is not None)
-        lab.wait_for(lab.is_still)
-        assert run.wait() == 1
-        assert "the controller of robot_1 was sent zero" in run.output
-        assert "the node robot_1 was killed by signal 9" in run.output
-        assert "Traceback" not in run.output
-
+from hbrl.ros.transport import context as transport
+from lab import CONTROLLERS, CREEPING, TIMEOUT
+from launches import HBRL, PATIENCE, Launched, finished, frozen, own_domain, up
 
 MUX = """
 twist_mux:
@@ -260,7 +170,9 @@ def test_a_whole_frame_waits_for_a_robot_that_is_held_up(tmp_path):
 
         def show(height, width):
             wheels.publish(odometry)
-            camera.publish(pack_image(np.zeros((height, width, 3), np.uint8), Header()))
+            image = Image(height=height, width=width, encoding="rgb8", step=3 * width)
+            image.data.frombytes(bytes(3 * height * width))
+            camera.publish(image)
 
         small = node.create_timer(0.1, lambda: show(48, 64))
         assert line.wait(lambda: sensed, PATIENCE)

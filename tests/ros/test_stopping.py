@@ -26,7 +26,7 @@ def assert_stopped_in_order(run, out):
     assert not run.processes()
     assert "Traceback" not in run.output
     assert not json.loads((out / "summary.json").read_text())["finished"]
-    assert read_policy(out).learners
+    assert read_policy(out).structure
     bag = read_bag(out)
     for lift in range(3):
         assert list(bag[f"/lift_{lift}_controller/commands"][-1].data) == [0.0]

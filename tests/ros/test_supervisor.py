@@ -9,8 +9,8 @@ from std_msgs.msg import String
 
 from bench import Bench
 from hbrl.core.errors import InputError
-from hbrl.ros.bus import LOSSLESS
-from hbrl.ros.steering import STANDING_IN, Steering
+from hbrl.ros.nodes.steering import STANDING_IN, Steering
+from hbrl.ros.transport.bus import LOSSLESS
 from hbrl.runs.online import Transition
 from lift_bench import EXAMPLE
 
@@ -47,7 +47,7 @@ def test_a_silent_input_is_named_within_five_seconds(bench, capfd):
 
 def test_the_best_policy_stands_in_for_a_silent_learner(bench):
     run = bench(["structure_learner", "supervisor"], "learn:=structure")
-    modes = records(run, run.graph.mode)
+    modes = records(run, run.graph.topics.mode)
     run.run(2, STEP)
     assert [mode["frozen"] for mode in modes] == [False]
     run.frozen.add("structure_learner")
@@ -60,8 +60,9 @@ def test_the_best_policy_stands_in_for_a_silent_learner(bench):
 
 
 def test_a_supervisor_disables_the_robots_when_it_comes_and_when_it_goes(bench):
-    run = bench(["supervisor"])
-    orders = records(run, run.graph.orders)
+    run = bench(["critic"])
+    orders = records(run, run.graph.topics.orders)
+    run.start("supervisor")
     run.run(1, STEP)
     assert orders == [{"order": "disable"}]
     run["supervisor"].stop()
@@ -79,7 +80,7 @@ def test_loading_does_not_run_the_task_that_a_policy_names(bench, tmp_path):
 
 def test_an_episode_with_a_lost_tick_has_no_score(bench):
     run = bench(["critic"], "ticks:=3")
-    judge, scores = run.graph.pace.judge(run["critic"]), records(run, run.graph.performance)
+    judge, scores = run["critic"]._on_transition, records(run, run.graph.topics.performance)
     online = run.graph.online
     at_goal = np.zeros((3, len(online.observation_fields)))
     at_goal[:, 0], decision = 1.0, np.zeros((3, len(online.decision_fields)))
@@ -92,7 +93,7 @@ def test_an_episode_with_a_lost_tick_has_no_score(bench):
 
 def test_a_simulation_takes_an_order_before_every_node_has_spoken(bench):
     run = bench(["supervisor", "critic"], "backend:=twin")
-    modes = records(run, run.graph.mode)
+    modes = records(run, run.graph.topics.mode)
     run["supervisor"]._steering.pause(True)
     run.frozen.add("critic")
     run.run(1, STEP)

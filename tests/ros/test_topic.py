@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import Float64MultiArray
 
-from hbrl.ros.topic import Rows, RowSerializer
+from hbrl.ros.transport.topic import Rows, RowSerializer
 
 NUMBERS = st.floats(allow_nan=False)
 

@@ -15,7 +15,7 @@ from distributed import Client
 
 from commands import files_in, refusal, started, succeeds
 from hall import all_closed, processes_that, write_hall
-from hbrl.core.share import share_folder
+from hbrl.core.places import share_folder
 from launches import wait_for
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")

@@ -8,7 +8,7 @@ import pytest
 
 from commands import refusal, succeeds
 from hbrl.core.errors import InputError
-from hbrl.runs import migrations
+from hbrl.runs import formats as migrations
 from hbrl.runs.checkpoint import Checkpoint
 from hbrl.runs.families import family_of, read_policy
 from hbrl.runs.folder import RunFolder

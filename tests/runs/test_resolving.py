@@ -1,5 +1,6 @@
 """A value takes effect, is overridden, or is refused by name."""
 
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -7,18 +8,19 @@ import pytest
 import hbrl
 from commands import refusal
 from hbrl.core.errors import InputError
-from hbrl.core.share import share_folder
+from hbrl.core.places import share_folder
 from hbrl.reports.trust import resolve_recorded
-from hbrl.ros.preparing import settings_from
+from hbrl.ros.launch.preparing import settings_from
 from hbrl.runs.folder import RunFolder
-from hbrl.runs.resolving import Given, from_assignment, from_experiment, read_settings
-from hbrl.runs.sweep import for_twin
+from hbrl.runs.resolving import Given, from_assignment, from_experiment, read_settings, resolve
 from hbrl.subsumption.evolution.options import EvolutionOptions
 from task_files import UNCOMPILED, rover
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 LIFTS, CAMERA = (share_folder() / f"config/hardware/{x}.yaml" for x in ("lifts", "camera_robot"))
+
+for_twin = partial(resolve, in_twin=True)
 
 
 def trained(experiment, *assignments):

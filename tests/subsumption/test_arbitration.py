@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from hbrl.core.behavior import Behavior
 from hbrl.core.compiling import compiled
 from hbrl.core.experience import NO_ACTION, NO_STATE, NOBODY
+from hbrl.robots.lifts.twin import HIGHEST, LOWEST, MIDDLE, Observation
 from hbrl.subsumption.arbitration import arbitration, choose, proposals
 from hbrl.subsumption.policy import make_policy, table_rows
 from hbrl.tasks import load_task
-from hbrl.tasks.lifting.twin import HIGHEST, LOWEST, MIDDLE, Observation
 
 LIFTING = load_task("lifting")
 PUSH_MORE, DONT_GO_FAST, STOP, HURRY_UP, SLOW_DOWN = range(5)

@@ -1,10 +1,7 @@
 import numpy as np
-import pytest
 
 from hbrl.core.columns import LANES
-from hbrl.core.compiling import compiled
-from hbrl.core.randomness import stream
-from hbrl.subsumption.evaluation import evaluate, evaluate_in
+from hbrl.subsumption.evaluation import evaluate
 from hbrl.subsumption.policy import make_policy
 from hbrl.tasks import load_task
 
@@ -12,18 +9,10 @@ TASK = load_task("lifting")
 DESIGN = make_policy(TASK, TASK.indices(TASK.hand_design))
 
 
-class TwinSimulator:
-    """The twin's own step, as a simulator."""
-
-    def reset(self, state):
-        pass
-
-    def step(self, state, commands):
-        compiled(TASK.step)(state, commands, stream(0), TASK.record)
-
-
 def test_an_episode_scores_the_same_alone_and_in_a_batch():
-    few, many = (np.array(evaluate(TASK, DESIGN, n, seed=3)) for n in (LANES - 1, 2 * LANES + 5))
+    few, many = (
+        np.array(evaluate(TASK, DESIGN, n, seed=3)[:2]) for n in (LANES - 1, 2 * LANES + 5)
+    )
     np.testing.assert_array_equal(few, many[:, : LANES - 1])
     assert not np.array_equal(many[:, :5], many[:, -5:])
 
@@ -31,7 +20,7 @@ def test_an_episode_scores_the_same_alone_and_in_a_batch():
 def test_a_policy_that_explores_does_so_in_a_long_evaluation_too():
     policy = make_policy(TASK, [0], {0: [1]})
     policy.tables[0] = 0.99, 0.01
-    few, many = (np.array(evaluate(TASK, policy, n)) for n in (5, LANES))
+    few, many = (np.array(evaluate(TASK, policy, n)[:2]) for n in (5, LANES))
     np.testing.assert_array_equal(few, many[:, :5])
 
 
@@ -40,8 +29,3 @@ def test_a_changed_constant_takes_effect():
     usual, changed = (evaluate(task, DESIGN, LANES) for task in (TASK, heavier))
     assert (changed.reward > usual.reward).all()
     np.testing.assert_array_equal(changed.performance, usual.performance)
-
-
-def test_a_simulator_meets_the_starts_of_the_twin():
-    simulated = np.array(list(evaluate_in(TwinSimulator(), TASK, DESIGN, 2, seed=3))).T
-    assert simulated == pytest.approx(np.array(evaluate(TASK, DESIGN, 2, seed=3)), abs=1e-12)

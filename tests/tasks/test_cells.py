@@ -4,10 +4,8 @@ import pytest
 
 from hbrl.subsumption.evaluation import evaluate
 from hbrl.subsumption.policy import make_policy
-from hbrl.tasks import load_task
-from hbrl.tasks.grid import task as grid
-from hbrl.tasks.grid.cells import Cell
-from hbrl.tasks.rings import task as rings
+from hbrl.tasks import grid, load_task, rings
+from hbrl.tasks.cells import Cell
 
 
 def test_the_rings_have_the_sizes_that_their_borders_give():

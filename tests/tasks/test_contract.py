@@ -58,7 +58,7 @@ def test_a_compiled_episode_equals_an_uncompiled_one_bit_for_bit(task, policy):
 
 
 def test_the_seed_alone_decides_the_scores(task):
-    first, other, again = (evaluate(task, exploring(task), 20, seed) for seed in (1, 2, 1))
+    first, other, again = (evaluate(task, exploring(task), 20, seed)[:2] for seed in (1, 2, 1))
     np.testing.assert_array_equal(first, again)
     assert not np.array_equal(first, other)
 

@@ -2,16 +2,14 @@
 
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from commands import files_in, refusal, succeeds
+from commands import afresh, files_in, refusal, succeeds
 from hbrl.runs.yaml_file import read_mapping
-from hbrl.tasks import robots_of
+from hbrl.tasks import load_task
 from hbrl.tasks.files import identify
-from launches import HBRL
 from task_files import UNCOMPILED, line_of, rover
 
 FEW = ("--set", "episodes=12")
@@ -22,11 +20,6 @@ pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 def reward(policy):
     return json.loads(succeeds("evaluate", policy, "--episodes", 5, "--json"))["reward"]
-
-
-def afresh(*arguments):
-    """Run a command in a process that has read no task's file."""
-    return subprocess.run([*HBRL, *arguments], capture_output=True, text=True, check=False)
 
 
 def test_an_edit_counts_in_the_next_run_and_not_in_the_last():
@@ -99,7 +92,8 @@ def test_a_copy_of_lifting_learns_just_what_lifting_does(command):
 
 def test_the_twin_and_not_the_name_says_which_robots_a_file_has():
     succeeds("new", "mine", "--from", "lifting")
-    assert (robots_of("mine.py"), robots_of(rover(path="lifting-mine.py"))) == ("lifting", "")
+    assert load_task("mine.py").robot is load_task("lifting").robot
+    assert load_task(rover(path="lifting-mine.py")).robot is None
     Path("mine.yaml").write_text("format: 1\ntask: mine.py\nstructure: [stop, push_more]\n")
     scored = succeeds("evaluate", "mine.yaml", "--backend", "gazebo", "--episodes", 1, "--json")
     in_twin = succeeds("evaluate", "mine.yaml", "--episodes", 1, "--json")

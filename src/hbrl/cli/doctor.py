@@ -44,7 +44,7 @@ def examine() -> bool:
 def _twin() -> str:
     from importlib.metadata import PackageNotFoundError, requires, version
 
-    from hbrl.ros.interpreter import venv_steps
+    from hbrl.ros.launch.interpreter import venv_steps
 
     try:
         always = [re.split("[<>=]", each)[0] for each in requires("hbrl") or () if ";" not in each]
@@ -56,7 +56,7 @@ def _twin() -> str:
 
 
 def _ros() -> str:
-    from hbrl.ros.installation import require_ros
+    from hbrl.ros.launch.installation import require_ros
 
     require_ros()
     if find_spec("ros_wheels_bootstrapper"):
@@ -87,7 +87,7 @@ def _launch() -> str:
 
 
 def _built() -> str:
-    from hbrl.ros.interpreter import built_prefix, make_steps
+    from hbrl.ros.launch.interpreter import built_prefix, make_steps
 
     if prefix := built_prefix():
         return f"{prefix}, where `ros2 launch` starts a simulation that this Python cannot run"

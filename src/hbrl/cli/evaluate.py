@@ -1,14 +1,14 @@
 """`hbrl evaluate`."""
 
 import json
-from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hbrl.core.errors import check_finite
+from hbrl.core.errors import InputError, check_finite
+from hbrl.core.places import at_home
 
 
 class Backend(StrEnum):
@@ -27,11 +27,13 @@ def evaluate(
         typer.Option("--set", metavar="KEY=VALUE", help="Change its structure, or a constant."),
     ] = None,
     backend: Annotated[Backend, typer.Option(help="Where to run it.")] = Backend.twin,
+    model: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Another SDF, URDF or xacro for Gazebo.")
+    ] = None,
+    world: Annotated[str | None, typer.Option(metavar="FILE", help="Another world.")] = None,
     episodes: Annotated[
         int | None,
-        typer.Option(
-            min=1, max=10_000_000, help="How many episodes, or for trails how many lives."
-        ),
+        typer.Option(min=1, max=10_000_000, help="How many episodes, or whole lives."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**62 - 1, help="Picks the start states.")] = 0,
     as_json: Annotated[
@@ -39,11 +41,11 @@ def evaluate(
     ] = False,
 ) -> None:
     """Score a frozen policy. One seed gives the same starts in the twin and in Gazebo."""
-    from hbrl.gazebo.simulators import open_simulator
     from hbrl.runs.editing import edited, hand_design_of
     from hbrl.runs.families import family_of, read_policy
     from hbrl.runs.progress import progress_bar
     from hbrl.runs.resolving import from_assignment
+    from hbrl.runs.settings import Launch
     from hbrl.tasks import TASKS
     from hbrl.tasks.files import is_file
 
@@ -51,13 +53,14 @@ def evaluate(
     stored = hand_design_of(str(policy)) if is_task else read_policy(policy)
     if assignments:
         stored = edited(stored, map(from_assignment, assignments))
-    with ExitStack() as stack:
-        simulator = None
-        if backend is Backend.gazebo:
-            constants = family_of(stored.task).constants(stored.task).changed(stored.constants)
-            simulator = stack.enter_context(open_simulator(stored.task, constants))
-        progress = stack.enter_context(progress_bar("episode"))
-        scores = stored.evaluate(episodes, seed, simulator, progress)
+    launch = Launch(model=model and str(at_home(model)), world=world and str(at_home(world)))
+    with progress_bar("episode") as progress:
+        if backend is Backend.gazebo and (in_gazebo := family_of(stored.task).in_gazebo):
+            scores = in_gazebo(stored, episodes, seed, progress, launch)
+        elif model or world:
+            raise InputError(f"--{'model' if model else 'world'}: is for --backend gazebo")
+        else:
+            scores = stored.evaluate(episodes, seed, progress)
     check_finite(scores, f"{policy}: ")
     scores = {"task": stored.task, "backend": backend.value, "seed": seed} | scores
     if as_json:

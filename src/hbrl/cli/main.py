@@ -6,36 +6,22 @@ import sys
 import warnings
 from collections.abc import Callable
 from importlib import import_module
+from pkgutil import resolve_name
 
-from hbrl.core.cleanup import cleaned_up
 from hbrl.core.errors import HbrlError, MissingError
-from hbrl.core.home import stand_in_for_home
-from hbrl.core.threads import keep_blas_to_one_thread
+from hbrl.core.places import stand_in_for_home
+from hbrl.core.process import cleaned_up, keep_blas_to_one_thread, write_utf8
+from hbrl.registry import gathered
 from hbrl.runs.interruption import answering_ctrl_c
-from hbrl.runs.terminal import write_utf8
 from hbrl.tasks.blame import blaming
 
 COMMANDS = (
-    "up",
-    "call",
-    "jog",
-    "watch",
-    "stand_in",
-    "train",
-    "resume",
-    "evaluate",
-    "show",
-    "export",
-    "report",
-    "replay",
-    "analyze",
-    "reproduce",
-    "calibrate",
-    "new",
-    "check",
-    "doctor",
+    *("up:up", "live:call", "live:jog", "live:watch", "stand_in:stand_in"),
+    *("train:train", "resume:resume", "evaluate:evaluate", "show:show", "show:export"),
+    *("report:report", "replay:replay", "analyze:analyze", "reproduce:reproduce"),
+    *("new:new", "new:check", "doctor:doctor"),
 )
-"""Each is a module of this package, which defines a function or a group of the same name."""
+"""Where each function or group of commands is in this package, as `module:name`."""
 
 
 def main() -> None:
@@ -74,10 +60,10 @@ def _application() -> Callable[[], None]:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    for name in COMMANDS:
-        command = getattr(import_module(f"hbrl.cli.{name}"), name)
+    for place in (*(f"hbrl.cli.{each}" for each in COMMANDS), *gathered("commands").values()):
+        command = resolve_name(place)
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
+            app.add_typer(command, name=place.partition(":")[2])
         else:
             app.command()(command)
     return app

@@ -1,9 +1,11 @@
-"""`hbrl new`."""
+"""`hbrl new` and `check`, for a task of one's own."""
 
 import shlex
 from typing import Annotated
 
 import typer
+
+from hbrl.cli.options import AssignmentsOption
 
 
 def new(
@@ -18,3 +20,26 @@ def new(
 
     path = shlex.quote(str(write_starter(name, origin)))
     print(f"Wrote {path}. Next:\n  hbrl check {path}\n  hbrl train {path}")
+
+
+def check(
+    task: Annotated[str, typer.Argument(help="A task's .py file, or a built-in task.")],
+    assignments: AssignmentsOption = None,
+    episodes: Annotated[
+        int, typer.Option(min=2, max=10_000, help="How many episodes to run in plain Python.")
+    ] = 6,
+) -> None:
+    """Test a task, and name the line of any fault.
+
+    It checks shapes, finite values, indices, repeatability, compiling and idle behaviors.
+    """
+    from hbrl.runs.progress import compile_notice
+    from hbrl.runs.resolving import from_assignment
+    from hbrl.tasks import load_task
+    from hbrl.tasks.checking import findings
+
+    constants = {each.key: each.value for each in map(from_assignment, assignments or ())}
+    with compile_notice():
+        found = list(findings(load_task(task).configured(constants, "--set "), episodes))
+    for finding in found:
+        print(finding)

@@ -31,8 +31,8 @@ def replay(
 
     Without --policy, any difference ends it with status 1.
     """
-    from hbrl.reports.bags.run_bag import RunBag
     from hbrl.reports.replay import replay_bag
+    from hbrl.reports.run_bag import RunBag
     from hbrl.runs.progress import compile_notice
 
     run = RunBag(bag, namespace)

@@ -32,8 +32,8 @@ def reproduce(
     ] = None,
 ) -> None:
     """Run the published experiments, and say which claims hold."""
-    from hbrl.reports.reproduction.reproduction import Reproduction, chosen
-    from hbrl.reports.reproduction.results import PAGE, Results
+    from hbrl.reproduce.reproduction import Reproduction, chosen
+    from hbrl.reproduce.results import PAGE, Results
     from hbrl.runs.cluster import open_workers
     from hbrl.runs.folder import locked
     from hbrl.runs.progress import compile_notice

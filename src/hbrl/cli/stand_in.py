@@ -8,7 +8,9 @@ from hbrl.cli.options import LaunchArguments
 
 
 def stand_in(
-    name: Annotated[str, typer.Argument(help="Whose robots to play: lifting or trails.")],
+    name: Annotated[
+        str, typer.Argument(help="The task whose robots to play: its file, or its name.")
+    ],
     arguments: LaunchArguments = None,
     delay: Annotated[float, typer.Option(min=0, max=5, help="Seconds, each way.")] = 0.02,
     loss: Annotated[float, typer.Option(min=0, max=1, help="The share of messages lost.")] = 0.02,
@@ -24,16 +26,15 @@ def stand_in(
 ) -> None:
     """Play real robots' drivers, to rehearse backend:=hardware with.
 
-    It runs Gazebo behind their topics, in a ROS domain of its own. It takes the arguments of
-    `hbrl up`, such as config:=FILE.
+    It runs Gazebo or the twin behind their topics, in a ROS domain of its own. It takes the
+    arguments of `hbrl up`, such as config:=FILE.
     """
-    from hbrl.ros.installation import require_ros
+    from hbrl.ros.launch.installation import require_ros
     from hbrl.runs.interruption import Interruption
 
     with Interruption() as interruption:
         require_ros()
-        from hbrl.ros.stand_in.node import Flaws
-        from hbrl.ros.stand_in.running import run
+        from hbrl.ros.stand_in import Flaws, run
 
         flaws = Flaws(delay, loss, rate, split, light, pixel_noise)
         run(name, arguments or [], flaws, lambda: bool(interruption))

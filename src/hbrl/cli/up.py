@@ -5,16 +5,20 @@ from typing import Annotated
 import typer
 
 from hbrl.cli.options import LaunchArguments
-from hbrl.ros.arguments import ARGUMENTS, OWN_ARGUMENTS
+from hbrl.registry import gathered
+from hbrl.ros.launch.arguments import ARGUMENTS, own_arguments
 
 _LIST = "\n".join(f"{name + ':=':<12} {meaning}" for name, meaning in ARGUMENTS.items())
-for _launch, _own in OWN_ARGUMENTS.items():
+for _launch in gathered("families"):
+    _own = own_arguments(_launch)
     _LIST += f"\n\n\b\nFor {_launch}:"
     _LIST += "".join(f"\n{key + ':=':<12} {text or 'does not apply'}" for key, text in _own.items())
 
 
 def up(
-    name: Annotated[str, typer.Argument(help="lifting, trails, mux, or a task's name or file.")],
+    name: Annotated[
+        str, typer.Argument(help="A task's file, or a built-in task such as lifting or mux.")
+    ],
     arguments: LaunchArguments = None,
     separate: Annotated[
         bool, typer.Option("--separate", help="Give each node a process, as ros2 launch does.")
@@ -24,7 +28,7 @@ def up(
     from hbrl.runs.interruption import Interruption
 
     with Interruption() as interruption:
-        from hbrl.ros import up as front_door
+        from hbrl.ros.launch import up as front_door
         from hbrl.runs.progress import compile_notice
 
         with compile_notice():

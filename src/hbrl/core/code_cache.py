@@ -13,7 +13,7 @@ from typing import Any
 import numba
 from numba.core import caching, serialize, types
 
-from hbrl.core.home import stand_in_for_home
+from hbrl.core.places import stand_in_for_home
 
 stand_in_for_home()
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hbrl.core.arrays import Floats, Integers
 from hbrl.core.errors import InputError
-from hbrl.core.task import Task
+from hbrl.core.task import BehaviorSet
 
 NOBODY = -1
 """The controller of a tick in which no behavior was active."""
@@ -41,7 +41,7 @@ class Experience(NamedTuple):
     """(ticks, robots)."""
 
 
-def check_size(task: Task) -> None:
+def check_size(task: BehaviorSet) -> None:
     """Refuse a task with too many behaviors, or whose episodes would not fit in memory."""
     ticks, robots, behaviors = task.constants.ticks, task.constants.robots, len(task.behaviors)
     if behaviors > MAX_BEHAVIORS:
@@ -55,7 +55,7 @@ def check_size(task: Task) -> None:
         )
 
 
-def blank_experience(task: Task) -> Experience:
+def blank_experience(task: BehaviorSet) -> Experience:
     """Make room for one episode of a task."""
     check_size(task)
     ticks, robots, behaviors = task.constants.ticks, task.constants.robots, len(task.behaviors)

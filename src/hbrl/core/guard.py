@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 
-from hbrl.core.axis import Axis
+from hbrl.core.limits import Axis
 
 
 class State(StrEnum):
@@ -105,8 +105,8 @@ class Guard:
         self.flag("command", "" if sound else f"{list(command)} is not a finite command")
 
     def jog(self, command: Sequence[float], now: float) -> None:
-        """Note the user's command."""
-        self._jog = command if len(command) == len(self._axes) else self._still
+        """Note the user's speeds. An axis that it leaves out stands still."""
+        self._jog = [*command, *self._still][: len(self._axes)]
         self._jog_deadline = now + self._jog_timeout
 
     def command(self, now: float) -> list[float]:

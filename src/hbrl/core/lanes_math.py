@@ -1,13 +1,17 @@
-"""Elementary functions over lanes, good to one part in 100,000.
+"""Elementary functions over lanes, good to one part in 100,000, and random numbers.
 
-The C library's versions take one number at a time, and differ in their last bit between machines.
+The C library's functions take one number at a time, and differ in their last bit between machines.
+A random number has no state, and is a hash of a key, a cycle and a draw. Any node can therefore
+make the draws of any cycle, whatever it has or has not seen before.
 """
 
 import math
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from hbrl.core.lanes import Lanes, from_bits, to_bits
+from hbrl.core.lanes import Lanes, Words, from_bits, to_bits
 
 _LN2 = math.log(2)
 _TURN = 2 * math.pi
@@ -74,3 +78,42 @@ def sigmoid(x: Lanes) -> Lanes:
     even, odd = 12 / _LN2**2 + f * f, 6 / _LN2 * f
     result: Lanes = (even - odd) / ((even - odd) + two_to_n * (even + odd))
     return result
+
+
+DRAWS = 16
+"""Independent draws that a key gives in one cycle, numbered from 0."""
+
+
+class Dice(NamedTuple):
+    """The randomness of one cycle."""
+
+    key: Words
+    cycle: int
+
+
+def keys(seed: int, lives: Iterable[int], *purpose: int) -> Words:
+    """Return a key for each of the numbered lives, unrelated to those for another purpose."""
+    sequences = (np.random.SeedSequence(seed, spawn_key=(life, *purpose)) for life in lives)
+    return np.array([sequence.generate_state(1)[0] for sequence in sequences], np.uint32)
+
+
+def _mix(word: Words) -> Words:
+    """Scramble 32 bits, with MurmurHash3's finalizer."""
+    word = (word ^ (word >> 16)) * 0x85EBCA6B
+    word = (word ^ (word >> 13)) * 0xC2B2AE35
+    return word ^ (word >> 16)
+
+
+def uniform(dice: Dice, draw: int) -> Lanes:
+    """Draw from U[0, 1)."""
+    counter = (dice.cycle * DRAWS + draw) & 0xFFFFFFFF
+    # Without the second round, nearby keys would give one sequence, shifted in time.
+    word = _mix(_mix(dice.key + counter) ^ dice.key)
+    return (word >> 8).astype(np.float32) * 2.0**-24
+
+
+def normal_pair(dice: Dice, draw: int) -> tuple[Lanes, Lanes]:
+    """Draw twice from N(0, 1) by Box and Muller's method, using up `draw` and the next."""
+    radius = np.sqrt(-2.0 * log(1.0 - uniform(dice, draw)))
+    angle = 2 * math.pi * uniform(dice, draw + 1)
+    return radius * cos(angle), radius * sin(angle)

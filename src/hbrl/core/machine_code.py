@@ -139,10 +139,12 @@ def _compiler(library: Any) -> Any:
             self.state.library = library(self.state.targetctx.codegen(), func.__qualname__)
             self.state.library.enable_object_caching()
             unboxers = pythonapi._unboxers.functions
+            # A function that this one calls is compiled meanwhile, and must leave ours in place.
+            before = unboxers.get(types.Record, boxing.unbox_record)
             unboxers[types.Record] = _unbox_record
             try:
                 return super().compile_extra(func)
             finally:
-                unboxers[types.Record] = boxing.unbox_record
+                unboxers[types.Record] = before
 
     return Compiler

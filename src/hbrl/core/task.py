@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
@@ -12,7 +13,9 @@ from hbrl.core.arrays import Floats
 from hbrl.core.behavior import Behavior, Rule, as_behavior
 from hbrl.core.compiling import compiled
 from hbrl.core.errors import InputError, unknown
+from hbrl.core.hardware import Hardware
 from hbrl.core.randomness import Random
+from hbrl.core.robot import Robot
 from hbrl.core.schema import Positive, Schema, Whole
 from hbrl.core.tunables import Tunable, tunables_of, tuning
 
@@ -49,61 +52,33 @@ def _no_score(_state: Any, _tick: int, _c: Any) -> float:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Task:
-    """A team of robots with something to do. Its functions are plain Python that numba compiles.
+class BehaviorSet:
+    """Behaviors to choose from, with what they sense and command: all that arbitration needs.
 
     Attributes:
         name: What users call it. A task in a file is named after the file.
         constants: Its settings.
         observation: A NamedTuple class of floats: what one robot senses.
         command: A NamedTuple class of floats: what one robot is told.
-        reset: `reset(random, c)` returns a start state, as one array of any shape and dtype.
-        observe: `observe(state, robot, c)` returns that robot's observation.
-        step: `step(state, commands, random, c)` moves the state on by one tick, in place.
-            `commands` has one row a robot.
-        reward: `reward(before, command, after, tick, c)` judges one robot's tick by its
-            observations. Ticks count from 1.
-        score: `score(state, tick, c)` is a tick's part of the performance, which no learner sees.
-        measures: Costs, such as collisions, that a learned policy must not raise. Each is a
-            function with the arguments of `reward`, and is summed in the same way.
         behaviors: What a structure is made of. A plain function stands for a `Behavior`.
         hand_design: The structure to beat, top layer first. By default, `behaviors` as listed.
         pinned: Behaviors that stay on top, unless a policy or a run names its own.
         idle: The rule that gives the command when no behavior is active. None stands still.
-        command_range: The (low, high) of each field of a command, for learners that bring no
-            behaviors; or each field's `range`, if they are whole numbers. By default it is ±1.
-        compiles: False runs the functions as ordinary Python, and lets the state be any object.
     """
 
     name: str = "task"
     constants: Constants = field(default_factory=Constants)
     observation: type[Any]
     command: type[Any]
-    reset: Callable[[Random, Any], Any]
-    observe: Callable[[Any, int, Any], Any]
-    step: Callable[[Any, Floats, Random, Any], None]
-    reward: Callable[[Any, Any, Any, int, Any], float]
-    score: Callable[[Any, int, Any], float] = _no_score
-    measures: Sequence[Callable[[Any, Any, Any, int, Any], float]] = ()
     behaviors: _Behaviors = _Behaviors()
     hand_design: Sequence[str] = ()
     pinned: Sequence[str] = ()
     idle: Rule | None = None
-    command_range: Sequence[tuple[float, float]] | Sequence[range] = ()
-    compiles: bool = True
 
     def __post_init__(self) -> None:
         if not self.hand_design:
             below = (each.name for each in self.behaviors if each.name not in self.pinned)
             object.__setattr__(self, "hand_design", (*self.pinned, *below))
-
-    def runnable(self, function: F) -> F:
-        """Compile a function that calls this task's, if they can be compiled."""
-        return compiled(function) if self.compiles else function
-
-    def configured(self, constants: Mapping[str, Any], where: str = "") -> Self:
-        """Return the same task with some constants changed."""
-        return replace(self, constants=self.constants.changed(constants, where))
 
     @cached_property
     def record(self) -> Any:
@@ -111,11 +86,6 @@ class Task:
         values = {name: np.asarray(value) for name, value in self.constants}
         fields = [(name, value.dtype, value.shape) for name, value in values.items()]
         return np.rec.array([tuple(values.values())], dtype=np.dtype(fields, align=True))[0]
-
-    @property
-    def measure_names(self) -> list[str]:
-        """The names of `measures`, which are those of their functions."""
-        return [getattr(each, "__name__", repr(each)) for each in self.measures]
 
     @cached_property
     def tunables(self) -> tuple[Tunable, ...]:
@@ -152,3 +122,65 @@ class Task:
     def names(self, indices: Iterable[int]) -> list[str]:
         """Name the behaviors at these indices."""
         return [self.behaviors[index].name for index in indices]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(BehaviorSet):
+    """A team of robots with something to do: a `BehaviorSet`, a twin and a reward.
+
+    Its functions are plain Python that numba compiles.
+
+    Attributes:
+        reset: `reset(random, c)` returns a start state, as one array of any shape and dtype.
+        observe: `observe(state, robot, c)` returns that robot's observation.
+        step: `step(state, commands, random, c)` moves the state on by one tick, in place.
+            `commands` has one row a robot.
+        reward: `reward(before, command, after, tick, c)` judges one robot's tick by its
+            observations. Ticks count from 1.
+        score: `score(state, tick, c)` is a tick's part of the performance, which no learner sees.
+        measures: Costs, such as collisions, that a learned policy must not raise. Each is a
+            function with the arguments of `reward`, and is summed in the same way.
+        command_range: The (low, high) of each field of a command, for learners that bring no
+            behaviors; or each field's `range`, if they are whole numbers. By default it is ±1.
+        compiles: False runs the functions as ordinary Python, and lets the state be any object.
+        robot: How it meets ROS and Gazebo: a `Robot`, or a subclass of `Hardware` that makes one.
+        folder: Where its robot's files are looked for. That is the folder of a task's file.
+    """
+
+    behaviors: _Behaviors = _Behaviors()  # again, or mypy would not see through the descriptor
+    reset: Callable[[Random, Any], Any]
+    observe: Callable[[Any, int, Any], Any]
+    step: Callable[[Any, Floats, Random, Any], None]
+    reward: Callable[[Any, Any, Any, int, Any], float]
+    score: Callable[[Any, int, Any], float] = _no_score
+    measures: Sequence[Callable[[Any, Any, Any, int, Any], float]] = ()
+    command_range: Sequence[tuple[float, float]] | Sequence[range] = ()
+    compiles: bool = True
+    robot: Robot | type[Hardware] | None = None
+    folder: Path = Path()
+
+    def runnable(self, function: F) -> F:
+        """Compile a function that calls this task's, if they can be compiled."""
+        return compiled(function) if self.compiles else function
+
+    def configured(self, constants: Mapping[str, Any], where: str = "") -> Self:
+        """Return the same task with some constants changed."""
+        return replace(self, constants=self.constants.changed(constants, where))
+
+    @property
+    def hardware(self) -> type[Hardware]:
+        """The schema of its `hardware` settings."""
+        return self.robot if isinstance(self.robot, type) else Hardware
+
+    def wired(self, hardware: Hardware) -> Robot | None:
+        """Return its robot, if it has one, as some `hardware` settings describe it."""
+        return self.robot if isinstance(self.robot, Robot) else hardware.robot(self.constants)
+
+    def ignored_constants(self) -> dict[str, str]:
+        """Say of each constant that asks for something which the task leaves out, why it does."""
+        return {}
+
+    @property
+    def measure_names(self) -> list[str]:
+        """The names of `measures`, which are those of their functions."""
+        return [getattr(each, "__name__", repr(each)) for each in self.measures]

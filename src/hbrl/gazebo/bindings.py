@@ -20,7 +20,7 @@ class Bindings(NamedTuple):
 
     def message(self, name: str) -> Any:
         """Return a message's class, such as `WorldControl` from `world_control_pb2`."""
-        file = re.sub("(?<=.)(?=[A-Z])", "_", name).lower()
+        file = re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower().replace("laser_scan", "laserscan")
         return getattr(import_module(f"{self.messages.__name__}.{file}_pb2"), name)
 
 

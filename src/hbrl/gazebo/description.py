@@ -1,29 +1,40 @@
-"""A shipped world and its models as XML, to be fitted to a run's settings and then loaded."""
+"""A world and its models as XML, to be fitted to a run's settings and then loaded."""
 
+import re
 from copy import deepcopy
 from pathlib import Path
+from typing import Self
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from hbrl.core.errors import MissingError
-from hbrl.core.share import share_folder
+from hbrl.core.places import share_folder
 
 # Gazebo knows its own elements by this prefix, not by their namespace.
 ElementTree.register_namespace("gz", "http://gazebosim.org/schema")
 
 
 class Description:
-    """`worlds/NAME.sdf` as `world`, and each model that it includes in `models`, by name."""
+    """A `world`, and the `models` that it includes as `model://NAME`, by name."""
 
-    def __init__(self, name: str) -> None:
-        self.world = _read(f"worlds/{name}.sdf")
-        names = {_model_name(uri) for uri in self.world.iterfind("world/include/uri")}
-        self.models = {model: _read(f"models/{model}/model.sdf") for model in names}
+    def __init__(self, world: Element, models: dict[str, Element]) -> None:
+        self.world, self.models = world, models
 
-    def add_system(self, filename: str, name: str) -> None:
-        """Have the world load one more of Gazebo's systems."""
+    @classmethod
+    def shipped(cls, name: str) -> Self:
+        """Read hbrl's own `worlds/NAME.sdf`, with its models."""
+        world = _read(f"worlds/{name}.sdf")
+        names = {_model_name(uri) for uri in world.iterfind("world/include/uri")}
+        return cls(world, {model: _read(f"models/{model}/model.sdf") for model in names})
+
+    def add_system(self, name: str) -> None:
+        """Have the world load one more of Gazebo's systems, such as `SceneBroadcaster`."""
+        filename = f"gz-sim{re.sub('(?=[A-Z])', '-', name).lower()}-system"
+        filename = filename.replace("force-torque", "forcetorque")
         for world in self.world.iterfind("world"):
-            ElementTree.SubElement(world, "plugin", filename=filename, name=name)
+            ElementTree.SubElement(
+                world, "plugin", filename=filename, name=f"gz::sim::systems::{name}"
+            )
 
     def remove_visuals(self) -> None:
         """Leave out what only a window or a camera needs; Gazebo passes over it at each step."""
@@ -34,13 +45,13 @@ class Description:
     def write(self, folder: Path) -> Path:
         """Write every file into `folder` and return the world's.
 
-        Includes become paths, so Gazebo searches for no model, on this machine or on Fuel.
+        The includes of `models` become paths, so Gazebo does not search for them.
         """
         world = deepcopy(self.world)
         for uri in world.iterfind("world/include/uri"):
-            name = _model_name(uri)
-            uri.text = str(folder / f"{name}.model.sdf")
-            ElementTree.ElementTree(self.models[name]).write(uri.text)
+            if (model := self.models.get(name := _model_name(uri))) is not None:
+                uri.text = str(folder / f"{name}.model.{'urdf' if model.tag == 'robot' else 'sdf'}")
+                ElementTree.ElementTree(model).write(uri.text)
         ElementTree.ElementTree(world).write(folder / "world.sdf")
         return folder / "world.sdf"
 

@@ -38,7 +38,8 @@ def prepare_for_window(description: Description) -> None:
         )
     if not shutil.which("gz"):
         raise MissingError("gui: the gz command is not on PATH; install gz-tools or use gui:=false")
-    description.add_system("gz-sim-scene-broadcaster-system", "gz::sim::systems::SceneBroadcaster")
+    if not any("SceneBroadcaster" in x.get("name", "") for x in description.world.iter("plugin")):
+        description.add_system("SceneBroadcaster")
 
 
 class Window:

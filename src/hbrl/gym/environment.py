@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import gymnasium
 import numpy as np
 
-from hbrl.core import cleanup
+from hbrl.core import process as cleanup
 from hbrl.core.errors import HbrlError, InputError
 from hbrl.gym.spaces import from_numbers, size, to_numbers
 from hbrl.tasks.blame import explain, place_of

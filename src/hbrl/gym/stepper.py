@@ -1,7 +1,7 @@
 """A task's world, a tick at a time, for a learner that brings its own loop."""
 
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,11 @@ from gymnasium import Space, logger, spaces
 from gymnasium.error import ResetNeeded
 
 from hbrl.core.arrays import Floats
-from hbrl.core.cleanup import cleaned_up
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import blank_experience
+from hbrl.core.process import cleaned_up
 from hbrl.core.randomness import TESTS, mix
-from hbrl.gazebo.simulators import open_simulator
+from hbrl.runs.subsumption.worlds import GazeboTeam
 from hbrl.subsumption.episode import world_stream
 from hbrl.subsumption.tick import Stages, stages
 from hbrl.tasks import load_task
@@ -38,19 +38,22 @@ class Stepper:
     def __init__(self, task: str | Path, backend: str, constants: Mapping[str, Any]) -> None:
         if backend not in BACKENDS:
             raise InputError(f"backend: {unknown('backend', backend, BACKENDS)}")
-        self._resources, self._simulator = ExitStack(), None
+        self._resources = ExitStack()
         self._resources.enter_context(cleaned_up())
         self.task = own = load_task(str(task)).configured(constants)
-        parts: Any = stages(own)
-        self._stages, self._draw = Stages(*map(own.runnable, parts)), own.runnable(own.reset)
+        self._draw: Callable[..., Any]
+        if backend == "gazebo":
+            team = self._resources.enter_context(closing(GazeboTeam(own)))
+            self._stages, self._draw = team.stages(), team.reset
+        else:
+            parts: Any = stages(own)
+            self._stages, self._draw = Stages(*map(own.runnable, parts)), own.runnable(own.reset)
         self._experience, self._c = blank_experience(own), own.record
         self._ticks = self._tick = own.constants.ticks
         self._seed, self._episode = int(np.random.default_rng().integers(2**62)), -1
         ranges = own.command_range or [(-1.0, 1.0)] * len(own.zero_command)
         self._whole = isinstance(ranges[0], range)
         self._low, self._high = np.array([(each[0], each[-1]) for each in ranges], dtype=float).T
-        if backend == "gazebo":
-            self._simulator = self._resources.enter_context(open_simulator(own.name, own.constants))
 
     def observation_space(self, robots: int) -> Space[Any]:
         """Describe some robots' observations, end to end."""
@@ -69,8 +72,6 @@ class Stepper:
         self._episode, self._tick, self._performance = self._episode + 1, 0, 0.0
         self._random = world_stream(mix(self._seed, TESTS), self._episode)
         self._state = self._draw(self._random, self._c)
-        if self._simulator is not None:
-            self._simulator.reset(self._state)
         return self._observe()
 
     def step(self, actions: Any) -> tuple[Floats, Floats, bool, dict[str, float]]:
@@ -80,10 +81,7 @@ class Stepper:
             raise ResetNeeded("no episode is under way; call reset")
         commands = experience.commands[tick]
         commands[:] = self._commands(np.asarray(actions, dtype=float))
-        if self._simulator is None:
-            self._stages.step(self._state, commands, self._random, c)
-        else:
-            self._simulator.step(self._state, commands)
+        self._stages.step(self._state, commands, self._random, c)
         self._tick += 1
         observations = self._observe()
         self._stages.judge(experience, tick, c)

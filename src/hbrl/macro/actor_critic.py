@@ -7,9 +7,8 @@ actor has two units, for turn and speed, so its shape is (2, inputs, lives).
 from typing import NamedTuple
 
 from hbrl.core.lanes import Lanes, Rows, add_scaled, dot, zeros
-from hbrl.core.lanes_math import clip, sigmoid
-from hbrl.core.lanes_random import Dice, normal_pair
-from hbrl.macro.decision import Action, Decision, no_decision
+from hbrl.core.lanes_math import Dice, clip, normal_pair, sigmoid
+from hbrl.macro.mind import Action, MacroDecision, no_decision
 
 LEARNING_RATE = 0.1
 DISCOUNT = 0.9
@@ -23,7 +22,7 @@ class Memory(NamedTuple):
     x: Rows
     v: Lanes
     """The evaluator's output, in [0, 1]."""
-    decision: Decision
+    decision: MacroDecision
 
 
 def blank_memory(inputs: int, lives: int) -> Memory:

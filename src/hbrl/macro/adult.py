@@ -1,16 +1,44 @@
-"""The paper's adult: a macro actor picks a macro action anew in each cycle."""
+"""An adult's macro actions, and the paper's adult, which picks one of them anew in each cycle."""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hbrl.core.lanes import Lanes, Rows, Words, zeros
-from hbrl.core.lanes_random import Dice, uniform
+from hbrl.core.lanes_math import Dice, uniform
 from hbrl.macro import actor_critic
-from hbrl.macro.actor_critic import Memory
-from hbrl.macro.decision import Decision
-from hbrl.macro.mind import Mind, Pupil
-from hbrl.macro.repertoire import delegate, new_repertoire
+from hbrl.macro.actor_critic import Memory, explore, intend
+from hbrl.macro.mind import Action, MacroDecision, Mind, Pupil
+
+
+def new_repertoire(macro_actions: Rows) -> Rows:
+    """Add a blank actor to the learned ones, which have shape (macro actions, 2, inputs, lives)."""
+    repertoire = zeros(len(macro_actions) + 1, *macro_actions.shape[1:])
+    repertoire[:-1] = macro_actions
+    return repertoire
+
+
+def delegate(
+    repertoire: Rows, macro: Words, preference: Lanes, x: Rows, dice: Dice
+) -> MacroDecision:
+    """Let the picked macro action act. Only the last one acts with noise."""
+    last = len(repertoire) - 1
+    intended = Action(preference, preference)  # each life's is replaced below
+    for k in range(last + 1):
+        if np.any(macro == k):
+            intended = _choose(macro == k, intend(repertoire[k], x), intended)
+    action = intended
+    if np.any(macro == last):
+        action = _choose(macro == last, explore(intended, dice), intended)
+    return MacroDecision(macro, preference, intended, action)
+
+
+def _choose(picked: NDArray[np.bool_], action: Action, otherwise: Action) -> Action:
+    return Action(
+        np.where(picked, action.turn, otherwise.turn),
+        np.where(picked, action.speed, otherwise.speed),
+    )
 
 
 class Adult(NamedTuple):
@@ -39,7 +67,7 @@ def pick(macro_actor: Rows, x: Rows, dice: Dice) -> tuple[Words, Lanes]:
     return macro, preference
 
 
-def act(adult: Adult, x: Rows, dice: Dice) -> Decision:
+def act(adult: Adult, x: Rows, dice: Dice) -> MacroDecision:
     """Pick a macro action, and let it act."""
     macro, preference = pick(adult.macro_actor, x, dice)
     return delegate(adult.repertoire, macro, preference, x, dice)
@@ -54,7 +82,7 @@ def teach_macro_actor(macro_actor: Rows, s: Lanes, last: Memory) -> None:
             actor_critic.teach_unit(macro_actor[k], own, last.decision.preference, last.x)
 
 
-def learn(adult: Adult, last: Memory, x: Rows, decision: Decision, reward: Lanes) -> Memory:
+def learn(adult: Adult, last: Memory, x: Rows, decision: MacroDecision, reward: Lanes) -> Memory:
     """Teach the evaluator, the macro actor and the trainable macro action with the surprise.
 
     The last learns only after it was picked, because the frozen ones have a − o = 0.

@@ -1,15 +1,19 @@
-"""The child: an actor-critic that learns one macro action from one reinforcer."""
+"""The child: an actor-critic that learns one macro action from one evolved reward, a reinforcer."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from hbrl.core.lanes import Lanes, Rows, Words, zeros
-from hbrl.core.lanes_random import Dice
+from hbrl.core.lanes_math import Dice
 from hbrl.macro import actor_critic
-from hbrl.macro.actor_critic import Memory
-from hbrl.macro.decision import Decision
-from hbrl.macro.mind import Mind, Pupil, carry_on
+from hbrl.macro.actor_critic import Memory, unit
+from hbrl.macro.mind import MacroDecision, Mind, Pupil, carry_on
+
+
+def reinforce(genes: Rows, x: Rows, last_speed: Lanes) -> Lanes:
+    """Return R = σ(genes·x_t)·speed_{t−1}, so that a pleasant view pays only while moving."""
+    return unit(genes, x) * last_speed
 
 
 class Child(NamedTuple):
@@ -21,14 +25,16 @@ class Child(NamedTuple):
     """Shape (inputs, lives)."""
 
 
-def act(child: Child, x: Rows, dice: Dice) -> Decision:
+def act(child: Child, x: Rows, dice: Dice) -> MacroDecision:
     """Act on the actor's outputs, with noise."""
     intended = actor_critic.intend(child.actor, x)
     none = dice.key & 0
-    return Decision(none, none.astype(np.float32), intended, actor_critic.explore(intended, dice))
+    return MacroDecision(
+        none, none.astype(np.float32), intended, actor_critic.explore(intended, dice)
+    )
 
 
-def learn(child: Child, last: Memory, x: Rows, decision: Decision, reward: Lanes) -> Memory:
+def learn(child: Child, last: Memory, x: Rows, decision: MacroDecision, reward: Lanes) -> Memory:
     """Teach the evaluator and the actor with the surprise at this cycle."""
     v = actor_critic.unit(child.evaluator, x)
     s = actor_critic.surprise(reward, v, last.v)

@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hbrl.core.lanes import Lanes, Rows, Words, zeros
-from hbrl.core.lanes_random import Dice
-from hbrl.macro.decision import Decision
-from hbrl.macro.mind import Mind, Pupil, carry_on
-from hbrl.macro.repertoire import delegate, new_repertoire
+from hbrl.core.lanes_math import Dice
+from hbrl.macro.adult import delegate, new_repertoire
+from hbrl.macro.mind import MacroDecision, Mind, Pupil, carry_on
 
 STRETCH_REWARD = 3.0
 """A stretch is long enough to earn this much at par."""
@@ -40,7 +39,7 @@ class Stretch(NamedTuple):
     reward: Lanes
 
 
-def act(adult: FastAdult, x: Rows, dice: Dice) -> Decision:
+def act(adult: FastAdult, x: Rows, dice: Dice) -> MacroDecision:
     """Let the best-rated macro action act; of equals, the first."""
     macro, best = dice.key & 0, adult.ratings[0]
     for k in range(1, len(adult.ratings)):
@@ -59,7 +58,9 @@ def rate(ratings: Rows, macro: Words, earned: Lanes) -> None:
         ratings[k] = r + np.where(macro == k, TRUST * (earned - r), RECOVERY * (HOPE - r))
 
 
-def learn(adult: FastAdult, last: Stretch, x: Rows, decision: Decision, reward: Lanes) -> Stretch:
+def learn(
+    adult: FastAdult, last: Stretch, x: Rows, decision: MacroDecision, reward: Lanes
+) -> Stretch:
     """Add up the reward, and rate the macro actions when the stretch ends."""
     total = last.reward + reward
     if last.cycles + 1 < adult.stretch:

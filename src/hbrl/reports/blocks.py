@@ -1,8 +1,9 @@
-"""The things that a page is made of."""
+"""What a page is made of: tables, texts and charts, with one look for every figure."""
 
 import io
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,25 @@ from matplotlib.figure import Figure
 
 from hbrl.reports.ticks import NOBODY_NAME
 from hbrl.runs.folder import write_rows
+
+STYLE: dict[Any, Any] = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 11,
+    "legend.frameon": False,
+    "lines.markersize": 4,
+    "text.parse_math": False,  # a user's names stay text
+}
+
+
+@contextmanager
+def panels(path: Path, count: int, height: float = 4.0, **layout: Any) -> Iterator[list[Any]]:
+    """Give a row of axes to draw on, and then save them. `layout` is that of `subplots`."""
+    with matplotlib.rc_context(STYLE):
+        figure = Figure((3.5 + 3.5 * count, height), layout="constrained")
+        yield list(figure.subplots(1, count, squeeze=False, **layout)[0])
+        figure.savefig(path, dpi=110)
+
 
 PAGE_STYLE: dict[Any, Any] = {
     "font.size": 9,

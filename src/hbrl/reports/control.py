@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from hbrl.reports.figure import panels
+from hbrl.reports.blocks import panels
 from hbrl.subsumption.analysis.control import by_depth, random_no_action
 
 ACTIONS = (1, 5, 10, 20)

@@ -2,16 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from pkgutil import resolve_name
 
+from hbrl.registry import part_of
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.run import Run
 from hbrl.runs.run_set import RunSet
 from hbrl.runs.settings import Settings
 from hbrl.runs.training import Map
-
-FIGURES = {("trails", "evolution"): "hbrl.reports.trails:draw"}
-"""By task and `learn`: a function of the runs by seed, their set's folder if any, and a `Map`."""
 
 
 def draw_figures(job: Run | RunSet, spread: Map = map) -> None:
@@ -26,5 +23,5 @@ def draw_figures(job: Run | RunSet, spread: Map = map) -> None:
 def _draw(
     settings: Settings, runs: Mapping[int, RunFolder], together: Path | None, spread: Map
 ) -> None:
-    if name := FIGURES.get((settings.task, settings.learn)):
-        resolve_name(name)(runs, together, spread)
+    if draw := part_of(settings.task, "figures"):
+        draw(settings, runs, together, spread)

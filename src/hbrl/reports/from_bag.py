@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hbrl.bags.topics import DECISIONS, SETTINGS
 from hbrl.core.errors import HbrlError, InputError
-from hbrl.reports.bags.recording import Order, Recording
-from hbrl.reports.bags.run_bag import TEAM_TOPICS, RunBag
+from hbrl.reports.recording import Order, Recording
+from hbrl.reports.run_bag import TEAM_TOPICS, RunBag
 from hbrl.reports.subject import History, Recorded, Subject
 from hbrl.reports.ticks import controller_names, line_up
 from hbrl.reports.trust import is_built_in, resolve_recorded
-from hbrl.runs.families import start_training
-from hbrl.runs.topics import DECISIONS, SETTINGS
+from hbrl.runs.families import start_method
 from hbrl.runs.yaml_file import to_text
 
 
@@ -54,7 +54,7 @@ def _from_task(subject: Subject, recording: Recording) -> _Known | None:
     if not is_built_in(recording.settings.get("task")):
         return None
     try:
-        online = start_training(resolve_recorded(recording.settings, "")).online()
+        online = start_method(resolve_recorded(recording.settings, "")).online()
         first, last = online.policy({}).values(), online.policy(recording.states)
         names, words = list(online.controllers), last.describe()
     except (HbrlError, ValueError, LookupError, TypeError) as error:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from hbrl.reports.figure import panels
-from hbrl.runs.comparison import CONFIDENCE, worded
+from hbrl.core.verdict import CONFIDENCE
+from hbrl.reports.blocks import panels
+from hbrl.runs.comparison import worded
 
 SHOWN = 25
 """The most choices to list. Those with the narrowest margins are taken."""

@@ -9,15 +9,12 @@ from typing import Any, NamedTuple
 import jinja2
 import matplotlib
 
-from hbrl.reports.blocks import PAGE_STYLE, Block, Chart, Table, Text, Words, short
-from hbrl.reports.events import events
-from hbrl.reports.figure import STYLE
-from hbrl.reports.latency import latency
+from hbrl.reports.blocks import PAGE_STYLE, STYLE, Block, Chart, Table, Text, Words, short
 from hbrl.reports.learning import learning_curves, structure_changes
+from hbrl.reports.run_charts import events, latency, traces
 from hbrl.reports.shares import reward_by_behavior, suppression
 from hbrl.reports.subject import Subject
 from hbrl.reports.timeline import Window, close_up, overview
-from hbrl.reports.traces import traces
 from hbrl.runs.yaml_file import to_text
 
 MEDIA = {"svg": "image/svg+xml", "pdf": "application/pdf", "csv": "text/csv", "png": "image/png"}

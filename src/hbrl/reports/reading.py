@@ -5,15 +5,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from hbrl.bags.files import bag_files
 from hbrl.core.errors import HbrlError, InputError
 from hbrl.core.verdict import verdict_words
-from hbrl.reports.bags.files import bag_files
 from hbrl.reports.from_bag import add_bag
 from hbrl.reports.subject import Subject, read_history
 from hbrl.runs.comparison import worded
 from hbrl.runs.families import inspect_policy
 from hbrl.runs.folder import RunFolder, read_json
-from hbrl.runs.migrations import SETTINGS, migrated
+from hbrl.runs.formats import SETTINGS, migrated
 from hbrl.runs.run_set import PLAN, holds_set
 from hbrl.runs.settings import Settings
 from hbrl.runs.sweep import Variant

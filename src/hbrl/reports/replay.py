@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hbrl.bags.messages import Rows, text_of
+from hbrl.bags.topics import DECISIONS, LOADED, OBSERVATIONS, POLICY, SETTINGS
 from hbrl.core.arrays import Floats
 from hbrl.core.errors import InputError
-from hbrl.reports.bags.cdr import Rows, text_of
-from hbrl.reports.bags.recording import behaviors_in
-from hbrl.reports.bags.run_bag import Batch, RunBag
+from hbrl.reports.recording import behaviors_in
+from hbrl.reports.run_bag import Batch, RunBag
 from hbrl.reports.ticks import name_of
 from hbrl.reports.trust import resolve_recorded
-from hbrl.runs.families import family_of, read_policy, start_training
-from hbrl.runs.online import Offer, Online
-from hbrl.runs.topics import DECISIONS, LOADED, OBSERVATIONS, POLICY, SETTINGS
+from hbrl.runs.families import family_of, read_policy, start_method
+from hbrl.runs.online import PolicyUpdate, RobotOnline
 
 LAG = 2000
 """How many later decisions are read before one is replayed, so that all that it needs is in."""
@@ -77,7 +77,11 @@ def replay_bag(bag: RunBag, policy: Path | None, task: str | None, listed: int) 
     if policy is not None:
         values, task = _frozen(values, policy, task)
     settings = resolve_recorded(values, where, task)
-    replay = _Replay(bag, start_training(settings).online(), policy is None, listed)
+    if not isinstance(online := start_method(settings).online(), RobotOnline):
+        raise InputError(
+            f"{bag.path}: a {settings.task} decides as messages come, and has no replay"
+        )
+    replay = _Replay(bag, online, policy is None, listed)
     for batch in bag.batches(rf"{OBSERVATIONS}|{DECISIONS}" + rf"|{POLICY}\w+" * (policy is None)):
         replay.take(batch)
         replay.advance(LAG)
@@ -111,13 +115,13 @@ class _Decision(NamedTuple):
 class _Replay:
     """Holds decisions back until their observations and versions, on other topics, are read."""
 
-    def __init__(self, bag: RunBag, online: Online, own: bool, listed: int) -> None:
+    def __init__(self, bag: RunBag, online: RobotOnline, own: bool, listed: int) -> None:
         self._bag, self._online, self._own, self._listed = bag, online, own, listed
         self._decider = online.decider()
         self._decisions: deque[_Decision] = deque()
         self._observations: deque[tuple[tuple[int, int], Floats]] = deque()
         self._parts: dict[str, dict[int, Any]] = {name: {} for name in online.learners if own}
-        self._loads: deque[Offer] = deque()
+        self._loads: deque[PolicyUpdate] = deque()
         self._adopted: dict[str, int] = {}
         self._open: dict[int, Stretch] = {}
         self._names = [list(online.controllers)] * 2
@@ -127,9 +131,9 @@ class _Replay:
 
     def take(self, batch: Batch) -> None:
         for learner, parts in self._parts.items():
-            for offer in self._offers(learner, batch):
-                parts.setdefault(offer.version, offer.part)
-        self._loads += self._offers(LOADED, batch)
+            for update in self._updates(learner, batch):
+                parts.setdefault(update.version, update.part)
+        self._loads += self._updates(LOADED, batch)
         if rows := batch.rows.get(OBSERVATIONS):
             self._check(OBSERVATIONS, rows, list(self._online.observation_fields))
             moments = [(episode, tick) for episode, tick, *_ in rows.leading.tolist()]
@@ -159,10 +163,12 @@ class _Replay:
             else:
                 self.outcome.skipped += 1
 
-    def _offers(self, learner: str, batch: Batch) -> list[Offer]:
+    def _updates(self, learner: str, batch: Batch) -> list[PolicyUpdate]:
         with self._bag.decoding(POLICY + learner):
             records = (json.loads(text_of(each)) for each in batch.data.get(POLICY + learner, ()))
-            return [Offer(**each | {key: int(each[key]) for key in _COUNTS}) for each in records]
+            return [
+                PolicyUpdate(**each | {key: int(each[key]) for key in _COUNTS}) for each in records
+            ]
 
     def _check(self, topic: str, rows: Rows, fields: list[str]) -> None:
         recorded, wanted = (rows.values.shape[1], rows.columns), (self._online.robots, fields)

@@ -12,7 +12,7 @@ import numpy as np
 from hbrl.core.arrays import Floats
 from hbrl.core.errors import InputError
 from hbrl.core.experience import NOBODY
-from hbrl.reports.bags.recording import Order, Recording
+from hbrl.reports.recording import Order, Recording
 from hbrl.reports.ticks import Ticks
 
 LAYER_SEPARATOR = " > "

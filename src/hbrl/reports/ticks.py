@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hbrl.bags.topics import DECISIONS, OBSERVATIONS, REWARD
 from hbrl.core.arrays import Floats, Integers
 from hbrl.core.errors import InputError
 from hbrl.core.experience import NOBODY
-from hbrl.reports.bags.recording import Order, Recording
-from hbrl.runs.topics import DECISIONS, OBSERVATIONS, REWARD
+from hbrl.reports.recording import Order, Recording
 
 MOST_CONTROLLERS = 1000
 NOBODY_NAME = "(nobody)"

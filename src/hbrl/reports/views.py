@@ -1,10 +1,9 @@
-"""What is particular to a task in its report. A new task is one entry here, or needs none."""
+"""What is particular to a task in its report. A built-in one may register a view of its own."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from hbrl.tasks.trails.constants import TrailsConstants
-from hbrl.tasks.trails.driving import CM, Twist
+from hbrl.registry import part_of
 
 MOST_SIGNALS = 4
 """How many of its observation's fields a task with no view has drawn."""
@@ -50,21 +49,6 @@ class View(NamedTuple):
         return list(self.commands or columns[1 : next(ends, len(columns))])
 
 
-def _floor(constants: Mapping[str, Any]) -> Backdrop:
-    floor = TrailsConstants.read(constants).load_floor()
-    height, width = floor.colours.shape
-    return floor.picture(), (0, width * CM, 0, height * CM)
-
-
-VIEWS = {
-    "lifting": View(
-        (Signal("height", "height (m)", "goal"), Signal("tilt", "tilt (°)", "tilted", shared=True))
-    ),
-    "trails": View((), Twist._fields, summed=False, backdrop=_floor),
-}
-"""By a built-in task's name up to its first hyphen."""
-
-
 def view_of(task: str) -> View:
-    """Return a task's view. A user's file, which has a suffix, gets the plain one."""
-    return View() if "." in task else VIEWS.get(task.partition("-")[0], View())
+    """Return a task's view. A user's file gets the plain one."""
+    return part_of(task, "view") or View()

@@ -7,11 +7,9 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from hbrl.core.cleanup import cleaned_up
 from hbrl.core.errors import HbrlError, InputError, unknown
-from hbrl.core.threads import keep_blas_to_one_thread
+from hbrl.core.process import cleaned_up, keep_blas_to_one_thread, write_utf8
 from hbrl.runs.interruption import Interruption
-from hbrl.runs.terminal import write_utf8
 from hbrl.tasks.blame import blaming
 
 
@@ -30,11 +28,10 @@ def main() -> None:
 
     # The slow imports come after this, so that an early Ctrl-C is as quiet as a late one.
     with Interruption() as interruption, ExitStack() as stack:
-        from hbrl.ros.context import own_context
         from hbrl.ros.graph import graph_for
+        from hbrl.ros.safety.watchdog import halt
         from hbrl.ros.spinning import spin
-        from hbrl.ros.transport import udp_only
-        from hbrl.ros.watchdog import halt
+        from hbrl.ros.transport.context import own_context, udp_only
         from hbrl.runs.folder import RunFolder
         from hbrl.runs.progress import compile_notice
         from hbrl.runs.resolving import read_settings
@@ -48,7 +45,7 @@ def main() -> None:
             graph.folder = folder
             if given.node not in graph.nodes:
                 raise InputError(unknown("node", given.node, graph.nodes))
-            if not graph.pace.simulated:
+            if not graph.lock_step:
                 # Ctrl-Z or Ctrl-\ would leave each controller with its last speed.
                 for number in (signal.SIGTSTP, signal.SIGQUIT):
                     signal.signal(number, lambda *_: signal.raise_signal(signal.SIGTERM))

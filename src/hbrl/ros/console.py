@@ -13,12 +13,13 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
+from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
 
+from hbrl.bags.topics import DIAGNOSTICS, NODE_MARK, OWN
 from hbrl.core.errors import HbrlError, InputError
-from hbrl.ros.context import own_context
-from hbrl.ros.isolation import connected
-from hbrl.runs.topics import DIAGNOSTICS, NODE_MARK, OWN
+from hbrl.ros.transport.context import own_context
+from hbrl.ros.transport.isolation import connected
 
 PATIENCE = 15.0
 """Seconds to wait for the supervisor, or for its answer."""
@@ -65,16 +66,30 @@ class Console:
         return self.call("load")
 
     def jog(
-        self, robot: int, speed: float, turn: float, seconds: float, stop: Callable[[], bool]
+        self, robot: int, speeds: list[float], turn: float, seconds: float, stop: Callable[[], bool]
     ) -> None:
-        """Move one robot by hand, and leave them all disabled."""
-        publisher = self.node.create_publisher(TwistStamped, f"robot_{robot}/jog", 1)
-        if not self.wait(publisher.get_subscription_count):
+        """Move one robot by hand, and leave them all disabled.
+
+        Args:
+            robot: Its number.
+            speeds: For the first fields of its command. The others stand still.
+            turn: For a robot whose command is a twist.
+            seconds: For how long.
+            stop: Says whether the user has asked to stop.
+        """
+        topic = f"robot_{robot}/jog"
+        if not self.wait(lambda: self.node.get_subscriptions_info_by_topic(topic)):
             raise HbrlError(f"no real robot_{robot} listens in {self._where}")
-        message = TwistStamped()
-        # Each kind of robot reads only its own axes.
-        message.twist.linear.x = message.twist.linear.z = speed
-        message.twist.angular.z = turn
+        twists = "Twist" in self.node.get_subscriptions_info_by_topic(topic)[0].topic_type
+        if len(speeds) > 1 if twists else turn:
+            wrong, right = ("--field", "--turn") if twists else ("--turn", "--field")
+            raise InputError(f"{wrong}: robot_{robot} takes --speed and {right}")
+        message = TwistStamped() if twists else Float64MultiArray(data=speeds)
+        if twists:  # Each kind of robot reads only its own axes.
+            message.twist.linear.x = message.twist.linear.z = speeds[0]
+            message.twist.angular.z = turn
+        publisher = self.node.create_publisher(type(message), topic, 1)
+        self.wait(publisher.get_subscription_count)
         if stop():
             return
         self.call("jog")

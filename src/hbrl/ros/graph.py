@@ -1,127 +1,136 @@
-"""The nodes and topics of a run: the one description that both front doors start."""
+"""The nodes and topics of a run: the one description that both front doors start.
 
+A graph only describes. It names each node's class, which a process imports if it runs that node.
+"""
+
+import math
 import zlib
-from collections.abc import Callable
-from functools import partial
-from pkgutil import resolve_name
+from abc import ABC, abstractmethod
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import TwistStamped
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool, Float64MultiArray, String, UInt64
 from visualization_msgs.msg import MarkerArray
 
+from hbrl.bags import topics
 from hbrl.core.errors import InputError, unknown
-from hbrl.ros.bus import Bus
-from hbrl.ros.node import Node
-from hbrl.ros.nodes.arbiter import Arbiter
-from hbrl.ros.nodes.critic import Critic
-from hbrl.ros.nodes.learner import Learner
-from hbrl.ros.nodes.recorder import Recorder
-from hbrl.ros.nodes.supervisor import Supervisor
-from hbrl.ros.nodes.world import World
-from hbrl.ros.paces.lock_step import LockStep
-from hbrl.ros.paces.pace import Pace
-from hbrl.ros.paces.wall_clock import WallClock
-from hbrl.ros.rigs import rig_for
-from hbrl.ros.topic import Rows, Topic
-from hbrl.runs import topics
-from hbrl.runs.families import start_training
+from hbrl.registry import part_of
+from hbrl.ros.robot_topics import RobotTopics, reading_topics
+from hbrl.ros.transport.topic import Rows, Topic
+from hbrl.runs.families import start_method
 from hbrl.runs.folder import RunFolder
+from hbrl.runs.online import Online, RobotOnline
 from hbrl.runs.settings import Launch, Settings
 
-GRAPHS = {"mux": "hbrl.ros.mux_graph:MuxGraph"}
-"""The tasks whose nodes differ from the usual ones."""
+NODES = "hbrl.ros.nodes."
 
 
-class Graph:
-    """A run over ROS.
+class RunTopics:
+    """The topics that every run has, whatever it controls.
+
+    Args:
+        online: The run.
+        nodes: The names of its nodes.
+        prefix: Comes before the names that users read, where plain ones may be taken.
+        stop: The emergency stop's topic, if there is one.
+    """
+
+    def __init__(self, online: Online, nodes: list[str], prefix: str, stop: str | None) -> None:
+        own, learners = topics.OWN, online.learners
+        self.observations = Topic(prefix + topics.OBSERVATIONS, Float64MultiArray, lossless=True)
+        self.decisions = Topic(prefix + topics.DECISIONS, Float64MultiArray, lossless=True)
+        self.reward = Topic(prefix + topics.REWARD, Float64MultiArray, lossless=True)
+        self.settings = Topic(prefix + topics.SETTINGS, String, latched=True)
+        self.performance = Topic(prefix + topics.PERFORMANCE, String, latched=True)
+        self.episodes = Topic(prefix + "episodes", String, latched=True)
+        self.policy = {x: Topic(prefix + topics.POLICY + x, String, latched=True) for x in learners}
+        self.learned = {x: Topic(prefix + topics.LEARNED + x, String, True) for x in learners}
+        self.loaded = Topic(prefix + topics.POLICY + topics.LOADED, String, latched=True)
+        self.markers = Topic(prefix + "markers", MarkerArray)
+        self.status = {name: Topic(f"{own}{name}/status", String, depth=10) for name in nodes}
+        self.progress = {name: Topic(f"{own}{name}/progress", UInt64, True) for name in nodes}
+        self.mode = Topic(own + "mode", String, latched=True)
+        self.orders = Topic(own + "orders", String, latched=True)
+        self.clock = Topic("clock", Clock)
+        self.diagnostics = Topic(topics.DIAGNOSTICS, DiagnosticArray)
+        self.emergency_stop = Topic(stop, Bool) if stop else None
+        # Rows are led by the episode and the tick, and decisions also by the learners' versions.
+        self.observation_rows = Rows(online.robots, online.observation_fields, 2)
+        self.decision_rows = Rows(online.robots, online.decision_fields, 2 + len(learners))
+        self.reward_rows = Rows(online.robots, ["reward"], 2)
+
+
+class Graph(ABC):
+    """A run over ROS: the nodes that act, and beside them learners, a supervisor and a recorder.
 
     Attributes:
-        nodes: How to make each node, by its name.
+        folder: Is given once the run is sure to start.
+        lock_step: Whether a world node takes each step once its commands have come. Otherwise the
+            run goes by the wall clock, and waits for nobody.
+        guest: Whether it joins a graph that is someone else's, where any plain name may be taken.
+        last: The node that knows when the run is over.
+        robots: The nodes that hold a robot's state, and take orders such as `enable`.
+        learners: The part of the policy that each learner's node learns, by the node's name.
+        nodes: Where each node's class is, as `module:name`, by the node's name.
         started: The nodes that this launch starts. The others may run elsewhere.
-        followers: The nodes that no command waits for, and the topics that tell how far they are.
     """
 
     folder: RunFolder
-    """Given once the run is sure to start."""
     guest = False
-    """Whether it joins a graph that is someone else's, where any plain name may be taken."""
+    last: str
+    robots: tuple[str, ...] = ()
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.launch = settings, settings.launch or Launch()
+    def __init__(self, settings: Settings, online: Online) -> None:
+        self.settings, self.online, self.launch = settings, online, settings.launch or Launch()
         self.namespace = "/" + self.launch.namespace.strip("/")
-        self.online = online = start_training(settings).online()
-        self.pace: Pace = WallClock() if settings.on_hardware else LockStep()
-        self.hardware = settings.wiring()
-        self.digest = zlib.crc32(repr(settings.constants).encode())
-        self.rig = rig_for(settings.task)(settings, online)
-        self.robots = robots = [f"robot_{index}" for index in range(online.robots)]
-        learners = {f"{name.removesuffix('s')}_learner": name for name in online.learners}
-        self.learners = list(learners)
-
-        self.nodes: dict[str, Callable[[str, Graph, Bus], Node]] = {
+        self.lock_step, self.hardware = not settings.on_hardware, settings.wiring()
+        self.learners = {f"{name.removesuffix('s')}_learner": name for name in online.learners}
+        self.nodes = {
             **self.control_nodes(),
-            **{name: partial(Learner, learns) for name, learns in learners.items()},
-            "supervisor": Supervisor,
-            "recorder": Recorder,
+            **dict.fromkeys(self.learners, NODES + "learner:LearnerNode"),
+            "supervisor": NODES + "supervisor:Supervisor",
+            "recorder": NODES + "recorder:Recorder",
         }
         for name in self.launch.nodes or ():
             if name not in self.nodes:
                 raise InputError(f"nodes: {unknown('node', name, self.nodes)}")
         self.started = [name for name in self.nodes if name in (self.launch.nodes or self.nodes)]
+        prefix, stop = topics.OWN * self.guest, self.hardware.emergency_stop
+        self.topics = RunTopics(online, list(self.nodes), prefix, stop)
 
-        command = TwistStamped if self.rig.axes else Float64MultiArray
-        self.clock = Topic("clock", Clock)
-        self.sensors = [Topic(f"{robot}/sensors", Float64MultiArray) for robot in robots]
-        self.cmd_vel = [Topic(f"{robot}/cmd_vel", command) for robot in robots]
-        own = topics.OWN
-        public = own if self.guest else ""
-        self.observations = Topic(public + topics.OBSERVATIONS, Float64MultiArray, lossless=True)
-        self.decisions = Topic(public + topics.DECISIONS, Float64MultiArray, lossless=True)
-        self.reward = Topic(public + topics.REWARD, Float64MultiArray, lossless=True)
-        self.run_settings = Topic(public + topics.SETTINGS, String, latched=True)
-        self.performance = Topic(public + topics.PERFORMANCE, String, latched=True)
-        self.policy = {x: Topic(public + topics.POLICY + x, String, True) for x in online.learners}
-        self.learned = {
-            x: Topic(public + topics.LEARNED + x, String, True) for x in online.learners
-        }
-        self.loaded = Topic(public + topics.POLICY + topics.LOADED, String, latched=True)
-        self.episodes = Topic(public + "episodes", String, latched=True)
-        self.followers = {
-            name: Topic(f"{own}{name}/progress", UInt64, latched=True)
-            for name in (*learners, "recorder")
-        }
-
-        self.status = {name: Topic(f"{own}{name}/status", String, depth=10) for name in self.nodes}
-        self.mode = Topic(own + "mode", String, latched=True)
-        self.orders = Topic(own + "orders", String, latched=True)
-        self.jog = [Topic(f"{robot}/jog", command) for robot in robots]
-        self.latency = [Topic(robot + topics.LATENCY, Float64MultiArray) for robot in robots]
-        stop = self.hardware.emergency_stop
-        self.emergency_stop = Topic(stop, Bool) if stop else None
-        self.diagnostics = Topic(topics.DIAGNOSTICS, DiagnosticArray)
-        self.markers = Topic(public + "markers", MarkerArray)
-
-        # The team's rows are led by the episode and the tick, and decisions also by the versions.
-        # A real robot's sensors are led by the time of their reading.
-        self.sensor_rows = Rows(1, online.observation_fields, 0 if self.pace.simulated else 1)
-        self.observation_rows = Rows(online.robots, online.observation_fields, 2)
-        self.decision_rows = Rows(online.robots, online.decision_fields, 2 + len(learners))
-        self.reward_rows = Rows(online.robots, ["reward"], 2)
-
-    def control_nodes(self) -> dict[str, Callable[[str, "Graph", Bus], Node]]:
+    @abstractmethod
+    def control_nodes(self) -> dict[str, str]:
         """Return the nodes that act, and that judge the acts."""
-        return {
-            **({"world": World} if self.pace.simulated else {}),
-            **{name: partial(self.rig.robot, index) for index, name in enumerate(self.robots)},
-            "arbiter": Arbiter,
-            "critic": Critic,
-        }
+
+    @abstractmethod
+    def expendable(self) -> list[str]:
+        """Return the nodes whose death does not end the run."""
+
+    @abstractmethod
+    def stop_commands(self) -> dict[str, tuple[Topic, Any]]:
+        """Return each real controller's topic and the message that stops it, by its node's name.
+
+        Other processes send that message if the node dies.
+        """
+
+    @abstractmethod
+    def recorded(self) -> list[Topic]:
+        """Return the topics that go into the bag."""
+
+    def accounts(self) -> list[Topic]:
+        """Return the topics that only tell of the run, so a bag may play them by their names."""
+        run = self.topics
+        results = [run.reward, run.episodes, run.performance, run.diagnostics]
+        return [run.settings, run.observations, run.decisions, *results]
+
+    def binding(self) -> list[str]:
+        """Return the constants that a policy must have been trained with, to run on hardware."""
+        return []
 
     def node_name(self, node: str) -> str:
         """Return the name that ROS knows one of `nodes` by, such as `hbrl_recorder` in a guest."""
-        return f"hbrl_{node}" if self.guest and node != self.pace.last else node
+        return f"hbrl_{node}" if self.guest and node != self.last else node
 
     def service_names(self, service: str) -> list[str]:
         """Return the names under which the supervisor offers a service, such as `pause`.
@@ -130,31 +139,84 @@ class Graph:
         """
         return [topics.OWN + service, *([] if self.guest else [service])]
 
+
+class RobotGraph(Graph):
+    """A node for each robot, an arbiter and a critic; and in a simulation, the world.
+
+    Attributes:
+        readings: The topics of the drivers, which all robots share.
+        robot_topics: Each robot's own.
+        digest: Of the constants, which must be the same on every computer.
+    """
+
+    online: RobotOnline
+
+    def __init__(self, settings: Settings, online: RobotOnline) -> None:
+        self.robots = tuple(f"robot_{index}" for index in range(online.robots))
+        super().__init__(settings, online)
+        self.last = "recorder" if self.lock_step else "arbiter"
+        self.digest = zlib.crc32(repr(settings.constants).encode())
+        self.readings = reading_topics(online.robot)
+        self.robot_topics = [
+            RobotTopics(name, online, command, stamped=not self.lock_step)
+            for name, command in zip(self.robots, online.robot.commands, strict=True)
+        ]
+        if self.launch.backend == "gazebo" and not online.robot.in_gazebo:
+            raise InputError("backend: Gazebo needs the robot's model; name one with model:=")
+        for each in () if self.lock_step else online.robot.commands:
+            if any(math.isinf(limits.speed) for limits in each.limits):
+                raise InputError(f"{each.topic}: a real robot needs a limit on each speed")
+        if self.hardware.reward_topic in (topics.REWARD, f"/{topics.REWARD}"):
+            raise InputError("reward_topic: the critic itself publishes reward; name another")
+
+    def control_nodes(self) -> dict[str, str]:
+        """Return the nodes that act, and that judge the acts."""
+        if self.lock_step:
+            robots = dict.fromkeys(self.robots, "robot:SimulatedRobot")
+            nodes = {"world": "world:WorldNode", **robots, "arbiter": "arbiter:LockStepArbiter"}
+        else:
+            robots = dict.fromkeys(self.robots, "real_robot:RealRobot")
+            nodes = {**robots, "arbiter": "timed_arbiter:TimedArbiter"}
+        return {name: NODES + each for name, each in (nodes | {"critic": "critic:Critic"}).items()}
+
+    def expendable(self) -> list[str]:
+        """Return, on hardware, all that only learn or record. In lock-step each is waited for."""
+        return [] if self.lock_step else ["critic", *self.learners, "recorder"]
+
+    def stop_commands(self) -> dict[str, tuple[Topic, Any]]:
+        """Return zeros for each controller that would go on with its last speed."""
+        if self.lock_step or self.launch.shadow:
+            return {}
+        return {
+            name: (each.controller, each.for_controller([0.0] * len(each.command.limits), 0))
+            for name, each in zip(self.robots, self.robot_topics, strict=True)
+            if not each.command.holds_still
+        }
+
     def recorded(self) -> list[Topic]:
         """Return the topics that go into the bag."""
-        stop = [self.emergency_stop] if self.emergency_stop else []
-        safety = [*stop, self.orders, self.diagnostics, *self.jog, *self.latency]
+        run, robots, left_out = self.topics, self.robot_topics, self.online.robot.unrecorded
+        safety = [*filter(None, [run.emergency_stop]), run.orders, run.diagnostics]
+        safety += [*(each.jog for each in robots), *(each.latency for each in robots)]
         return [
-            *([self.clock] if self.pace.simulated else safety),
-            *self.rig.recorded(),
-            *self.rig.controllers(),
-            *self.sensors,
-            self.observations,
-            self.decisions,
-            *self.cmd_vel,
-            self.reward,
-            self.run_settings,
-            self.performance,
-            self.episodes,
-            self.loaded,
-            *self.policy.values(),
-            *self.learned.values(),
+            *([run.clock] if self.lock_step else safety),
+            *(topic for topic in self.readings if topic.name not in left_out),
+            *(each.controller for each in robots),
+            *(each.sensors for each in robots),
+            *(run.observations, run.decisions),
+            *(each.cmd_vel for each in robots),
+            *(run.reward, run.settings, run.performance, run.episodes, run.loaded),
+            *run.policy.values(),
+            *run.learned.values(),
         ]
 
     def accounts(self) -> list[Topic]:
-        """Return the topics that only tell of the run, so a bag may play them by their names."""
-        results = [self.reward, self.episodes, self.performance, *self.latency, self.diagnostics]
-        return [self.run_settings, self.observations, self.decisions, *results]
+        """Add each robot's latencies."""
+        return [*super().accounts(), *(each.latency for each in self.robot_topics)]
+
+    def binding(self) -> list[str]:
+        """Return those that the robot names."""
+        return list(self.online.robot.binding)
 
     def nanoseconds(self, episode: int, tick: int) -> int:
         """Return the simulated time, which runs on across episodes."""
@@ -163,5 +225,6 @@ class Graph:
 
 def graph_for(settings: Settings) -> Graph:
     """Make a run's graph."""
-    kind: type[Graph] = resolve_name(GRAPHS[settings.task]) if settings.task in GRAPHS else Graph
-    return kind(settings)
+    kind: Any = part_of(settings.task, "graph") or RobotGraph
+    graph: Graph = kind(settings, start_method(settings).online())
+    return graph

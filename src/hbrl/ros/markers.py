@@ -30,6 +30,11 @@ def label(robot: int, controller: str, place: Sequence[float]) -> Marker:
     return text
 
 
+def labels(_observations: object, controllers: Sequence[str], _c: object) -> list[Marker]:
+    """Name each robot's controller, for robots that draw nothing of their own."""
+    return [label(robot, name, (0, 0, 0.2 * robot)) for robot, name in enumerate(controllers)]
+
+
 def point(place: Sequence[float]) -> Point:
     """Make a point from x, y, z."""
     return Point(x=float(place[0]), y=float(place[1]), z=float(place[2]))

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import rclpy.node
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.qos import QoSProfile
-from rclpy.subscription import Subscription
 
-from hbrl.ros.bus import Bus, Callback
-from hbrl.ros.topic import Topic, pack_record
+from hbrl.ros.graph import Graph
+from hbrl.ros.transport.bus import Bus, Callback
+from hbrl.ros.transport.topic import Topic, pack_record
 
-if TYPE_CHECKING:
-    from hbrl.ros.graph import Graph
+HEARTBEAT = 0.04
+"""Seconds between two signs of life on hardware. The shortest timeout is over twice as long."""
+SILENCE = 2.0
+"""Seconds after which a node that commands no robot counts as silent."""
 
 
 class Node(rclpy.node.Node):
@@ -23,20 +25,20 @@ class Node(rclpy.node.Node):
     """
 
     patient = False
-    """Whether it is off the way from a reading to a command."""
+    """True if no command waits for it, so that its messages may wait for the end of a turn."""
     finished = False
     """Set by the node that knows that the run is over."""
     heartbeat = 0.2
     """Seconds between two messages of its status."""
 
-    def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
-        self._polled: list[Subscription] = []
+    def __init__(self, name: str, graph: Graph, bus: Bus) -> None:
+        self._polled: list[Any] = []
         super().__init__(graph.node_name(name), namespace=graph.namespace, context=bus.context)
         self.clock = bus.clock
         """Where it takes all its times from."""
         self.clock.attach(self)
         self.graph, self.online, self._bus = graph, graph.online, bus
-        self._send_status, self._announced = self.sender(graph.status[name]), -math.inf
+        self._send_status, self._announced = self.sender(graph.topics.status[name]), -math.inf
 
     def sender(self, topic: Topic) -> Callback:
         """Return the function that publishes on a topic."""
@@ -46,8 +48,9 @@ class Node(rclpy.node.Node):
         """Subscribe to a topic's messages, or to their bytes."""
         self._bus.listen(self, topic, callback, serialized=serialized, patient=self.patient)
 
-    def poll(self, topic: Topic, qos: QoSProfile) -> Subscription:
+    def poll(self, topic: Topic, qos: QoSProfile | None = None) -> Any:
         """Make a subscription that the executor leaves alone, to be read with `bus.waiting`."""
+        qos = qos or self._bus.qos(topic)[1]
         quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
         subscription = self.create_subscription(
             topic.kind, topic.name, lambda _message: None, qos, event_callbacks=quiet
@@ -56,7 +59,7 @@ class Node(rclpy.node.Node):
         return subscription
 
     @property
-    def subscriptions(self) -> Iterator[Subscription]:
+    def subscriptions(self) -> Iterator[Any]:
         """The subscriptions that the executor serves."""
         return (each for each in super().subscriptions if each not in self._polled)
 

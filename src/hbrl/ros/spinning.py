@@ -4,15 +4,16 @@ import gc
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from pkgutil import resolve_name
 
 from rclpy.context import Context
 
-from hbrl.ros.bus import Bus
-from hbrl.ros.clocks import Clock, SimulatorClock, SystemClock
-from hbrl.ros.context import own_context
 from hbrl.ros.graph import Graph
 from hbrl.ros.node import Node
-from hbrl.ros.watchdog import Watchdog
+from hbrl.ros.safety.watchdog import Watchdog
+from hbrl.ros.transport.bus import Bus
+from hbrl.ros.transport.clocks import Clock, SimulatorClock, SystemClock
+from hbrl.ros.transport.context import own_context
 
 LINGER = 0.5
 """Seconds that a process stays after its last messages, for those of other processes."""
@@ -65,12 +66,12 @@ class NodeGroup(ExitStack):
         if graph.settings.on_hardware and graph.hardware.use_sim_time:
             clock = SimulatorClock(clock)
         self._graph = graph
-        self.bus = Bus(graph.pace.qos, context, clock, lock_step=graph.pace.simulated)
+        self.bus = Bus(context, clock, lock_step=graph.lock_step)
         self.nodes: dict[str, Node] = {}
 
     def add(self, name: str) -> None:
         """Make one of the graph's nodes."""
-        self.nodes[name] = node = self._graph.nodes[name](name, self._graph, self.bus)
+        self.nodes[name] = node = resolve_name(self._graph.nodes[name])(name, self._graph, self.bus)
         self.callback(node.destroy_node)  # or Fast DDS leaves its files in /dev/shm
         self.callback(node.close)
 

@@ -8,8 +8,7 @@ from typing import Any
 
 from hbrl.core.errors import InputError
 from hbrl.runs.folder import RunFolder, read_json, replace_text
-from hbrl.runs.formats import FORMAT
-from hbrl.runs.migrations import CHECKPOINT, migrated
+from hbrl.runs.formats import CHECKPOINT, FORMAT, migrated
 from hbrl.runs.resolving import read_settings
 from hbrl.runs.settings import Settings
 from hbrl.runs.stint import Mark, Stint

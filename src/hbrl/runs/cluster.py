@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from hbrl.core.cleanup import cleaned_up
 from hbrl.core.errors import HbrlError, InputError, MissingError
+from hbrl.core.process import cleaned_up
 from hbrl.runs.workers import RESUME, Workers, local_workers
 
 T = TypeVar("T")

@@ -7,10 +7,10 @@ from hbrl.core.errors import InputError, unknown
 from hbrl.core.tunables import tunables_of
 from hbrl.runs.families import family_of, parse_policy
 from hbrl.runs.formats import FORMAT
-from hbrl.runs.named_files import identified
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.resolving import Given
 from hbrl.tasks import load_task
+from hbrl.tasks.files import identified
 
 
 def hand_design_of(name: str) -> PolicyFile:

@@ -1,33 +1,41 @@
 """Which kind of policy a task has, and the ways in which that kind is trained."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.schema import Schema
-from hbrl.runs.migrations import POLICY, migrated
-from hbrl.runs.named_files import identified
-from hbrl.runs.policy_file import PolicyFile
+from hbrl.registry import gathered
+from hbrl.runs.formats import POLICY, migrated
+from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.settings import Settings
-from hbrl.runs.training import Training
+from hbrl.runs.training import Method, Training
 from hbrl.runs.yaml_file import read_mapping
 from hbrl.tasks import TASKS
-from hbrl.tasks.files import is_copy, is_file
+from hbrl.tasks.files import identified, is_copy, is_file
 
 
 class Family(NamedTuple):
-    """A kind of policy."""
+    """A kind of policy.
+
+    Attributes:
+        policy: Its file.
+        trainings: The ways to learn it, by the value of `learn`.
+        constants: Gives a task's default constants, from its name.
+        backends: Gives where a task can run, the default first, from its name.
+        usual_learn: Gives the default `learn` from the other settings. None takes the first.
+        in_gazebo: `in_gazebo(policy, episodes, seed, progress, launch)` scores a policy there.
+    """
 
     policy: type[PolicyFile]
-    trainings: Mapping[str, type[Training]]
-    """By the value of `learn`."""
+    trainings: Mapping[str, type[Method]]
     constants: Callable[[str], Schema]
-    """A task's default constants, from its name."""
+    backends: Callable[[str], Sequence[str]]
     usual_learn: Callable[[Mapping[str, object]], str] | None = None
-    """Gives the default `learn` from the other top-level settings. None takes the first."""
+    in_gazebo: Callable[..., Scores] | None = None
 
     def learn_named(self, value: object) -> str | None:
         """Return the key of `trainings` that a user means, if any. A list may be in any order."""
@@ -43,9 +51,7 @@ def parts_of(learn: str) -> set[str]:
 
 
 SUBSUMPTION = "hbrl.runs.subsumption.family:FAMILY"
-FAMILIES = dict.fromkeys(TASKS, SUBSUMPTION)
-FAMILIES["trails"] = "hbrl.runs.trails.family:FAMILY"
-FAMILIES["mux"] = "hbrl.runs.mux.family:FAMILY"
+FAMILIES = dict.fromkeys(TASKS, SUBSUMPTION) | gathered("families")
 
 
 def family_of(task: object, where: str = "") -> Family:
@@ -58,9 +64,14 @@ def family_of(task: object, where: str = "") -> Family:
     return family
 
 
-def start_training(settings: Settings) -> Training:
-    """Get the training that resolved settings ask for ready."""
+def start_method(settings: Settings) -> Method:
+    """Get the way of learning that resolved settings ask for ready."""
     return family_of(settings.task).trainings[settings.learn](settings)
+
+
+def start_training(settings: Settings) -> Training:
+    """Do the same for settings that were resolved for the twin."""
+    return cast(Training, start_method(settings))
 
 
 def parse_policy(

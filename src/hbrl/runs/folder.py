@@ -12,13 +12,12 @@ from pathlib import Path
 from typing import Any, Self, TextIO
 
 from hbrl.core.errors import InputError
-from hbrl.core.home import at_home
+from hbrl.core.places import at_home
 from hbrl.runs.formats import FORMAT, WRITTEN, check_format, ending_in_format
-from hbrl.runs.named_files import names_in
 from hbrl.runs.settings import Settings
 from hbrl.runs.training import Metrics
 from hbrl.runs.yaml_file import to_text
-from hbrl.tasks.files import copies, stem
+from hbrl.tasks.files import copies, names_in, stem
 
 REPRODUCTION = "reproduction.json"
 """The file that marks a folder of `hbrl reproduce`."""

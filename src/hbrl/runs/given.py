@@ -6,14 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hbrl.core.errors import InputError, unknown
-from hbrl.core.home import at_home
-from hbrl.core.share import share_folder
-from hbrl.runs.formats import FORMAT, WRITTEN, check_format
-from hbrl.runs.migrations import SETTINGS, migrated
-from hbrl.runs.named_files import identified
+from hbrl.core.places import at_home, share_folder
+from hbrl.runs.formats import FORMAT, SETTINGS, WRITTEN, check_format, migrated
 from hbrl.runs.yaml_file import parse, read_mapping
 from hbrl.tasks import TASKS
-from hbrl.tasks.files import is_file
+from hbrl.tasks.files import identified, is_file
 
 
 class Source(Enum):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
-from hbrl.core.cleanup import PATIENCE, STOP_SIGNALS, clean_up, ends_at_once, set_handler
+from hbrl.core.process import PATIENCE, STOP_SIGNALS, clean_up, ends_at_once, set_handler
 
 ANSWER_SECONDS = 2.0
 """How long a command may take to stop before it says that it has heard Ctrl-C."""

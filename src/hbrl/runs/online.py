@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hbrl.core.arrays import Floats
-from hbrl.core.errors import InputError
+from hbrl.core.robot import Robot, World
 from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.policy_file import PolicyFile
 
@@ -17,7 +17,7 @@ Parts = Mapping[str, Mapping[str, Any]]
 """Each learner's part of the policy, by the learner's name, as plain data."""
 
 
-class Offer(NamedTuple):
+class PolicyUpdate(NamedTuple):
     """One version of a learner's part of the policy, and the block of ticks that it is for."""
 
     version: int
@@ -66,14 +66,14 @@ class Decider(ABC):
         """Return one row of `Online.decision_fields` a robot."""
 
 
-class Student(ABC):
+class OnlineLearner(ABC):
     """A learner's part."""
 
     block: int
-    """How many ticks it takes between one offer and the next. It divides an episode."""
+    """How many ticks it takes between one update and the next. It divides an episode."""
 
     @abstractmethod
-    def offer(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
+    def update(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
         """Return its part of the policy for the block from `tick`, and the start that it wants."""
 
     @abstractmethod
@@ -89,7 +89,7 @@ class Student(ABC):
 
 
 class Online(ABC):
-    """What the nodes need to know of a run, whatever its kind of policy."""
+    """What the learners, the recorder and the supervisor need of any run."""
 
     robots: int
     dt: float
@@ -106,15 +106,7 @@ class Online(ABC):
     """What users call each value of a decision's `controller`."""
 
     @abstractmethod
-    def decider(self) -> Decider:
-        """Make the arbiter's part, with the policy that the run starts from."""
-
-    @abstractmethod
-    def judge(self) -> Callable[[Transition], Floats]:
-        """Make the critic's part, which gives each robot's reward."""
-
-    @abstractmethod
-    def student(self, name: str) -> Student:
+    def learner(self, name: str) -> OnlineLearner:
         """Make one learner's part."""
 
     @abstractmethod
@@ -133,17 +125,13 @@ class Online(ABC):
         """Return what is worth telling, at the run's end, of the rows that `metrics` has made."""
         return ""
 
+    @abstractmethod
     def whole(self, policy: PolicyFile | None) -> Mapping[str, Any]:
-        """Return a whole policy, or the run's first, as a part that a `Decider` can adopt."""
-        raise InputError("this kind of policy cannot be swapped while it runs")
+        """Return a whole policy, or the run's first, as a part that the arbiter can adopt."""
 
     def controller_name(self, controller: int) -> str:
         """Name a decision's `controller`."""
         return self.controllers[controller] if 0 <= controller < len(self.controllers) else "none"
-
-    def commands(self, decision: Floats) -> Floats:
-        """Return the columns of a decision that are the commands."""
-        return decision[:, 1 : 1 + len(self.command_fields)]
 
     def step(self, episode: int, tick: int) -> int:
         """Count a run's observations from 0, across its episodes."""
@@ -152,3 +140,52 @@ class Online(ABC):
     def following(self, episode: int, tick: int) -> tuple[int, int]:
         """Return the episode and the tick of the next observation."""
         return (episode, tick + 1) if tick < self.ticks else (episode + 1, 0)
+
+
+class RobotOnline(Online):
+    """A run in which hbrl itself senses, decides and judges at each tick.
+
+    Attributes:
+        robot: Its topics and how it senses, as the run's settings have them.
+        constants: What that robot's functions get as `c`.
+        scored_by_world: Whether its `world` is a twin that gives the performance from its state.
+    """
+
+    robot: Robot
+    constants: Any
+    scored_by_world = False
+
+    @abstractmethod
+    def decider(self) -> Decider:
+        """Make the arbiter's part, with the policy that the run starts from."""
+
+    @abstractmethod
+    def judge(self) -> Callable[[Transition], Floats]:
+        """Make the critic's part, which gives each robot's reward."""
+
+    @abstractmethod
+    def scorer(self) -> Callable[[Transition], float]:
+        """Make what gives a tick's part of the performance, where the world does not."""
+
+    @abstractmethod
+    def world(self) -> World:
+        """Start the simulation that the run's settings ask for."""
+
+    @abstractmethod
+    def start(self, number: int) -> Any:
+        """Return the start of this number, for `World.reset`."""
+
+    @abstractmethod
+    def stand_in(self, dt: float | None) -> World:
+        """Start a simulation of the real robots, at a start, whose steps may take other seconds."""
+
+    def way_to(self, start: int) -> Callable[[Floats], Floats | None] | None:
+        """Make what leads real robots to a start, if anything does.
+
+        It takes their observations and returns their commands, or None once they are there.
+        """
+        return None
+
+    def commands(self, decision: Floats) -> Floats:
+        """Return the columns of a decision that are the commands."""
+        return decision[:, 1 : 1 + len(self.command_fields)]

@@ -1,9 +1,12 @@
 """What every kind of policy file has, and can do."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
+import numpy as np
+
+from hbrl.core.errors import InputError
 from hbrl.core.schema import Schema
 from hbrl.runs.formats import FORMAT, ending_in_format
 from hbrl.runs.yaml_file import to_text
@@ -37,15 +40,14 @@ class PolicyFile(Schema):
         """Describe it in a few lines, as at the end of a run."""
         return self.describe()
 
-    @abstractmethod
     def evaluate(
         self,
         episodes: int | None,
         seed: int,
-        simulator: Any = None,
         progress: Callable[[int, int], None] = lambda _done, _total: None,
     ) -> Scores:
-        """Score it, frozen, in the twin or in a simulator. None takes a fitting count."""
+        """Score it, frozen, in the twin. None takes a fitting count of episodes."""
+        raise InputError(f"task: {self.task} has no twin, and runs only beside a robot")
 
     def hand_design(self) -> Self | None:
         """Return its task's hand design, with the same constants. None if there is no twin."""
@@ -69,3 +71,18 @@ class PolicyFile(Schema):
         order = sorted(values, key=lambda key: key in ("constants", "words", "learners"))
         body = to_text({key: values[key] for key in order if key != "format"})
         return ending_in_format(body)
+
+
+def check_trained_for(
+    trained: Mapping[str, Any], constants: Mapping[str, Any], keys: Iterable[str], where: str
+) -> None:
+    """Refuse a policy that was learned with other values of these constants.
+
+    A typed policy names no constants, and was learned for none.
+    """
+    for key in keys:
+        if key in trained and not np.array_equal(trained[key], constants[key]):
+            raise InputError(
+                f"{where}was trained with {key} {trained[key]}, and the robots have"
+                f" {constants[key]}; train it with the robots' settings file"
+            )

@@ -13,15 +13,13 @@ from typing import Any
 
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.schema import Schema
-from hbrl.runs.families import Family, family_of, start_training
+from hbrl.runs.families import Family, family_of, start_method
 from hbrl.runs.given import Given, Source, from_assignment, from_experiment, from_file, from_stored
-from hbrl.runs.hardware import hardware_for
 from hbrl.runs.keys import Keys, UnknownKeyError, nested, without_superseded
 from hbrl.runs.settings import Launch, Settings
 from hbrl.runs.starting import versioned, with_policy
 from hbrl.tasks import load_task
 from hbrl.tasks.files import is_file
-from hbrl.tasks.lifting.imperfect import ignored_constants
 
 __all__ = [
     "Given",
@@ -49,7 +47,7 @@ def resolve(given: Iterable[Given], in_twin: bool = False) -> Settings:
     schema = family.trainings[learn].Settings
     constants = family.constants(task.value)
     shared: dict[str, type[Schema]] = {"constants": type(constants), "launch": Launch}
-    shared["hardware"] = hardware_for(task.value)
+    shared["hardware"] = schema.hardware_schema(task.value)
     try:
         given = without_superseded(given, family, learn, shared)
         keys = Keys.of(schema, shared, given)
@@ -68,7 +66,7 @@ def resolve(given: Iterable[Given], in_twin: bool = False) -> Settings:
         settings = schema.read(values)
         _check_effect(placed, idle | settings.without_effect(), settings, in_twin)
         _check_applied(dict(placed), settings)
-        start_training(settings)
+        start_method(settings)
     except InputError as error:
         error.args = (_origin(str(error), given) + str(error),)
         raise
@@ -128,7 +126,7 @@ def _check_applied(last: Mapping[str, Given], settings: Settings) -> None:
     """Refuse a constant that a user's own functions leave out, unless a stored run has it."""
     if is_file(settings.task):
         task = load_task(settings.task).configured(settings.constants)
-        for key, cause in ignored_constants(task).items():
+        for key, cause in task.ignored_constants().items():
             given = last.get(f"constants.{key}")
             if not (given and given.where and given.source is Source.STORED):
                 raise InputError(f"constants.{key}: {cause}")

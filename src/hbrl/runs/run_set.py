@@ -17,11 +17,11 @@ from hbrl.runs.conclusion import Stop
 from hbrl.runs.families import start_training
 from hbrl.runs.folder import RunFolder, claim_folder, locked, read_json, replace_text
 from hbrl.runs.formats import FORMAT
-from hbrl.runs.named_files import names_in
 from hbrl.runs.resolving import from_stored, resolve
 from hbrl.runs.stint import Stint, Watcher, work_from
 from hbrl.runs.sweep import Variant
 from hbrl.runs.workers import Workers
+from hbrl.tasks.files import names_in
 
 PLAN = "runs.json"
 """The file that says what a set is to hold. Nothing else is needed to resume it."""

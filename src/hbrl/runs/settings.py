@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from hbrl.core.hardware import Hardware
 from hbrl.core.schema import Names, Schema, Whole
 from hbrl.runs.formats import FORMAT
-from hbrl.runs.hardware import hardware_for
-from hbrl.runs.hardware.section import Hardware
+from hbrl.tasks import load_task
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**62)]
 Section = Annotated[dict[str, Any], Field(default_factory=dict)]
@@ -25,6 +25,10 @@ class Launch(Schema):
     ] = ""
     record: bool = True
     gui: bool = False
+    model: str | None = None
+    """The robot's file for Gazebo, in place of the one that its task names."""
+    world: str | None = None
+    """The same for its world."""
     domain: Annotated[Whole, Field(ge=0, le=232)] | None = None
     """The ROS domain. None takes the shell's on hardware, and otherwise one that nothing uses."""
     discovery: Literal["localhost", "subnet"] | None = None
@@ -54,20 +58,23 @@ class Settings(Schema):
         """Whether it runs on real robots."""
         return self.launch is not None and self.launch.backend == "hardware"
 
-    @property
-    def repeatable(self) -> bool:
-        """Whether each episode begins at a numbered start."""
-        if self.launch is None or not self.on_hardware:
-            return True
-        return self.wiring().returns and not self.launch.shadow
-
     def wiring(self) -> Hardware:
         """Return the `hardware` section on hardware, and its defaults in simulation."""
-        return hardware_for(self.task).read((self.on_hardware and self.hardware) or {})
+        schema, launch = self.hardware_schema(self.task), self.launch or Launch(backend="twin")
+        return (
+            schema.read(self.hardware or {})
+            if self.on_hardware
+            else schema.simulated(launch.backend)
+        )
 
     def without_effect(self) -> dict[str, str]:
         """Name the `hardware` section anywhere but on hardware."""
         return {} if self.on_hardware else {"hardware": "launch.backend"}
+
+    @classmethod
+    def hardware_schema(cls, task: str) -> type[Hardware]:
+        """Return the schema of a task's `hardware` section."""
+        return load_task(task).hardware
 
     @classmethod
     def sections(cls, values: Mapping[str, Any]) -> dict[str, type[Schema]]:

@@ -3,13 +3,12 @@
 from typing import Any
 
 from hbrl.core.errors import InputError
-from hbrl.core.home import at_home
+from hbrl.core.places import at_home
 from hbrl.core.tunables import tunables_of
 from hbrl.runs.families import family_of, parse_policy, read_policy
 from hbrl.runs.given import Given, Source
-from hbrl.runs.named_files import identified
 from hbrl.runs.policy_file import PolicyFile
-from hbrl.tasks.files import is_file, same_task
+from hbrl.tasks.files import identified, is_file, same_task
 from hbrl.tasks.loading import whole_version
 
 
@@ -56,7 +55,7 @@ def _for_version(policy: PolicyFile, task: str, where: str) -> tuple[PolicyFile,
     kept = {key: value for key, value in policy.constants.items() if hasattr(new, key)}
     learned = old.changed(policy.constants)
     chosen = {key: kept[key] for key in kept if getattr(learned, key) != getattr(old, key)}
-    moved = policy.values() | {"task": task, "constants": kept}
+    moved: dict[str, Any] = policy.values() | {"task": task, "constants": kept}
     if "tuned" in moved:
         tunable = [each.name for each in tunables_of(new)]
         moved["tuned"] = {key: value for key, value in moved["tuned"].items() if key in tunable}

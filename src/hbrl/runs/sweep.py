@@ -45,9 +45,8 @@ def variants(given: Sequence[Given], sweeps: Sequence[str]) -> list[Variant]:
     found: dict[str, Variant] = {}
     for combination in product(*axes.values()):
         swept = dict(zip(axes, combination, strict=True))
-        variant = Variant(
-            swept, for_twin([*given, *(Given(*pair, "--sweep ") for pair in swept.items())])
-        )
+        values = [*given, *(Given(*pair, "--sweep ") for pair in swept.items())]
+        variant = Variant(swept, resolve(values, in_twin=True))
         if variant.folder in found:
             raise InputError(f"--sweep {variant.name}: is listed twice")
         for other in found.values():
@@ -57,11 +56,6 @@ def variants(given: Sequence[Given], sweeps: Sequence[str]) -> list[Variant]:
             raise InputError(f"--sweep {variant.name:.60}: is too long to name a folder")
         found[variant.folder] = variant
     return list(found.values())
-
-
-def for_twin(given: Sequence[Given]) -> Settings:
-    """Resolve the settings of a training, which leaves out a file's `launch`."""
-    return resolve(given, in_twin=True)
 
 
 def _axis(text: str) -> tuple[str, list[Any]]:

@@ -1,4 +1,4 @@
-"""What every kind of training gives, so that one piece of code runs, saves and resumes them all."""
+"""What every way of learning gives, so that one piece of code runs, saves and resumes them all."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -16,17 +16,26 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 """Like `map`, but perhaps on other processes: the function and its items must pickle."""
 
 
-class Training(ABC):
-    """Work in the twin that goes by steps, and can stop and go on between any two."""
+class Method(ABC):
+    """One value of `learn`: its settings, and the parts that nodes play."""
 
     Settings: ClassVar[type[Settings]]
-    unit: ClassVar[str]
-    """What one step is, such as "episode"."""
-    steps: int
 
     @abstractmethod
     def __init__(self, settings: Any) -> None:
         """Get ready from resolved settings, raising an `InputError` if they cannot work."""
+
+    def online(self) -> Online:
+        """Return the run, cut into the parts that ROS nodes play."""
+        raise InputError("learn: this way of learning needs the twin alone; use `hbrl train`")
+
+
+class Training(Method):
+    """A method that also works in the twin: by steps, between any two of which it can stop."""
+
+    unit: ClassVar[str]
+    """What one step is, such as "episode"."""
+    steps: int
 
     @abstractmethod
     def advance(self, step: int, spread: Map) -> Metrics:
@@ -54,7 +63,3 @@ class Training(ABC):
     def conclude(self) -> Conclusion:
         """Return the best policy so far, with the start that it must beat. This changes nothing."""
         return Conclusion(self.policy())
-
-    def online(self) -> Online:
-        """Return the same work, cut into the parts that ROS nodes play."""
-        raise InputError("learn: this way of learning needs the twin alone; use `hbrl train`")

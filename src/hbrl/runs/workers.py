@@ -9,8 +9,8 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from hbrl.core.cleanup import clean_up
 from hbrl.core.errors import HbrlError
+from hbrl.core.process import clean_up
 from hbrl.tasks.loading import with_files
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from hbrl.core.arrays import Floats, named
 from hbrl.core.behavior import Behavior, Rule, Table
 from hbrl.core.experience import NO_ACTION, NO_STATE, NOBODY
 from hbrl.core.randomness import fraction, mix
-from hbrl.core.task import Task
+from hbrl.core.task import BehaviorSet
 from hbrl.subsumption.policy import AS_RULE, WITH_EXCEPTIONS, Policy, table_rows
 
 
@@ -31,7 +31,7 @@ Pick = Callable[[Any, int, float], int]
 MISSING_STATE = "a behavior's state function gave a state that its table lacks"
 
 
-def arbitration(task: Task) -> Arbitrate:
+def arbitration(task: BehaviorSet) -> Arbitrate:
     """Make the function that decides one robot's command."""
     propose, idle, tune = proposals(task), idling(task), task.tune
 
@@ -47,13 +47,13 @@ def arbitration(task: Task) -> Arbitrate:
     return arbitrate
 
 
-def proposals(task: Task) -> Propose:
+def proposals(task: BehaviorSet) -> Propose:
     """Make the function that asks any of a task's behaviors for its proposal."""
     pairs = zip(task.behaviors, table_rows(task), strict=True)
     return by_index([_proposer(behavior, rows, task.zero_command) for behavior, rows in pairs])
 
 
-def idling(task: Task) -> Rule:
+def idling(task: BehaviorSet) -> Rule:
     """Make the rule that gives the command when no behavior is active."""
     idle, zero = task.idle, task.zero_command
     if idle is None:

@@ -44,7 +44,7 @@ class Policies(NamedTuple):
     """(tunables, lanes): the values that the behaviors see."""
 
 
-class Decision(NamedTuple):
+class LaneDecision(NamedTuple):
     """Who controls one robot in one lane."""
 
     controller: int
@@ -55,7 +55,7 @@ class Decision(NamedTuple):
     """The behaviors that were active, as a set of bits."""
 
 
-Contend = Callable[[Decision, Any, Policies, int, Any], Decision]
+Contend = Callable[[LaneDecision, Any, Policies, int, Any], LaneDecision]
 """`contend(so_far, observation, policies, lane, c)`."""
 
 
@@ -84,7 +84,7 @@ def structure_of(policies: Policies, lane: int) -> list[int]:
 
 def lane_arbitration(
     task: Task, tabled: Sequence[int]
-) -> Callable[[Any, Policies, int, Any], Decision]:
+) -> Callable[[Any, Policies, int, Any], LaneDecision]:
     """Make `arbitrate(observation, policies, lane, c)`, for policies with this `Policy.tabled`."""
     idle, zero, contenders = idling(task), task.zero_command, []
     for index, (behavior, rows) in enumerate(zip(task.behaviors, table_rows(task), strict=True)):
@@ -95,8 +95,8 @@ def lane_arbitration(
         contenders.append(_contender(index, propose))
     contend, tune, take = _in_turn(contenders), task.tune, columns((len(task.tunables),)).take
 
-    def arbitrate(observation: Any, policies: Policies, lane: int, c: Any) -> Decision:
-        nobody = Decision(NOBODY, ABSENT, NO_ACTION, idle(observation, c), 0)
+    def arbitrate(observation: Any, policies: Policies, lane: int, c: Any) -> LaneDecision:
+        nobody = LaneDecision(NOBODY, ABSENT, NO_ACTION, idle(observation, c), 0)
         return contend(nobody, observation, policies, lane, tune(c, take(policies.tuned, lane)))
 
     return arbitrate
@@ -111,7 +111,9 @@ def _excepted(rule: Propose, table: Propose) -> Propose:
 
 
 def _contender(index: int, propose: Propose) -> Contend:
-    def contend(so_far: Decision, seen: Any, policies: Policies, lane: int, c: Any) -> Decision:
+    def contend(
+        so_far: LaneDecision, seen: Any, policies: Policies, lane: int, c: Any
+    ) -> LaneDecision:
         layer = policies.layers[index, lane]
         _, choice, command = propose(index, seen, (policies.choices, lane), 0, c)
         active = choice != NO_ACTION
@@ -119,8 +121,8 @@ def _contender(index: int, propose: Propose) -> Contend:
         top = min(layer, so_far.layer) if active else so_far.layer
         actives = so_far.active | (1 << index) * active
         if active & (layer < so_far.layer):
-            return Decision(index, top, choice, command, actives)
-        return Decision(so_far.controller, top, so_far.choice, so_far.command, actives)
+            return LaneDecision(index, top, choice, command, actives)
+        return LaneDecision(so_far.controller, top, so_far.choice, so_far.command, actives)
 
     return contend
 
@@ -132,7 +134,9 @@ def _in_turn(contenders: Sequence[Contend]) -> Contend:
     half = len(contenders) // 2
     first, second = _in_turn(contenders[:half]), _in_turn(contenders[half:])
 
-    def both(so_far: Decision, seen: Any, policies: Policies, lane: int, c: Any) -> Decision:
+    def both(
+        so_far: LaneDecision, seen: Any, policies: Policies, lane: int, c: Any
+    ) -> LaneDecision:
         return second(first(so_far, seen, policies, lane, c), seen, policies, lane, c)
 
     return both

@@ -7,7 +7,7 @@ import numpy as np
 from hbrl.core.experience import Experience
 from hbrl.core.task import Task
 from hbrl.core.verdict import judge
-from hbrl.subsumption.learner import FIRST_TEST_START, Learner, Plan
+from hbrl.subsumption.learner import FIRST_TEST_START, EpisodePlan, Learner
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.tick import totals
 from hbrl.subsumption.trials import Outcomes, Trials, trials_of
@@ -43,10 +43,10 @@ class ClosingTest(Learner):
         """Take the outcomes of the pending trials."""
         self._rows += np.column_stack([outcomes.reward, outcomes.measures]).tolist()
 
-    def plan(self, plan: Plan) -> Plan:
+    def plan(self, plan: EpisodePlan) -> EpisodePlan:
         """Plan the policy whose turn it is."""
         turn = len(self._rows)
-        return Plan(self._result if _is_results(turn) else self._start, _start_of(turn))
+        return EpisodePlan(self._result if _is_results(turn) else self._start, _start_of(turn))
 
     def learn(self, experience: Experience, policy: Policy) -> None:
         """Note the episode. One whose reward is not finite runs again."""

@@ -1,19 +1,18 @@
-"""Score a frozen policy over fresh episodes, in the twin or in a simulator."""
+"""Score a frozen policy over fresh episodes, in the twin."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from hbrl.core.arrays import Floats
 from hbrl.core.columns import LANES
-from hbrl.core.compiling import compiled
 from hbrl.core.experience import blank_experience
 from hbrl.core.randomness import TESTS, mix
 from hbrl.core.task import Task
-from hbrl.subsumption.episode import choice_key, episode_loop, twin_episode, world_stream
+from hbrl.subsumption.episode import episode_loop, twin_episode
 from hbrl.subsumption.policy import Policy
-from hbrl.subsumption.tick import Stages, stages, totals
+from hbrl.subsumption.tick import stages, totals
 from hbrl.subsumption.trials import TrialRunner, trials_of
 
 TICKS_AT_ONCE = 1_000_000
@@ -27,16 +26,6 @@ class Scores(NamedTuple):
     performance: Floats
     measures: Floats
     """(episodes, measures)."""
-
-
-class Simulator(Protocol):
-    """A world that stands in for a task's twin, and keeps the task's state up to date."""
-
-    def reset(self, state: Any) -> None:
-        """Go to a start state, and then overwrite it with what is measured there."""
-
-    def step(self, state: Any, commands: Floats) -> None:
-        """Follow the commands for one tick, and overwrite the state with what is measured."""
 
 
 def evaluate(
@@ -95,25 +84,3 @@ def _one_by_one(task: Task, policy: Policy, seed: int) -> Callable[[Scores, int]
             scores.measures[row] = measures
 
     return run
-
-
-def evaluate_in(
-    simulator: Simulator, task: Task, policy: Policy, episodes: int, seed: int = 0
-) -> Iterator[tuple[float, ...]]:
-    """Yield each episode's reward, performance and measures, from the starts of `evaluate`."""
-    parts = stages(task, with_proposals=False)
-    observe, decide = compiled(parts.observe), compiled(parts.decide)
-    judge, score = compiled(parts.judge), compiled(parts.score)
-
-    def step(state: Any, commands: Floats, _random: Any, _c: Any) -> None:
-        simulator.step(state, commands)
-
-    loop = episode_loop(Stages(observe, decide, step, judge, score))
-    experience, seed, c = blank_experience(task), mix(seed, TESTS), task.record
-    for i in range(episodes):
-        random = world_stream(seed, i)
-        state = compiled(task.reset)(random, c)
-        simulator.reset(state)
-        performance = loop(experience, policy, None, state, random, choice_key(seed, i), c)
-        reward, *measures = totals(task, experience)
-        yield reward, performance, *measures

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hbrl.core.arrays import Floats, Integers
 from hbrl.core.experience import NO_ACTION
-from hbrl.core.task import Task
+from hbrl.core.task import BehaviorSet
 
 BY_RULE, BY_TABLE, WITH_EXCEPTIONS = range(3)
 """What a behavior follows: its rule; its table alone; or its rule, except in the rows of its table
@@ -32,7 +32,7 @@ class Policy(NamedTuple):
     """(tunables,): the value that the behaviors see of each of the task's `tunables`."""
 
 
-def table_rows(task: Task) -> list[range]:
+def table_rows(task: BehaviorSet) -> list[range]:
     """Return the rows of `Policy.tables` that each behavior owns, one for each of its states."""
     sizes = [len(behavior.table.states) if behavior.table else 0 for behavior in task.behaviors]
     return [range(end - size, end) for size, end in zip(sizes, accumulate(sizes), strict=True)]
@@ -50,7 +50,7 @@ def with_choices(policy: Policy, choices: Integers) -> Policy:
 
 
 def make_policy(
-    task: Task,
+    task: BehaviorSet,
     structure: Sequence[int],
     choices: Mapping[int, Sequence[int]] | None = None,
     exceptions: Mapping[int, Sequence[int]] | None = None,

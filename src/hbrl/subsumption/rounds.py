@@ -7,7 +7,7 @@ import numpy as np
 
 from hbrl.core.errors import InputError
 from hbrl.core.experience import NOBODY, Experience
-from hbrl.subsumption.learner import FIRST_TEST_START, Learner, Plan
+from hbrl.subsumption.learner import FIRST_TEST_START, EpisodePlan, Learner
 from hbrl.subsumption.optimizer import Optimizer, SearchSpace
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.trials import (
@@ -49,13 +49,13 @@ class OptimizerLearner(Learner):
             self._optimizer.tell(self._round, joined)
         self._round, self._outcomes = None, []
 
-    def plan(self, plan: Plan) -> Plan:
+    def plan(self, plan: EpisodePlan) -> EpisodePlan:
         """Put the next trial in the plan."""
         if self._round is None:
             self._before_round = json.dumps(self._optimizer.state())
         structure, tuned, start = (part[0] for part in self.pending())
         policy = plan.policy._replace(structure=structure[structure != NOBODY], tuned=tuned)
-        return Plan(policy, int(start) if self._space.repeatable else None)
+        return EpisodePlan(policy, int(start) if self._space.repeatable else None)
 
     def learn(self, experience: Experience, policy: Policy) -> None:
         """Take the outcome of the planned trial. One whose reward is not finite runs again."""
@@ -89,7 +89,7 @@ class OptimizerLearner(Learner):
         self._optimizer.restore(state["optimizer"])
         self._round, self._outcomes = None, []
         if state["outcomes"]:
-            self.plan(Plan(self._start))
+            self.plan(EpisodePlan(self._start))
             self._outcomes = [Outcomes(*map(np.array, each)) for each in state["outcomes"]]
 
 

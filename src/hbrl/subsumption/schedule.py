@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from hbrl.core.experience import Experience
-from hbrl.subsumption.learner import Learner, Plan
+from hbrl.subsumption.learner import EpisodePlan, Learner
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.trials import Outcomes, Trials, rows_of
 
@@ -49,9 +49,9 @@ class Schedule(Learner):
         self._current[0].record(outcomes)
         self._count(len(outcomes.reward))
 
-    def plan(self, plan: Plan) -> Plan:
+    def plan(self, plan: EpisodePlan) -> EpisodePlan:
         """Have the current stage's learners plan."""
-        plan = Plan(self.base)
+        plan = EpisodePlan(self.base)
         for learner in self._current:
             plan = learner.plan(plan)
         return plan

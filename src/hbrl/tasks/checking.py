@@ -53,8 +53,8 @@ def findings(task: Task, episodes: int) -> Iterator[Finding]:
 def _unread_tunables(task: Task) -> Iterator[Finding]:
     names = [each.name for each in task.tunables]
     for behavior in task.behaviors:
-        read = constants_read(behavior, names)
-        read += constants_read(behavior, names, tabled=True) if behavior.table else []
+        read = constants_read(behavior, task.constants)
+        read += constants_read(behavior, task.constants, tabled=True)
         names = [name for name in names if name not in read]
     for name in names:
         yield Finding(False, f"{name} is tunable, but no behavior reads it, so it cannot matter")

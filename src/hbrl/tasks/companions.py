@@ -172,9 +172,9 @@ def unpack(file: TaskFile, top: Path) -> Manifest:
     for folder in folders:
         (top / folder).mkdir(parents=True, exist_ok=True)
     check_unchanged(map(Path, manifest.too_large.values()), manifest)
-    for place, path in manifest.too_large.items():
-        (top / place).parent.mkdir(parents=True, exist_ok=True)
-        (top / place).symlink_to(path)
+    for link, original in manifest.too_large.items():
+        (top / link).parent.mkdir(parents=True, exist_ok=True)
+        (top / link).symlink_to(original)
     return manifest
 
 

@@ -7,8 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from hbrl.core.errors import InputError
+from hbrl.core.commands import CommandTopic
+from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import check_size
+from hbrl.core.hardware import Hardware, topic_name
+from hbrl.core.robot import Robot
 from hbrl.core.task import Constants, Task
 from hbrl.core.tunables import tunables_of
 from hbrl.tasks.blame import place_of
@@ -19,6 +22,15 @@ _ARGUMENTS = {
     "step": "state, commands, random, c",
     "reward": "before, command, after, tick, c",
     "score": "state, tick, c",
+}
+_ROBOT_ARGUMENTS = {
+    "sense": "readings, c",
+    "hazard": "o, readings, c",
+    "way_to": "state, observations, c",
+    "state_of": "observations, c",
+    "simulate": "state, readings, c",
+    "place": "state, c",
+    "markers": "observations, controllers, c",
 }
 _SCORE_KEYS = ("task", "backend", "seed", "episodes", "reward", "performance", "per_episode")
 """The keys that stand beside a task's measures in its scores."""
@@ -35,13 +47,64 @@ def check_parts(task: Task, where: str) -> None:
     if len(task.command_range) not in (0, len(task.command._fields)):
         raise InputError(f"{where}command_range: should have a (low, high) for each field")
     for key, function, arguments in _functions(task):
-        if not callable(function):
-            raise InputError(f"{where}{key}: should be a function, not {function!r:.60}")
-        try:
-            inspect.signature(function).bind(*arguments.split())
-        except TypeError:
-            raise InputError(f"{place_of(function)}should take ({arguments})") from None
+        _check_function(function, arguments, f"{where}{key}")
     check_size(task)
+    is_wiring = isinstance(task.robot, type) and issubclass(task.robot, Hardware)
+    if not (task.robot is None or isinstance(task.robot, Robot) or is_wiring):
+        raise InputError(f"{where}robot: should be an hbrl.Robot, not {task.robot!r:.60}")
+    task.hardware.read({}, f"{where}robot: each setting needs a default, and ")
+
+
+def check_robot(robot: Robot, task: Task, where: str) -> None:
+    """Raise an `InputError` unless a robot fits its task."""
+    commands, robots, fields = robot.commands, task.constants.robots, task.command._fields
+    if len(commands) != robots or not all(isinstance(each, CommandTopic) for each in commands):
+        raise InputError(
+            f"{where}command: should be one such as hbrl.TwistCommand for each of {robots} robots"
+        )
+    for each in commands:
+        if len(each.limits) != len(fields):
+            raise InputError(
+                f"{where}command: {each.topic} takes {len(each.limits)} numbers, and the task's"
+                f" command has {len(fields)}: {', '.join(fields)}"
+            )
+        if not all(x.speed > 0 and x.acceleration > 0 and x.low < x.high for x in each.limits):
+            raise InputError(f"{where}command: limits should be above 0, and a travel should rise")
+        if each.holds_still and task.idle is None:
+            raise InputError(
+                f"{where}command: a position of zero is no way to stand still, so give the task an"
+                " idle rule that returns the joints' positions"
+            )
+    _check_topics(robot, where)
+    for key, arguments in _ROBOT_ARGUMENTS.items():
+        if (function := getattr(robot, key)) is not None:
+            _check_function(function, arguments, f"{where}{key}")
+
+
+def _check_topics(robot: Robot, where: str) -> None:
+    if not (isinstance(robot.readings, dict) and (robot.readings or robot.joints)):
+        raise InputError(f"{where}readings: should give the type of at least one topic, by name")
+    typed = {**robot.readings, **{each.topic: each.message_type for each in robot.commands}}
+    for topic, kind in typed.items():
+        if not re.fullmatch(r"\w+/(msg/)?\w+", str(kind)):
+            raise InputError(f"{where}{topic}: should have a type such as 'sensor_msgs/LaserScan'")
+    try:
+        for topic in (*typed, *(joint.topic for joint in robot.joints)):
+            topic_name(topic)
+    except ValueError as error:
+        raise InputError(f"{where}{error}") from None
+    for key, topics in (("unrecorded", robot.unrecorded), ("gazebo_topics", robot.gazebo_topics)):
+        for topic in set(topics) - typed.keys():
+            raise InputError(f"{where}{key}: {unknown('topic', topic, typed)}")
+
+
+def _check_function(function: Callable[..., Any], arguments: str, where: str) -> None:
+    if not callable(function):
+        raise InputError(f"{where}: should be a function, not {function!r:.60}")
+    try:
+        inspect.signature(function).bind(*arguments.split())
+    except TypeError:
+        raise InputError(f"{place_of(function)}should take ({arguments})") from None
 
 
 def _check_constants(constants: object, where: str) -> None:

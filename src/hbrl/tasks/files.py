@@ -1,4 +1,4 @@
-"""Users' task files and floors, each known by a name that gives its version: `rover.1f0c93ab.py`.
+"""Users' task files and images, each known by a name that gives its version: `rover.1f0c93ab.py`.
 
 A file is read once, and from then on settings and policies hold that name. A run's folder keeps a
 copy under it, so the name is also a path beside them. The modules and data that a task needs
@@ -8,12 +8,13 @@ stand beside it in `rover.1f0c93ab.zip`, and count in its version. Nothing here 
 import hashlib
 import os
 import re
+from collections.abc import Iterator, Mapping
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
-from typing import NamedTuple, TypeGuard, TypeVar
+from typing import Any, NamedTuple, TypeGuard, TypeVar
 
 from hbrl.core.errors import InputError
-from hbrl.core.home import at_home
+from hbrl.core.places import at_home
 
 MAX_BYTES = 1_000_000
 MAX_IMAGE_BYTES = 40_000_000
@@ -42,9 +43,9 @@ def is_file(task: object) -> TypeGuard[str]:
     return isinstance(task, str) and task.endswith(".py")
 
 
-def is_image(floor: object) -> TypeGuard[str]:
-    """Tell a floor's file from a built-in floor's name."""
-    return isinstance(floor, str) and Path(floor).suffix.lower() in (".png", ".jpg", ".jpeg")
+def is_image(name: object) -> TypeGuard[str]:
+    """Tell an image's file from any other value."""
+    return isinstance(name, str) and Path(name).suffix.lower() in (".png", ".jpg", ".jpeg")
 
 
 def is_copy(name: str) -> bool:
@@ -90,17 +91,17 @@ def identify(task: T, where: str = "", beside: Path | None = None, key: str = "t
     return _unedited(remember(path, source.encode(), archive), path, where)
 
 
-def identify_floor(floor: T, where: str = "", beside: Path | None = None) -> T | str:
-    """Do for a floor's image what `identify` does for a task's file."""
-    if not is_image(floor) or (beside is None and floor in FILES):
-        return floor
-    path = _found(floor, beside)
-    where = f"{where}{path}: cannot read the floor: "
+def identify_image(image: T, key: str, where: str = "", beside: Path | None = None) -> T | str:
+    """Do for an image, which the setting `key` names, what `identify` does for a task's file."""
+    if not is_image(image) or (beside is None and image in FILES):
+        return image
+    path = _found(image, beside)
+    where = f"{where}{path}: cannot read the {key}: "
     return _unedited(remember(path, _read(path, where, MAX_IMAGE_BYTES)), path, where)
 
 
 def copies(*names: str) -> dict[str, bytes]:
-    """Return the files that a folder needs beside settings that name these tasks and floors."""
+    """Return the files that a folder needs beside settings that name these tasks and images."""
     wanted = (each for name in names for each in (name, archive_of(name)))
     return {name: FILES[name].content for name in wanted if name in FILES}
 
@@ -147,3 +148,29 @@ def _unedited(name: str, path: Path, where: str) -> str:
             " another name"
         )
     return name
+
+
+_CODE = ("task", "learner")
+_SECTIONS = ("constants", "policy")
+
+
+def identified(values: Mapping[str, Any], where: str, beside: Path | None) -> dict[str, Any]:
+    """Read each file that is named, beside the file of these values, and put in its version."""
+    found = dict(values)
+    for key, value in values.items():
+        if key in _CODE:
+            found[key] = identify(value, where, beside, key)
+        elif key in _SECTIONS and isinstance(value, dict):
+            found[key] = identified(value, where, beside)
+        elif key != "policy":
+            found[key] = identify_image(value, str(key).rpartition(".")[2], where, beside)
+    return found
+
+
+def names_in(values: Mapping[str, Any]) -> Iterator[str]:
+    """Yield the task, the learner and the images, and those of the policy to start from."""
+    for key, value in values.items():
+        if isinstance(value, str) and (key in _CODE or is_image(value)):
+            yield value
+        elif key in _SECTIONS and isinstance(value, dict):
+            yield from names_in(value)

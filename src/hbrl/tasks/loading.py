@@ -12,13 +12,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
-from hbrl.core.cleanup import cleaned_up
 from hbrl.core.errors import InputError
+from hbrl.core.process import cleaned_up
 from hbrl.core.task import Task
+from hbrl.registry import PACKAGES
 from hbrl.tasks import companions
 from hbrl.tasks.blame import blaming, explain
-from hbrl.tasks.contract import check_parts
+from hbrl.tasks.contract import check_parts, check_robot
 from hbrl.tasks.files import FILES, TaskFile, archive_of, remember
+from hbrl.tasks.models import read_within
 from hbrl.tasks.rehearsal import try_first_ticks
 
 T = TypeVar("T")
@@ -105,13 +107,27 @@ def _run(name: str, place: Path, working: Path | None = None) -> ModuleType:
     try:
         with chdir(working) if working else nullcontext():
             # Not an import, whose cache misses an edit that keeps the file's size and second.
-            exec(compile(file.source, file.path, "exec"), vars(module))
+            exec(compile(_migrated(file.source), file.path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(explain(error) or f"{file.path}: {error}") from error
     if task := _name_task(module, name):
         check_parts(task, f"{file.path}: TASK: ")
+        with blaming():
+            robot = task.wired(task.hardware.simulated("gazebo"))
+        if robot:
+            check_robot(robot, task, f"{file.path}: robot: ")
+            for each in filter(None, (robot.model, robot.world)):
+                read_within(task.folder / each, task.folder)
         try_first_ticks(task)
     return module
+
+
+def _migrated(source: str) -> str:
+    """Bring a file that release 0.1.0 wrote, with private names that have moved, up to date."""
+    for package in PACKAGES if "from hbrl.tasks." in source else ():
+        for old, new in package.moved.items():
+            source = source.replace(old, new)
+    return source
 
 
 def _name_task(module: ModuleType, name: str) -> Task | None:
@@ -119,7 +135,9 @@ def _name_task(module: ModuleType, name: str) -> Task | None:
     task = vars(module).get("TASK")
     if not isinstance(task, Task):
         return None
-    vars(module)["TASK"] = named = replace(task, name=name)
+    vars(module)["TASK"] = named = replace(
+        task, name=name, folder=Path(str(module.__file__)).parent
+    )
     return named
 
 

@@ -62,6 +62,8 @@ def _is_named(node: ast.expr, ending: str) -> bool:
 
 
 def _literal(node: ast.expr | None) -> Any:
+    if isinstance(node, ast.Call) and _is_named(node.func, "tunable") and node.args:
+        node = node.args[0]
     with suppress(ValueError, TypeError):
         return node and ast.literal_eval(node)
     return None

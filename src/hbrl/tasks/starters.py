@@ -6,13 +6,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from hbrl.core.errors import InputError, unknown
-from hbrl.core.share import share_folder
+from hbrl.core.places import share_folder
 from hbrl.tasks import TASKS
 
 TEMPLATE = "config/tasks/rover.py"
 EXAMPLES = {"forager": "examples/forager/forager.py", "mountain-car": "examples/mountain_car.py"}
 MODULES = {name: at.removesuffix(":TASK") for name, at in TASKS.items() if at.endswith(":TASK")}
 """The built-in tasks whose module is also a whole task file."""
+_IMPORT = re.compile(r"from hbrl\.[\w.]+ import (.*)\n")
 
 
 def write_starter(name: str, origin: str | None) -> Path:
@@ -39,4 +40,7 @@ def _source(origin: str | None) -> str:
     if origin not in MODULES or not (module := find_spec(MODULES[origin])):
         raise InputError(f"--from: {unknown('task', origin, [*MODULES, *EXAMPLES])}")
     source = Path(str(module.origin)).read_text(encoding="utf-8")
-    return source.replace(f'    name="{origin}",\n', "")
+    # Such a module imports only names that `hbrl` itself has too.
+    names = sorted(", ".join(_IMPORT.findall(source)).split(", "))
+    imports = re.sub(f"(?:{_IMPORT.pattern})+", f"from hbrl import {', '.join(names)}\n", source)
+    return imports.replace(f'    name="{origin}",\n', "")

@@ -20,7 +20,7 @@ from hbrl.runs.yaml_file import read_mapping
 from hbrl.subsumption.behaviors.learner import BehaviorLearner
 from hbrl.subsumption.behaviors.options import BehaviorOptions
 from hbrl.subsumption.evolution.life import living
-from hbrl.subsumption.learner import Plan
+from hbrl.subsumption.learner import EpisodePlan
 from hbrl.subsumption.policy import make_policy, table_rows
 from hbrl.tasks import load_task
 
@@ -199,7 +199,7 @@ def test_a_behavior_with_no_table_keeps_its_rule():
     ruled = replace(LIFTING.behaviors[0], table=None)
     task = replace(LIFTING, behaviors=(ruled, *LIFTING.behaviors[1:]))
     plan = BehaviorLearner(task, range(5), BehaviorOptions()).plan(
-        Plan(make_policy(task, range(5)))
+        EpisodePlan(make_policy(task, range(5)))
     )
     assert plan.policy.tabled.tolist() == [False, True, True, True, True]
 
@@ -256,7 +256,7 @@ def test_learning_goes_on_from_a_saved_policy(tmp_path):
 def test_learning_starts_from_tables_that_come_with_no_values():
     run = training("behaviors", policy=policy(tables=STOPS), exploration=0)
     assert run.policy().tables["stop"] == STOPS["stop"]
-    tables = run.learners[0].plan(Plan(run.start)).policy.tables
+    tables = run.learners[0].plan(EpisodePlan(run.start)).policy.tables
     assert tables[table_rows(LIFTING)[2], NO_ACTION].tolist() == [1, 0]
 
 

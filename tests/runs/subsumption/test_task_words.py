@@ -34,7 +34,7 @@ def theirs():
     """A run that another process made, of a task that leaves a mark when its file is run."""
     task = rover(UNCOMPILED, MARKING, ("ticks=100", "ticks=5"))
     succeeds("train", task, "--set", "episodes=2", "--out", "run")
-    edit("run/policy.yaml", structure=["creep"])
+    edit("run/policy.yaml", structure=["creep"], untested=[], tuned={})
     Path("ran").unlink()
     LOADED.clear()
     FILES.clear()
@@ -44,10 +44,10 @@ def theirs():
 def test_a_policy_is_read_by_itself_after_its_structure_is_edited(theirs):
     edit(shutil.copy(theirs, "alone.yaml"), structure=["brake", "creep"])
     assert shown("alone.yaml").splitlines()[1:] == [
-        "  1. brake: when about to hit the dock, reverse",
-        "  2. creep: when gap < near, slow down with the gap",
+        "  1. brake: when the dock is under lead seconds away, reverse",
+        "  2. creep: when gap < near, drive at gain times the gap",
         "Left out: drive",
-        "Constants: cruise = 1, near = 1.5",
+        "Constants: lead = 0.5, cruise = 1, near = 1.5, gain = 0.3",
     ]
     edit("alone.yaml", structure=["brake", "crep"])
     with pytest.raises(hbrl.InputError, match=r"structure\[1\]: .*creep"):
@@ -58,10 +58,10 @@ def test_a_typed_policy_gets_its_words_from_the_text_of_the_file():
     rover(MARKING, ("[drive, creep,", "[hbrl.Behavior('go', drive), *others(), creep,"))
     Path("p.yaml").write_text("{format: 1, task: rover.py, structure: [creep, go, made]}")
     assert shown("p.yaml").splitlines()[1:] == [
-        "  1. creep: when gap < near, slow down with the gap",
+        "  1. creep: when gap < near, drive at gain times the gap",
         "  2. go:    always, drive at cruise speed",
         "  3. made:  (only running the task's file would tell its rule)",
-        "Constants: near = 1.5, cruise = 1",
+        "Constants: near = 1.5, gain = 0.3, cruise = 1",
     ]
     assert not Path("ran").exists()
 

@@ -4,8 +4,8 @@ import pytest
 from hbrl.subsumption.analysis.noise import ERRORS, Misled, margins, reach
 from hbrl.subsumption.behaviors.credit import Memory
 from hbrl.subsumption.behaviors.learner import BehaviorLearner, BehaviorOptions
+from hbrl.subsumption.learner import Trainer
 from hbrl.subsumption.policy import make_policy
-from hbrl.subsumption.trainer import Trainer
 from hbrl.tasks import load_task
 
 

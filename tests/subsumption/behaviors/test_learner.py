@@ -8,7 +8,7 @@ import pytest
 from hbrl.core.experience import NO_STATE, NOBODY, blank_experience
 from hbrl.subsumption.behaviors.learner import BehaviorLearner
 from hbrl.subsumption.behaviors.options import BehaviorOptions
-from hbrl.subsumption.learner import Plan
+from hbrl.subsumption.learner import EpisodePlan
 from hbrl.subsumption.policy import make_policy
 from hbrl.tasks import load_task
 
@@ -38,7 +38,7 @@ def episode(*ticks):
 
 def taught(student, *ticks):
     """Return each layer's values of NoAction and of its action, after one more episode."""
-    policy, experience = student.plan(Plan(START)).policy, episode(*ticks)
+    policy, experience = student.plan(EpisodePlan(START)).policy, episode(*ticks)
     for tick in range(len(ticks) if student.after_tick else 0):
         student.after_tick(student.memory, policy, experience, tick)
     student.learn(experience, policy)
@@ -107,7 +107,7 @@ def test_the_schedules():
 
 def test_a_tick_changes_the_next_ticks_chances():
     student = learner(update="tick", exploration=0.2 * math.log(2))
-    policy = student.plan(Plan(START)).policy
+    policy = student.plan(EpisodePlan(START)).policy
     assert policy.tables[ROWS[0]] == pytest.approx([0.5, 0.5])
     student.after_tick(student.memory, policy, episode((1, 0, 0, 1.0)), 0)
     assert policy.tables[ROWS[0]] == pytest.approx([0.1, 0.9])

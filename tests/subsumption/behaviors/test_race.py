@@ -13,10 +13,9 @@ from hbrl.core.task import Constants, Task
 from hbrl.subsumption.behaviors.changes import Changes
 from hbrl.subsumption.behaviors.race import TableProblem, TableRace
 from hbrl.subsumption.behaviors.survey import Survey, credited
-from hbrl.subsumption.learner import Plan
+from hbrl.subsumption.learner import EpisodePlan, Trainer
 from hbrl.subsumption.policy import AS_RULE, choices_of, make_policy
 from hbrl.subsumption.tables import ready_to_learn
-from hbrl.subsumption.trainer import Trainer
 from hbrl.tasks import load_task
 
 CARDS, WRONG = 60, range(40, 60)
@@ -91,7 +90,7 @@ class Surveying(Survey):
 
     def plan(self, plan):
         empty = ready_to_learn(GAME, plan.policy, [0], True)
-        return Plan(empty._replace(tables=self.exploring(empty.tables)))
+        return EpisodePlan(empty._replace(tables=self.exploring(empty.tables)))
 
 
 @pytest.mark.parametrize("late", [0, 1, 7, 20])

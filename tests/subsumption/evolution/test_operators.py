@@ -4,11 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.random import default_rng
 
-from hbrl.subsumption.evolution import breeding
+from hbrl.subsumption.evolution import populations as breeding
 from hbrl.subsumption.evolution.life import Results
-from hbrl.subsumption.evolution.options import EvolutionOptions
+from hbrl.subsumption.evolution.options import EvolutionOptions, fitness, uniform, value_based
 from hbrl.subsumption.evolution.populations import Populations
-from hbrl.subsumption.evolution.sharing import fitness, uniform, value_based
 from hbrl.subsumption.policy import make_policy
 from hbrl.tasks import load_task
 

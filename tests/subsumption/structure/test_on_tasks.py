@@ -43,7 +43,14 @@ def test_the_optimum_of_rings_is_found(name):
 
 def test_the_race_leaves_out_layers_that_never_mattered():
     hand = {"format": 1, "task": "lifting", "structure": ["stop", "push_more", "slow_down"]}
-    assert learned("structure", policy=hand, episodes=3).structure == ["stop", "push_more"]
+    policy = learned("structure", learner="race", policy=hand, episodes=3)
+    assert policy.structure == ["stop", "push_more"]
+
+
+def test_the_race_keeps_a_layer_that_was_never_active_and_marks_it():
+    hand = {"format": 1, "task": "lifting", "structure": ["dont_go_fast", "stop", "push_more"]}
+    policy = learned("structure", learner="race", policy=hand, episodes=3)
+    assert (policy.structure[0], policy.untested) == ("dont_go_fast", ["dont_go_fast"])
 
 
 def test_scores_are_not_carried_over_to_other_constants():
@@ -51,7 +58,12 @@ def test_scores_are_not_carried_over_to_other_constants():
     same, other = (
         start_training(
             resolve(
-                [*from_experiment("lifting-structure"), Given("policy", first), Given("goal", goal)]
+                [
+                    *from_experiment("lifting-structure"),
+                    Given("policy", first),
+                    Given("goal", goal),
+                    Given("test_episodes", 0),
+                ]
             )
         ).state()["structure"]["entrants"]
         for goal in (3.0, 3.5)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from hbrl.core.experience import MAX_BEHAVIORS, NOBODY, Experience
 from hbrl.runs.yaml_file import to_text
-from hbrl.subsumption.learner import Plan
+from hbrl.subsumption.learner import EpisodePlan
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.structure import SEARCHES
 from hbrl.subsumption.structure.learner import StructureLearner
@@ -64,7 +64,7 @@ def train(learner, world, seed, episodes):
     """Run some numbered episodes, and return each one's structure and start."""
     trials = []
     for episode in episodes:
-        policy, start = learner.plan(Plan(BLANK))
+        policy, start = learner.plan(EpisodePlan(BLANK))
         trials.append((policy.structure.tolist(), start))
         fresh = episode if start is None else start
         learner.learn(world.run(trials[-1][0], seed, fresh), policy)

@@ -1,17 +1,12 @@
 """The default search: diagonal CMA-ES, and then a short race on fresh lives."""
 
 import math
-import sys
-import warnings
-from functools import cache
-from importlib import import_module
-from types import ModuleType
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hbrl.macro.search.search import Numbers, Plan, Search
+from hbrl.macro.search.search import Numbers, Search, SearchPlan
 
 SPREAD = 0.6
 """Each gene's standard deviation at first."""
@@ -26,7 +21,7 @@ class CmaEs(Search):
 
     usual: ClassVar = {"population": 32, "generations": 30, "template": True, "haste": 0.7}
 
-    def __init__(self, plan: Plan, random: np.random.Generator) -> None:
+    def __init__(self, plan: SearchPlan, random: np.random.Generator) -> None:
         self.champion = np.zeros(plan.genes) if plan.start is None else plan.start
         options = {
             "popsize": plan.population,
@@ -35,7 +30,9 @@ class CmaEs(Search):
             "seed": np.nan,  # leaves NumPy's global generator alone
             "verbose": -9,
         }
-        self._strategy = _cma().CMAEvolutionStrategy(self.champion, SPREAD, options)
+        import cma  # slow to import, and only this search needs it
+
+        self._strategy = cma.CMAEvolutionStrategy(self.champion, SPREAD, options)
         self._population = plan.population
         self._searching = plan.generations - round(RACING_SHARE * plan.generations)
         self._asked: list[Numbers] = []
@@ -70,19 +67,6 @@ class CmaEs(Search):
         pooled = np.mean(self._means[-math.ceil(POOLED_SHARE * len(self._means)) :], axis=0)
         finalists = np.array([pooled, self._means[-1]])
         return finalists, np.arange(self._population) % len(finalists)
-
-
-@cache
-def _cma() -> ModuleType:
-    """Import pycma without two optional imports, which take a second and serve no search here."""
-    hidden: dict[str, Any] = dict.fromkeys({"matplotlib", "scipy.stats"} - {*sys.modules})
-    sys.modules.update(hidden)  # None there makes an import fail
-    try:
-        with warnings.catch_warnings(action="ignore"):  # that it cannot plot
-            return import_module("cma")
-    finally:
-        for name in hidden:
-            del sys.modules[name]
 
 
 def _worst_quarter(fitness: Numbers) -> float:

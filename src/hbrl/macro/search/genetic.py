@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from hbrl.macro.search.search import Numbers, Plan, Search
+from hbrl.macro.search.search import Numbers, Search, SearchPlan
 
 CHILDREN = 6
 MUTATION_RATE = 0.1
@@ -28,7 +28,7 @@ class GeneticAlgorithm(Search):
 
     usual: ClassVar = {"population": 96, "generations": 100, "template": False, "haste": 0.0}
 
-    def __init__(self, plan: Plan, random: np.random.Generator) -> None:
+    def __init__(self, plan: SearchPlan, random: np.random.Generator) -> None:
         self._random = random
         self._genomes: Numbers = random.uniform(-1, 1, (plan.population, plan.genes))
         if plan.start is not None:

@@ -1,41 +1,42 @@
 """The arbiter: runs the current policy, and says who controls."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
-from builtin_interfaces.msg import Time
-from std_msgs.msg import String
+from std_msgs.msg import Float64MultiArray, String
 
+from hbrl.bags.topics import LOADED
 from hbrl.core.arrays import Floats
 from hbrl.core.experience import NOBODY
-from hbrl.ros.bus import Bus
-from hbrl.ros.commands import CommandMessages
-from hbrl.ros.mode import UNUSED, Mode
+from hbrl.ros.graph import RobotGraph
 from hbrl.ros.node import Node
-from hbrl.ros.topic import pack_record, unpack_record
-from hbrl.runs.online import Offer
-from hbrl.runs.topics import LOADED
-
-if TYPE_CHECKING:
-    from hbrl.ros.graph import Graph
+from hbrl.ros.nodes.streams import UNUSED, Mode, Performance, PolicyUpdates
+from hbrl.ros.transport.bus import Bus
+from hbrl.ros.transport.topic import pack_record, unpack_record
+from hbrl.runs.online import PolicyUpdate, Transition
 
 
-class Arbiter(Node):
-    """Decides when its pace's conductor says so, with the policies that it is told to adopt."""
+class Arbiter(Node, ABC):
+    """Decides with the policies that it is told to adopt. A subclass says when a tick is due."""
 
-    def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
+    graph: RobotGraph
+    episode = tick = 0
+
+    def __init__(self, name: str, graph: RobotGraph, bus: Bus) -> None:
         super().__init__(name, graph, bus)
-        online = self.online
+        online = graph.online
         self.observations = np.zeros((online.robots, len(online.observation_fields)))
-        self.commands = np.zeros((online.robots, len(online.command_fields)))
+        self.commands: Sequence[Sequence[float]] = [()] * online.robots
+        """Each robot's last command. An empty one is to stand still, whatever the fields mean."""
         self.mode = self._adopted = Mode()
         self.supervised = False
         """Whether the supervisor has spoken, which it does once every node is up."""
         self._decider = online.decider()
-        self._messages = CommandMessages(online.command_fields, graph.rig.axes)
-        self._decision = self._still = np.zeros((online.robots, len(online.decision_fields)))
+        self.decision = self._still = np.zeros((online.robots, len(online.decision_fields)))
         self._still[:, 0] = NOBODY
         self._versions = dict.fromkeys(online.learners, UNUSED)
         self._parts: dict[str, Mapping[str, Any]] = {}
@@ -43,69 +44,82 @@ class Arbiter(Node):
         self._episode: list[Floats] = []
         """The episode's decisions so far."""
 
-        self._send_settings = self.sender(graph.run_settings)
-        self._send_observations = self.sender(graph.observations)
-        self._send_decisions = self.sender(graph.decisions)
-        self._send_loaded, self._send_end = self.sender(graph.loaded), self.sender(graph.episodes)
-        self._send_commands = [self.sender(topic) for topic in graph.cmd_vel]
-        self.listen(graph.mode, self._on_mode)
-        self._conductor = graph.pace.conductor(self)
+        self._send_settings = self.sender(graph.topics.settings)
+        self._send_observations = self.sender(graph.topics.observations)
+        self._send_decisions = self.sender(graph.topics.decisions)
+        self._send_loaded, self._send_end = (
+            self.sender(graph.topics.loaded),
+            self.sender(graph.topics.episodes),
+        )
+        self._send_commands = [(x.pack_cmd_vel, self.sender(x.cmd_vel)) for x in graph.robot_topics]
+        self.listen(graph.topics.mode, self._on_mode)
+        for robot, each in enumerate(graph.robot_topics):
+            self.listen(each.sensors, partial(self.on_sensors, robot))
+
+    @abstractmethod
+    def on_sensors(self, robot: int, message: Float64MultiArray) -> None:
+        """Take one robot's observation."""
+
+    @abstractmethod
+    def activity(self) -> str:
+        """Say in a few words what the robots are doing."""
 
     def start(self) -> None:
         """Publish the settings, so that any bag of the run explains itself."""
         self._send_settings(String(data=self.graph.folder.settings.read_text(encoding="utf-8")))
 
-    def tend(self) -> None:
-        """Let the conductor do what is due."""
-        self._conductor.tend()
-
     def status(self) -> dict[str, Any]:
         """Say who controls each robot, and what it senses and is told."""
-        conductor = self._conductor
-        running = (activity := conductor.activity()) == "running"
-        controllers = (self._decision if running else self._still)[:, 0]
+        still = [0.0] * len(self.online.command_fields)
+        running = (activity := self.activity()) == "running"
+        controllers = (self.decision if running else self._still)[:, 0]
         return {
             "activity": activity,
-            "episode": conductor.episode,
-            "tick": conductor.tick,
+            "episode": self.episode,
+            "tick": self.tick,
             "versions": self._versions | {LOADED: self._adopted.version},
             "controllers": [self.online.controller_name(int(each)) for each in controllers],
             "observations": self.observations.tolist(),
-            "commands": self.commands.tolist(),
+            "commands": [list(each) or still for each in self.commands],
         }
 
     def is_frozen(self, tick: int) -> bool:
-        """Whether offers are passed over. A freeze starts at once, and ends between episodes."""
+        """Whether updates are passed over. A freeze starts at once, and ends between episodes."""
         return self.mode.frozen or (self._adopted.frozen and tick > 0)
 
-    def adopt(self, episode: int, tick: int, offers: Mapping[str, Offer]) -> None:
+    def adopt(self, episode: int, tick: int, updates: Mapping[str, PolicyUpdate]) -> None:
         """Take the policy that decides from this tick on."""
         if self.mode is not self._adopted and (self.mode.frozen or tick == 0):
             self._load(episode, tick)
         if not self._adopted.frozen:
-            for learner, offer in offers.items():
-                if offer.version != self._versions[learner]:
-                    self._versions[learner], self._parts[learner] = offer.version, offer.part
-                    self._decider.adopt(learner, offer.part)
+            for learner, update in updates.items():
+                if update.version != self._versions[learner]:
+                    self._versions[learner], self._parts[learner] = update.version, update.part
+                    self._decider.adopt(learner, update.part)
         if tick == 0:
             self._first_parts, self._episode = dict(self._parts), []
 
     def report(self, episode: int, tick: int, observations: Floats) -> None:
         """Publish the team's observations."""
-        rows = self.graph.observation_rows
+        rows = self.graph.topics.observation_rows
         self._send_observations(rows.pack(observations, (episode, tick)))
 
-    def decide(self, episode: int, tick: int, stamps: Sequence[Time]) -> None:
+    def decide(self, episode: int, tick: int, stamps: Sequence[int]) -> None:
         """Command the robots. After an episode's last tick, they stand still."""
         ended = tick == self.online.ticks
         decision = self._still if ended else self._decider.decide(episode, tick, self.observations)
-        self.command(self.online.commands(decision), stamps)
-        self._decision = decision
+        commands = self.graph.online.commands(decision).tolist()
+        if not self.graph.lock_step:  # With no active behavior, a real robot stands still.
+            commands = [
+                x * (y != NOBODY) for x, y in zip(commands, decision[:, 0].tolist(), strict=True)
+            ]
+        self.command(commands, stamps)
+        self.decision = decision
 
     def explain(self, episode: int, tick: int) -> None:
         """Publish the last decision, and after an episode's last tick its summary."""
-        decision, leading = self._decision, (episode, tick, *self._versions.values())
-        self._send_decisions(self.graph.decision_rows.pack(decision, leading))
+        decision, leading = self.decision, (episode, tick, *self._versions.values())
+        self._send_decisions(self.graph.topics.decision_rows.pack(decision, leading))
         if tick == self.online.ticks:
             counts = Counter(np.array(self._episode)[:, :, 0].ravel().tolist())
             control = {self.online.controller_name(int(x)): count for x, count in counts.items()}
@@ -114,19 +128,69 @@ class Arbiter(Node):
         else:
             self._episode.append(decision)
 
-    def command(self, commands: Floats, stamps: Sequence[Time]) -> None:
-        """Send each robot its row, stamped with the time of the reading that it answers."""
+    def command(self, commands: Sequence[Sequence[float]], stamps: Sequence[int]) -> None:
+        """Send each robot its command, with the nanoseconds of the reading that it answers."""
         self.commands = commands
-        for send, command, time in zip(self._send_commands, commands.tolist(), stamps, strict=True):
-            send(self._messages.pack(command, time))
+        for (pack, send), command, time in zip(self._send_commands, commands, stamps, strict=True):
+            send(pack(command, time))
 
     def _load(self, episode: int, tick: int) -> None:
         mode, before, self._adopted = self.mode, self._adopted, self.mode
         if mode.version != before.version:
             self._decider.adopt(LOADED, mode.part)
             self._versions, self._parts = dict.fromkeys(self._versions, UNUSED), {LOADED: mode.part}
-            offer = Offer(mode.version, episode, tick, 0, None, mode.part)
-            self._send_loaded(pack_record(offer._asdict()))
+            update = PolicyUpdate(mode.version, episode, tick, 0, None, mode.part)
+            self._send_loaded(pack_record(update._asdict()))
 
     def _on_mode(self, message: String) -> None:
         self.mode, self.supervised = Mode(**unpack_record(message)), True
+
+
+class LockStepArbiter(Arbiter):
+    """Decides once every robot's sensors, and every learner's policy, are in.
+
+    Nothing is lost and nothing times out, so a result does not depend on the machine's load.
+    """
+
+    def __init__(self, name: str, graph: RobotGraph, bus: Bus) -> None:
+        super().__init__(name, graph, bus)
+        self._heard: set[int] = set()
+        self._updates = PolicyUpdates(self, self.online.learners, self.tend)
+        # Not the critic, which users may replace.
+        self._performance = (
+            None if graph.online.scored_by_world else Performance(self, graph.online)
+        )
+        self._before = self.observations
+
+    def activity(self) -> str:
+        """Say whether it is paused."""
+        return "paused" if self.mode.paused else "running"
+
+    def on_sensors(self, robot: int, message: Float64MultiArray) -> None:
+        """Take one robot's observation, and the tick if it is the last."""
+        self.observations[robot] = message.data
+        self._heard.add(robot)
+        if len(self._heard) == self.online.robots:
+            # These go out first: a learner may need them to answer for this very tick.
+            self.report(self.episode, self.tick, self.observations)
+            if self._performance:
+                before, self._before = self._before, self.observations.copy()
+                if self.tick:
+                    moment = self.episode, self.tick - 1, ()
+                    self._performance.add(Transition(*moment, before, self.decision, self._before))
+            self.tend()
+
+    def tend(self) -> None:
+        """Take the tick, if nothing is missing for it."""
+        online, now = self.online, (self.episode, self.tick)
+        if len(self._heard) < online.robots or self.mode.paused:
+            return
+        if self.tick < online.ticks:
+            updates = self._updates.at(*now)
+            if updates is None and not self.is_frozen(self.tick):
+                return
+            self.adopt(*now, updates or {})
+        self.decide(*now, [self.graph.nanoseconds(*now)] * online.robots)
+        self.explain(*now)
+        self._heard.clear()
+        self.episode, self.tick = online.following(*now)

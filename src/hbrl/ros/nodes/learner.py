@@ -2,36 +2,32 @@
 
 from collections import deque
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from std_msgs.msg import Float64MultiArray
 
 from hbrl.core.arrays import Floats
-from hbrl.ros.bus import BACKLOG, Bus
-from hbrl.ros.following import Follower
-from hbrl.ros.mode import UNUSED
+from hbrl.ros.graph import Graph
 from hbrl.ros.node import Node
-from hbrl.ros.offers import Offers
-from hbrl.ros.topic import pack_record
-from hbrl.ros.transitions import Transitions
-from hbrl.runs.online import Offer, Transition
-
-if TYPE_CHECKING:
-    from hbrl.ros.graph import Graph
+from hbrl.ros.nodes.streams import UNUSED, Follower, PolicyUpdates, Transitions
+from hbrl.ros.transport.bus import BACKLOG, Bus
+from hbrl.ros.transport.topic import pack_record
+from hbrl.runs.online import PolicyUpdate, Transition
 
 
-class Learner(Node):
-    """Any of a run's learners: an offer for each block, and its state after each episode.
+class LearnerNode(Node):
+    """Any of a run's learners: an update for each block, and its state after each episode.
 
     It learns only from ticks that have run, with no gap since their episode's start, under its own
-    offers. Otherwise its last offer stands for the next episode.
+    updates. Otherwise its last update stands for the next episode.
     """
 
     patient = True
 
-    def __init__(self, learns: str, name: str, graph: "Graph", bus: Bus) -> None:
+    def __init__(self, name: str, graph: Graph, bus: Bus) -> None:
         super().__init__(name, graph, bus)
-        self._student, self._versions = self.online.student(learns), count()
+        learns = graph.learners[name]
+        self._learner, self._versions = self.online.learner(learns), count()
         self._place = self.online.learners.index(learns)
         self._others = [(i, x) for i, x in enumerate(self.online.learners) if x != learns]
         self._transitions: deque[Transition] = deque(maxlen=BACKLOG)
@@ -40,16 +36,16 @@ class Learner(Node):
         """The episode and tick that would go on from the last one that it learned from."""
         self._ended = self._learned = 0
 
-        self._send_offer = self.sender(graph.policy[learns])
-        self._send_state = self.sender(graph.learned[learns])
-        self._follower = Follower(self)
-        self._offers = Offers(self, (other for _, other in self._others), self._learn)
+        self._send_update = self.sender(graph.topics.policy[learns])
+        self._send_state = self.sender(graph.topics.learned[learns])
+        self._follower = Follower(self, name)
+        self._updates = PolicyUpdates(self, (other for _, other in self._others), self._learn)
         Transitions(self, self._on_transition)
-        self.listen(graph.reward, self._on_reward)
+        self.listen(graph.topics.reward, self._on_reward)
 
     def start(self) -> None:
-        """Make the first offer."""
-        self._opening = self._offer(0, 0)
+        """Make the first update."""
+        self._opening = self._update(0, 0)
 
     def status(self) -> dict[str, Any]:
         """Count the episodes."""
@@ -60,7 +56,7 @@ class Learner(Node):
         self._learn()
 
     def _on_reward(self, message: Float64MultiArray) -> None:
-        (episode, tick), rows = self.graph.reward_rows.unpack(message)
+        (episode, tick), rows = self.graph.topics.reward_rows.unpack(message)
         if tick > 0:
             self._rewards.append(((episode, tick - 1), rows[:, 0]))
             self._learn()
@@ -78,43 +74,45 @@ class Learner(Node):
                 return
 
     def _take(self, transition: Transition, rewards: Floats) -> bool:
-        """Deal with a tick, unless another learner's offer for it has yet to come."""
+        """Deal with a tick, unless another learner's update for it has yet to come."""
         episode, tick, versions = transition[:3]
         usable = tick == 0 or self._next == (episode, tick)
         usable &= versions[self._place] >= self._opening.version
         parts = {}
         for place, other in self._others:
             if versions[place] != UNUSED:
-                if (offer := self._offers.since(other, versions[place])) is None:
+                if (update := self._updates.since(other, versions[place])) is None:
                     return False
-                usable &= offer.version == versions[place]
-                parts[other] = offer.part
+                usable &= update.version == versions[place]
+                parts[other] = update.part
         if usable:
-            self._student.take(transition, rewards, parts)
+            self._learner.take(transition, rewards, parts)
         tick += 1
         self._next = (episode, tick) if usable else None
         self._follower.reach(self.online.step(episode, tick))
         if tick == self.online.ticks:
             self._end(episode, learned=usable)
-        elif usable and tick % self._student.block == 0:
-            self._offer(episode, tick)
+        elif usable and tick % self._learner.block == 0:
+            self._update(episode, tick)
         return True
 
     def _end(self, episode: int, *, learned: bool) -> None:
         self._ended, self._learned = self._ended + 1, self._learned + learned
         if not learned:
-            self._student.pass_over()
-        self._send_state(pack_record({"episode": episode, "state": self._student.state()}))
+            self._learner.pass_over()
+        self._send_state(pack_record({"episode": episode, "state": self._learner.state()}))
         if self._ended >= self.online.episodes:
             return
         if learned:
-            self._opening = self._offer(episode + 1, 0)
+            self._opening = self._update(episode + 1, 0)
         else:
             again = self._last._replace(episode=episode + 1, tick=0, start=self._opening.start)
-            self._send_offer(pack_record(again._asdict()))
+            self._send_update(pack_record(again._asdict()))
 
-    def _offer(self, episode: int, tick: int) -> Offer:
-        part, start = self._student.offer(tick)
-        self._last = Offer(next(self._versions), episode, tick, self._student.block, start, part)
-        self._send_offer(pack_record(self._last._asdict()))
+    def _update(self, episode: int, tick: int) -> PolicyUpdate:
+        part, start = self._learner.update(tick)
+        self._last = PolicyUpdate(
+            next(self._versions), episode, tick, self._learner.block, start, part
+        )
+        self._send_update(pack_record(self._last._asdict()))
         return self._last

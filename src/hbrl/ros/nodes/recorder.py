@@ -4,50 +4,52 @@ import shutil
 import time
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
+from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Float64MultiArray, String
 
-from hbrl.ros.bus import Bus
-from hbrl.ros.following import Follower
+from hbrl.ros.graph import Graph
 from hbrl.ros.node import Node
-from hbrl.ros.recording import RunRecording
-from hbrl.ros.topic import Topic, unpack_record
-from hbrl.runs.families import start_training
-from hbrl.runs.journal import Journal
+from hbrl.ros.nodes.recording import RunRecording
+from hbrl.ros.nodes.streams import Follower
+from hbrl.ros.transport.bus import Bus
+from hbrl.ros.transport.topic import Topic, nanoseconds_of, unpack_record
+from hbrl.runs.families import start_method
 from hbrl.runs.progress import SCORING, Forecast, ProgressBar, outcome, progress_bar
-
-if TYPE_CHECKING:
-    from hbrl.ros.graph import Graph
+from hbrl.runs.run_log import RunLog
 
 SAVE_EVERY = 0.5
 """Seconds between writes to the disk."""
 
 
 class Recorder(Node):
-    """Stamps each message with its pace's time: the simulated one, or that of receipt."""
+    """Stamps each message with the simulated time, or on hardware with that of its receipt."""
 
     patient = True
 
-    def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
+    def __init__(self, name: str, graph: Graph, bus: Bus) -> None:
         super().__init__(name, graph, bus)
-        # The journal restores past states into learners, so it must not share a learner node's.
-        self._own = start_training(graph.settings).online()
-        self._journal = Journal(self._own, graph.folder, graph.settings.seed)
-        self._follower = Follower(self)
-        self._topics = _by_owner(graph, graph.recorded()) if graph.launch.record else [graph.reward]
+        # The log restores past states into learners, so it must not share a learner node's.
+        self._own = start_method(graph.settings).online()
+        self._log = RunLog(self._own, graph.folder, graph.settings.seed)
+        self._follower = Follower(self, name)
+        self._topics = (
+            _by_owner(graph, graph.recorded()) if graph.launch.record else [graph.topics.reward]
+        )
         self._counts = {topic.name: 0 for topic in self._topics if not topic.latched}
         self._bag: RunRecording | None = None
-        self._now, self._saved = graph.pace.clock(self), time.monotonic()
+        self._simulated, self._saved = 0, time.monotonic()
         self._open = ExitStack()
         self._forecast = Forecast(self.online.step(self.online.episodes, 0))
         self._progress: ProgressBar | None = None
 
-        self.listen(graph.episodes, self._on_end)
-        self.listen(graph.reward, self._on_reward)
-        self.listen(graph.performance, self._on_performance)
+        if graph.lock_step:
+            self.listen(graph.topics.clock, self._on_clock)
+        self.listen(graph.topics.episodes, self._on_end)
+        self.listen(graph.topics.reward, self._on_reward)
+        self.listen(graph.topics.performance, self._on_performance)
         for learner in self.online.learners:
-            self.listen(graph.learned[learner], partial(self._on_learned, learner))
+            self.listen(graph.topics.learned[learner], partial(self._on_learned, learner))
         for topic in self._topics:
             self.listen(topic, partial(self._record, topic.name), serialized=True)
 
@@ -61,18 +63,18 @@ class Recorder(Node):
     def tend(self) -> None:
         """Save now and then, and finish once every message of the last tick is in."""
         online, steps = self.online, min(self._counts.values())
-        whole = self._journal.finished and steps >= online.step(online.episodes, 0)
-        self.finished = whole and self.graph.pace.last == self.get_name()
-        if self.graph.pace.simulated:
+        whole = self._log.finished and steps >= online.step(online.episodes, 0)
+        self.finished = whole and self.graph.last == self.get_name()
+        if self.graph.lock_step:
             self._forecast.note(steps)
-        if 0 < self._journal.done < online.episodes:
-            self._show(self._journal.done, online.episodes)
+        if 0 < self._log.done < online.episodes:
+            self._show(self._log.done, online.episodes)
         if time.monotonic() - self._saved > SAVE_EVERY:
-            self._journal.save()
+            self._log.save()
             if self._bag:
                 self._bag.flush()
-                # Only a mux runs on past its episodes, and then for as long as its robot is on.
-                if self.graph.guest and self._journal.done >= online.episodes:
+                # Only a guest runs on past its episodes, and then for as long as its robot is on.
+                if self.graph.guest and self._log.done >= online.episodes:
                     self._bag.bound(self._now())
             self._saved = time.monotonic()
 
@@ -80,22 +82,28 @@ class Recorder(Node):
         """Close the bag, save the policy, and print what came of the run."""
         if self._progress is None:
             return
-        if self.graph.pace.simulated and self._now() == 0:
+        if self.graph.lock_step and self._now() == 0:
             # The world never took a step, so there is no result, and the folder can be given back.
             self._open.close()
             if self._bag:
                 shutil.rmtree(self.graph.folder.bag)
             return
         with self._open:
-            self._show(self._journal.done, self.online.episodes)
-            policy, summary = self._journal.finish(partial(self._show, unit=SCORING))
-        print(outcome(policy, summary, self.graph.folder.path, self._journal.story()), flush=True)
+            self._show(self._log.done, self.online.episodes)
+            policy, summary = self._log.finish(partial(self._show, unit=SCORING))
+        print(outcome(policy, summary, self.graph.folder.path, self._log.story()), flush=True)
 
     def _show(self, done: int, total: int, unit: str = "") -> None:
         # Printing fails once `ros2 launch` or `tee` has ended, and the files must still be written.
         with suppress(OSError):
             if self._progress:
                 self._progress(done, total, unit)
+
+    def _now(self) -> int:
+        return self._simulated if self.graph.lock_step else self.clock.stamp()
+
+    def _on_clock(self, message: Clock) -> None:
+        self._simulated = nanoseconds_of(message.clock)
 
     def _record(self, topic: str, data: bytes) -> None:
         if self._bag:
@@ -106,23 +114,23 @@ class Recorder(Node):
                 self._follower.reach(min(self._counts.values()))
 
     def _on_end(self, message: String) -> None:
-        self._journal.note_end(**unpack_record(message))
+        self._log.note_end(**unpack_record(message))
 
     def _on_reward(self, message: Float64MultiArray) -> None:
-        (episode, tick), rows = self.graph.reward_rows.unpack(message)
-        self._journal.note_reward(episode, tick, rows[:, 0])
+        (episode, tick), rows = self.graph.topics.reward_rows.unpack(message)
+        self._log.note_reward(episode, tick, rows[:, 0])
 
     def _on_performance(self, message: String) -> None:
-        self._journal.note_performance(**unpack_record(message))
+        self._log.note_performance(**unpack_record(message))
 
     def _on_learned(self, learner: str, message: String) -> None:
         record = unpack_record(message)
-        if not self.graph.pace.simulated:
+        if not self.graph.lock_step:
             self._own.policy({learner: record["state"]})  # raises if it is not this run's
-        self._journal.note_state(learner, **record)
+        self._log.note_state(learner, **record)
 
 
-def _by_owner(graph: "Graph", topics: list[Topic]) -> list[Topic]:
+def _by_owner(graph: Graph, topics: list[Topic]) -> list[Topic]:
     """Spell out each `~/x`, which is private to a node that acts, and not to the recorder."""
     private = [
         topic._replace(name=graph.node_name(node) + topic.name[1:])

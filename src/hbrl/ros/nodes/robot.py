@@ -1,79 +1,112 @@
-"""What the node of every kind of robot does."""
+"""A robot's node: it senses what its drivers publish, and keeps its commands within limits."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections import defaultdict
+from functools import partial
+from typing import Any
 
-from hbrl.core.arrays import Floats
-from hbrl.core.axis import Axis
-from hbrl.ros.bus import Bus
-from hbrl.ros.commands import CommandMessages
+import numpy as np
+from sensor_msgs.msg import JointState
+
+from hbrl.ros.graph import RobotGraph
 from hbrl.ros.node import Node
-
-if TYPE_CHECKING:
-    from hbrl.ros.graph import Graph
+from hbrl.ros.transport.bus import Bus
 
 
-class Robot(Node, ABC):
-    """Turns its drivers' messages into an observation, and `cmd_vel` into what its limits allow.
+class RobotNode(Node, ABC):
+    """Gathers the robot's `Readings`, and calls `sense` when they are due.
 
-    A subclass shows each driver's message to `accepts`, and calls `report` with each observation.
-    For hardware it also gives `sensors` and `axes`, which are read while this class is made. The
-    safety rules are then all in force, and the subclass has no say in them.
+    A *sensor* is one commanded joint or one other topic. Joints are told by their names, so they
+    may come in any order, and in any number of messages.
+
+    Attributes:
+        sensors: The name of each sensor, the joints' first.
     """
 
-    def __init__(self, index: int, name: str, graph: "Graph", bus: Bus) -> None:
+    graph: RobotGraph
+
+    def __init__(self, name: str, graph: RobotGraph, bus: Bus) -> None:
         super().__init__(name, graph, bus)
-        self.index = index
-        self.messages = CommandMessages(self.online.command_fields, graph.rig.axes)
-        self.sensed_at = 0.0
-        """The time, in seconds as in a stamp, at which the last driver's message came."""
-        self._gate = graph.pace.gate(self)
+        index, self.robot = graph.robots.index(name), graph.online.robot
+        self.own, self.readings = graph.robot_topics[index], self.robot.blank_readings(index)
+        self.own_joints, self.control = self.robot.own_joints(index), self.own.command.control()
+        self.sensors = [f"{joint.name} on {joint.topic}" for joint in self.robot.joints]
+        self.sensors += self.robot.readings
+        self._awaited = set(self.sensors)
+        self._send_sensors = self.sender(self.own.sensors)
+
+        places: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for place, joint in enumerate(self.robot.joints):
+            places[joint.topic][joint.name] = place
+        for topic in graph.readings:
+            self.listen(topic, partial(self._on_reading, topic.name, places[topic.name]))
 
     @abstractmethod
-    def limit(self, command: Sequence[float]) -> Sequence[float]:
-        """Return as much of a command as the robot may follow for one tick of a simulation."""
-
-    @abstractmethod
-    def to_controller(self, command: Sequence[float]) -> Any:
-        """Make the message that the robot's controller takes."""
-
-    def sensors(self) -> Sequence[str]:
-        """Name the sensors that must not fall silent."""
-        return ()
-
-    def axes(self) -> Sequence[Axis]:
-        """Return the limits of each field of the command, on hardware."""
-        raise NotImplementedError(f"{type(self).__name__} runs only in simulation")
-
-    def positions(self) -> Sequence[float]:
-        """Return where each axis is, if they have a travel to keep to."""
-        return ()
-
-    def hazard(self) -> tuple[str, Sequence[int]]:
-        """Word an unsafe posture, if it is in one, with the sign that leads out for each axis."""
-        return "", [0] * len(self.online.command_fields)
-
-    def note_command(self, command: Sequence[float]) -> None:
-        """Take note, on hardware, of what the arbiter asks for."""
-
-    def accepts(self, sensor: str, stamp: Any, fault: str = "") -> bool:
+    def accepts(self, sensor: str, message: Any, fault: str = "") -> bool:
         """Note a sensor's message, with what is wrong with it, and say whether to use it."""
-        self.sensed_at = 1e-9 * self.clock.stamp()
-        return self._gate.accepts(sensor, stamp, fault)
 
-    def report(self, observation: Floats) -> None:
-        """Publish what the robot senses."""
-        self._gate.report(observation)
+    @abstractmethod
+    def sense(self) -> list[str]:
+        """Publish an observation of the readings, and return the sensors to await for the next."""
 
-    def tend(self) -> None:
-        """Let the gate do what is due."""
-        self._gate.tend()
+    def _on_reading(self, topic: str, joints: dict[str, int], message: Any) -> None:
+        if joints:
+            self._take_joints(joints, message)
+        if topic in self.robot.readings and self.accepts(topic, message):
+            self.readings[topic] = message
+            self._awaited.discard(topic)
+        if not self._awaited:
+            self._awaited = set(self.sense())
 
-    def status(self) -> dict[str, Any]:
-        """Say whether it may move, and why not."""
-        return self._gate.status()
+    def _take_joints(self, places: dict[str, int], message: JointState) -> None:
+        positions, velocities = message.position, message.velocity
+        for entry, name in enumerate(message.name):
+            if (place := places.get(name)) is None:
+                continue
+            position = positions[entry] if entry < len(positions) else math.nan
+            fault = "" if math.isfinite(position) else f"its position is {position}"
+            if self.accepts(self.sensors[place], message, fault):
+                joint, speed = self.robot.joints[place], velocities[entry : entry + 1] or [0.0]
+                self.readings.positions[place] = joint.from_driver(position)
+                self.readings.velocities[place] = joint.sign * speed[0]
+                self._awaited.discard(self.sensors[place])
+
+
+class SimulatedRobot(RobotNode):
+    """In lock-step it senses once a tick, and answers each command with one within its limits."""
+
+    def __init__(self, name: str, graph: RobotGraph, bus: Bus) -> None:
+        super().__init__(name, graph, bus)
+        self._ticks, self._now, self._stopped = 0, 0, False
+        self._send_command = self.sender(self.own.controller)
+        self.listen(self.own.cmd_vel, self._on_cmd_vel)
+
+    def accepts(self, sensor: str, message: Any, fault: str = "") -> bool:
+        """Take every message, since the world sends each one once a tick."""
+        return True
+
+    def sense(self) -> list[str]:
+        """Publish the observation. At an episode's start, the robot is at rest."""
+        if self._ticks % (self.online.ticks + 1) == 0:
+            self.control.rest_at(self.readings.positions[self.own_joints])
+            self.readings.command = [0.0] * len(self.readings.command)
+        observation = self.robot.sense(self.readings, self.graph.online.constants)
+        self._send_sensors(self.own.sensor_rows.pack(np.asarray(observation, float)))
+        return self.sensors
 
     def stop(self) -> None:
-        """Make zero the last command."""
-        self._gate.stop()
+        """Make standing still the last command."""
+        self._stopped, still = True, self.control.advance([0.0] * len(self.readings.command), 0.0)
+        if still:
+            self._send_command(self.own.for_controller(still, self._now))
+
+    def _on_cmd_vel(self, message: Any) -> None:
+        if self._stopped:
+            return
+        self.readings.command = command = self.own.command_in(message)
+        allowed = self.control.follow(
+            command, self.readings.positions[self.own_joints], self.online.dt
+        )
+        self._now, self._ticks = self._ticks * round(1e9 * self.online.dt), self._ticks + 1
+        self._send_command(self.own.for_controller(allowed, self._now))

@@ -5,21 +5,20 @@ import time
 from collections.abc import Callable, Generator
 from functools import partial
 from types import coroutine
-from typing import TYPE_CHECKING, Any
+from typing import Any, cast
 
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from hbrl.core.errors import HbrlError
 from hbrl.core.guard import State
-from hbrl.ros.bus import Bus
-from hbrl.ros.health import Health
+from hbrl.ros.graph import Graph, RobotGraph
+from hbrl.ros.markers import labels
 from hbrl.ros.node import Node
-from hbrl.ros.steering import Steering
-from hbrl.ros.topic import pack_record
-
-if TYPE_CHECKING:
-    from hbrl.ros.graph import Graph
+from hbrl.ros.nodes.health import Health
+from hbrl.ros.nodes.steering import Steering
+from hbrl.ros.transport.bus import Bus
+from hbrl.ros.transport.topic import pack_record
 
 ORDERS = {
     "enable": State.ENABLED,
@@ -35,12 +34,12 @@ SHOW_EVERY = 0.1
 class Supervisor(Node):
     """Serves each service as a `std_srvs/Trigger`, and publishes diagnostics and markers."""
 
-    def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
+    def __init__(self, name: str, graph: Graph, bus: Bus) -> None:
         super().__init__(name, graph, bus)
         self._health, self._shown, self._ordering = Health(self), -math.inf, False
         self._steering = steering = Steering(self)
-        self._send_order = self.sender(graph.orders)
-        self._send_markers = self.sender(graph.markers)
+        self._send_order = self.sender(graph.topics.orders)
+        self._send_markers = self.sender(graph.topics.markers)
         self.declare_parameter("policy_file", "")
         services: dict[str, Callable[[], str]] = {
             "pause": partial(steering.pause, True),
@@ -72,13 +71,15 @@ class Supervisor(Node):
         self._shown, health, steering = now, self._health, self._steering
         if not health.starting():
             steering.begin()
-            if not self.graph.pace.simulated:
+            if not self.graph.lock_step:
                 steering.note_learners(gone=bool(health.gone(self.graph.learners)))
         health.publish(now)
-        if self.count_subscribers(self.resolve_topic_name(self.graph.markers.name)) and (
+        if self.count_subscribers(self.resolve_topic_name(self.graph.topics.markers.name)) and (
             arbiter := health.statuses.get("arbiter")
         ):
-            markers = self.graph.rig.markers(arbiter["observations"], arbiter["controllers"])
+            online = cast(RobotGraph, self.graph).online
+            draw = online.robot.markers or labels
+            markers = draw(arbiter["observations"], arbiter["controllers"], online.constants)
             self._send_markers(MarkerArray(markers=markers))
 
     def status(self) -> dict[str, Any]:
@@ -107,7 +108,7 @@ class Supervisor(Node):
 
     def _objection(self, order: str) -> str:
         graph, health = self.graph, self._health
-        if graph.pace.simulated:
+        if graph.lock_step:
             return "a simulation needs no enabling; use pause and resume"
         if order not in ("enable", "jog"):
             return ""
@@ -115,7 +116,8 @@ class Supervisor(Node):
             return "in shadow mode nothing is commanded"
         if absent := health.starting() or [x for x in graph.robots if x not in health.statuses]:
             return f"not heard from yet: {', '.join(absent)}"
-        if odd := [x for x in graph.robots if health.statuses[x].get("constants") != graph.digest]:
+        digest = cast(RobotGraph, graph).digest
+        if odd := [x for x in graph.robots if health.statuses[x].get("constants") != digest]:
             return f"started with other constants than the supervisor: {', '.join(odd)}"
         return ""
 
@@ -138,7 +140,7 @@ class Supervisor(Node):
         return refusal
 
     def _disable(self) -> None:
-        if self.graph.robots and not self.graph.pace.simulated:
+        if self.graph.robots and not self.graph.lock_step:
             self._send_order(pack_record({"order": "disable"}))
 
 

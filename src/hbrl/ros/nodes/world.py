@@ -2,38 +2,42 @@
 
 import time
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rosgraph_msgs.msg import Clock
 
-from hbrl.ros.bus import Bus
-from hbrl.ros.following import Leader
+from hbrl.ros.graph import RobotGraph
 from hbrl.ros.node import Node
-from hbrl.ros.offers import Offers
-from hbrl.ros.topic import pack_record, stamp
+from hbrl.ros.nodes.streams import Leader, PolicyUpdates
+from hbrl.ros.robot_topics import Drivers
+from hbrl.ros.transport.bus import Bus
+from hbrl.ros.transport.topic import pack_record, stamp
+from hbrl.runs.subsumption.worlds import TwinWorld
 
-if TYPE_CHECKING:
-    from hbrl.ros.graph import Graph
 
-
-class World(Node):
+class WorldNode(Node):
     """Moves on when every command for its tick has arrived, and never by the wall clock."""
 
-    def __init__(self, name: str, graph: "Graph", bus: Bus) -> None:
+    graph: RobotGraph
+
+    def __init__(self, name: str, graph: RobotGraph, bus: Bus) -> None:
         super().__init__(name, graph, bus)
-        self._commands: dict[int, Any] = {}
+        self._commands: dict[int, list[float]] = {}
         self._episode = self._tick = 0
         """What it will publish next."""
         self._performance = self._due = 0.0
         self._answered, self._stopped = True, False
 
-        self._send_clock = self.sender(graph.clock)
-        self._send_performance = self.sender(graph.performance)
+        self._send_clock = self.sender(graph.topics.clock)
+        if graph.online.scored_by_world:
+            self._send_performance = self.sender(graph.topics.performance)
+        self._senders = {topic.name: self.sender(topic) for topic in graph.readings}
         self._leader = Leader(self, self._advance)
-        self._offers = Offers(self, self.online.learners, self._advance)
-        for robot, topic in enumerate(graph.rig.controllers()):
-            self.listen(topic, partial(self._on_command, robot))
-        self._drivers = graph.rig.drivers(self)
+        self._updates = PolicyUpdates(self, self.online.learners, self._advance)
+        for robot, each in enumerate(graph.robot_topics):
+            self.listen(each.controller, partial(self._on_command, robot))
+        self._world = graph.online.world()
+        self._drivers = Drivers(graph.online.robot, self._world, graph.readings)
 
     def start(self) -> None:
         """Begin the first episode, if no learner has a say in it."""
@@ -45,10 +49,10 @@ class World(Node):
 
     def close(self) -> None:
         """Free the simulator."""
-        self._drivers.close()
+        self._world.close()
 
     def _on_command(self, robot: int, message: Any) -> None:
-        self._commands[robot] = message
+        self._commands[robot] = self.graph.robot_topics[robot].command.read(message)
         if len(self._commands) == self.online.robots:
             self._answered = True
             self._advance()
@@ -66,20 +70,22 @@ class World(Node):
             self._keep_real_time()
         now = stamp(self.graph.nanoseconds(episode, tick))
         self._send_clock(Clock(clock=now))
-        self._drivers.publish(now)
-        if tick == online.ticks:
+        for topic, message in self._drivers.messages(now):
+            self._senders[topic](message)
+        if tick == online.ticks and self.graph.online.scored_by_world:
             self._send_performance(pack_record({"episode": episode, "value": self._performance}))
 
     def _move(self) -> bool:
         """Take a step, or go to an episode's start once the learners have chosen it."""
         if self._tick > 0:
-            self._drivers.step([self._commands[robot] for robot in range(self.online.robots)])
-            self._performance += self._drivers.score(self._tick)
+            self._world.step([self._commands[robot] for robot in range(self.online.robots)])
+            if isinstance(self._world, TwinWorld):
+                self._performance += self._world.score(self._tick)
             return True
-        if (offers := self._offers.at(self._episode, 0)) is None:
+        if (updates := self._updates.at(self._episode, 0)) is None:
             return False
-        starts = (offer.start for offer in offers.values() if offer.start is not None)
-        self._drivers.reset(next(starts, self._episode))
+        starts = (update.start for update in updates.values() if update.start is not None)
+        self._world.reset(self.graph.online.start(next(starts, self._episode)))
         self._performance = 0.0
         return True
 

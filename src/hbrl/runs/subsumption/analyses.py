@@ -12,19 +12,19 @@ from hbrl.core.randomness import LEARNING, mix
 from hbrl.runs.comparison import estimate
 from hbrl.runs.families import read_policy
 from hbrl.runs.folder import RunFolder
-from hbrl.runs.resolving import Given, from_file
+from hbrl.runs.resolving import Given, from_file, resolve
 from hbrl.runs.settings import Settings
 from hbrl.runs.subsumption.behaviors import BehaviorLearning
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
-from hbrl.runs.sweep import for_twin
 from hbrl.runs.training import Map
 from hbrl.subsumption.analysis.control import control_probabilities, measure
 from hbrl.subsumption.analysis.noise import ERRORS, Misled, margins, reach
 from hbrl.subsumption.behaviors.learner import BehaviorLearner
 from hbrl.subsumption.behaviors.selection import SELECTIONS
 from hbrl.subsumption.evaluation import evaluate
+from hbrl.subsumption.learner import Trainer
 from hbrl.subsumption.policy import Policy, table_rows
-from hbrl.subsumption.trainer import Trainer
+from hbrl.tasks import TASKS
 
 LEARNING_EPISODES, TEST_EPISODES = 50, 200
 
@@ -69,9 +69,10 @@ def noise_of(
 ) -> dict[str, Any]:
     """List a policy's margins, and learn its tables afresh under each kind and size of error.
 
-    With no policy, or one that has no learned values, the margins are the first seed's.
+    With no policy, the task is the first built-in one. Unless a policy has learned values, the
+    margins are the first seed's.
     """
-    given, stored = [Given("task", "lifting")], None
+    given, stored = [Given("task", next(iter(TASKS)))], None
     if path is not None:
         stored = read_layered(path)
         blank = stored.changed({"learners": {}})
@@ -99,7 +100,7 @@ def _settings(given: Sequence[Given]) -> Settings:
     # Learning by episodes has the same targets as by ticks, and lets an error come in between.
     fixed = {"learn": "behaviors", "behaviors.method": "values", "behaviors.update": "episode"}
     last = [Given(*each) for each in (fixed | {"from_scratch": True}).items()]
-    return for_twin([Given("episodes", LEARNING_EPISODES), *given, *last])
+    return resolve([Given("episodes", LEARNING_EPISODES), *given, *last], in_twin=True)
 
 
 def _has_values(stored: SubsumptionFile) -> bool:

@@ -8,6 +8,7 @@ from hbrl.runs.subsumption.coevolution import CoevolutionTraining
 from hbrl.runs.subsumption.learning import Learning
 from hbrl.runs.subsumption.optimizing import BehaviorsThenConstants, Everything, Optimizing
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
+from hbrl.runs.subsumption.worlds import evaluate_in_gazebo
 from hbrl.subsumption.structure import SEARCHES
 from hbrl.tasks import load_task
 
@@ -16,6 +17,14 @@ def usual_learn(values: Mapping[str, object]) -> str:
     """Learn the structure, and any tunable constants too, unless the learner cannot."""
     tunes = load_task(str(values["task"])).tunables and str(values.get("learner")) not in SEARCHES
     return "structure,constants" if tunes else "structure"
+
+
+def backends(name: str) -> list[str]:
+    """List where a task can run. Gazebo comes first if its robot has a model."""
+    task = load_task(name)
+    if (robot := task.wired(task.hardware.simulated("gazebo"))) is None:
+        return ["twin"]
+    return ["gazebo", "twin", "hardware"] if robot.in_gazebo else ["twin", "gazebo", "hardware"]
 
 
 FAMILY = Family(
@@ -32,5 +41,7 @@ FAMILY = Family(
         "none": Learning,
     },
     constants=lambda task: load_task(task).constants,
+    backends=backends,
     usual_learn=usual_learn,
+    in_gazebo=evaluate_in_gazebo,
 )

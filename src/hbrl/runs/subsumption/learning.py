@@ -21,7 +21,7 @@ from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.training import Map, Metrics, Training
 from hbrl.runs.workers import Workers
 from hbrl.subsumption.closing_test import ClosingTest
-from hbrl.subsumption.learner import Learner
+from hbrl.subsumption.learner import Learner, Trainer
 from hbrl.subsumption.optimizer import Design, Optimizer, SearchSpace
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.rounds import OptimizerLearner
@@ -29,7 +29,6 @@ from hbrl.subsumption.schedule import Schedule, Stage
 from hbrl.subsumption.structure import DEFAULT_SEARCH, SEARCHES
 from hbrl.subsumption.structure.learner import StructureLearner
 from hbrl.subsumption.structure.search import Problem
-from hbrl.subsumption.trainer import Trainer
 from hbrl.subsumption.trials import TrialRunner
 from hbrl.tasks import load_task
 from hbrl.tasks.files import stem
@@ -87,6 +86,7 @@ class Learning(Training):
         start: The user's policy, or the hand design.
         learners: Those of the first stage.
         episodes: The first stage's length.
+        repeatable: Whether each episode begins at a numbered start.
         nodes: The learners that the twin's trainer and the nodes drive.
     """
 
@@ -97,6 +97,8 @@ class Learning(Training):
         self.settings, self.steps = settings, settings.episodes
         self.task = task = load_task(settings.task).configured(settings.constants)
         check_size(task)
+        robot = task.wired(settings.wiring()) if settings.on_hardware else None
+        self.repeatable = robot is None or bool(robot.way_to and not settings.launch.shadow)
         hand_design = {"task": settings.task, "structure": list(task.hand_design)}
         start = SubsumptionFile.read(settings.policy or hand_design)
         self.pinned = list(start.pinned_in(task) if settings.pinned is None else settings.pinned)
@@ -247,7 +249,7 @@ class Learning(Training):
             tune=tune,
             episodes=episodes,
             seed=settings.seed,
-            repeatable=settings.repeatable,
+            repeatable=self.repeatable,
         )
         return [OptimizerLearner(kind(space, options), base)]
 
@@ -270,7 +272,7 @@ class StructureLearning(Learning):
             episodes=self.episodes,
             seed=settings.seed,
             initial=None if settings.from_scratch else initial,
-            repeatable=settings.repeatable,
+            repeatable=self.repeatable,
             world=self._world(),
         )
         options = SEARCHES[settings.learner].Options.read(settings.options)

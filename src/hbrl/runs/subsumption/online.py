@@ -2,34 +2,58 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
-from typing import TYPE_CHECKING, Any, cast
+from functools import cache, cached_property
+from typing import Any, Protocol, cast
 
 import numpy as np
 
 from hbrl.core.arrays import Floats
 from hbrl.core.compiling import compiled
+from hbrl.core.errors import InputError
 from hbrl.core.experience import Experience, blank_experience, running_total
+from hbrl.core.robot import World
 from hbrl.core.task import Task
 from hbrl.runs.conclusion import Conclusion
-from hbrl.runs.online import Decider, Episode, Online, Parts, Student, Transition
+from hbrl.runs.online import Decider, Episode, OnlineLearner, Parts, RobotOnline, Transition
 from hbrl.runs.policy_file import PolicyFile
+from hbrl.runs.settings import Launch
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
-from hbrl.subsumption.episode import choice_key
-from hbrl.subsumption.learner import Learner, Plan
+from hbrl.runs.subsumption.worlds import TwinWorld, open_gazebo, scorer, twin_robot, with_files
+from hbrl.subsumption.episode import choice_key, world_stream
+from hbrl.subsumption.learner import EpisodePlan, Learner
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.tick import stages
 
-if TYPE_CHECKING:
-    from hbrl.runs.subsumption.learning import Learning
+
+class Episodes(Protocol):
+    """What `SubsumptionOnline` takes from the training that it is made of. See `Learning`."""
+
+    settings: Any
+    task: Task
+    steps: int
+    start: Policy
+    pinned: list[str]
+    nodes: list[Learner]
+    repeatable: bool
+
+    def metrics(self, policy: Policy, reward: float, performance: float) -> dict[str, Any]: ...  # noqa: D102
+    def policy(self) -> PolicyFile: ...  # noqa: D102
+    def conclude(self) -> Conclusion: ...  # noqa: D102
+    def restore(self, state: dict[str, Any]) -> None: ...  # noqa: D102
 
 
-class SubsumptionOnline(Online):
+class SubsumptionOnline(RobotOnline):
     """The parts of a `Learning`."""
 
-    def __init__(self, learning: "Learning") -> None:
-        self._learning = learning
+    def __init__(self, learning: Episodes) -> None:
+        self._learning, settings = learning, learning.settings
         self.task = task = learning.task
+        self._launch = launch = settings.launch or Launch(backend="twin")
+        robot = with_files(task.wired(settings.wiring()), task, launch)
+        self.scored_by_world = launch.backend == "twin"
+        if robot is None or (self.scored_by_world and not robot.simulate):
+            robot = twin_robot(task)
+        self.robot, self.constants = robot, task.record
         self.robots, self.dt = task.constants.robots, task.constants.dt
         self.ticks, self.episodes = task.constants.ticks, learning.steps
         self.observation_fields = task.observation._fields
@@ -74,10 +98,55 @@ class SubsumptionOnline(Online):
 
         return rewards
 
-    def student(self, name: str) -> Student:
+    def scorer(self) -> Callable[[Transition], float]:
+        """Score the state that the robot can tell from its observations."""
+        score = scorer(self.task, self.robot)
+        return lambda transition: score(transition.after, transition.tick + 1)
+
+    def world(self) -> World:
+        """Start the twin or Gazebo."""
+        if self.scored_by_world and self.robot.simulate:
+            return TwinWorld(self.task, self.robot.simulate)
+        return open_gazebo(self.task, self.robot, self._launch.gui)
+
+    def start(self, number: int) -> tuple[Any, Any]:
+        """Draw the state that the twin's episode of this number starts from."""
+        random = world_stream(self._learning.settings.seed, number)
+        return self._draw(random, self.constants), random
+
+    def stand_in(self, dt: float | None) -> World:
+        """Start Gazebo, or else the twin. The stand-in has a delay of its own."""
+        changes = {"dt": dt or self.dt} | (
+            {"delay": 0.0} if "delay" in self.constants.dtype.names else {}
+        )
+        task, robot = self.task.configured(changes), self.robot
+        if robot.in_gazebo:
+            world = open_gazebo(task, robot, self._launch.gui)
+        elif robot.simulate:
+            world = TwinWorld(task, robot.simulate)
+        else:
+            raise InputError(
+                "the stand-in needs the robot's model, or its simulate; see hbrl.Robot"
+            )
+        random = world_stream(self._learning.settings.seed, 0)
+        world.reset((task.runnable(task.reset)(random, task.record), random))
+        return world
+
+    def way_to(self, start: int) -> Callable[[Floats], Floats | None] | None:
+        """Lead the robots to the state that the twin would start from, if they know a way."""
+        if not (self._learning.repeatable and (way_to := self.robot.way_to)):
+            return None
+        state, _ = self.start(start)
+        return lambda observations: way_to(state, observations, self.constants)
+
+    @cached_property
+    def _draw(self) -> Callable[[Any, Any], Any]:
+        return self.task.runnable(self.task.reset)
+
+    def learner(self, name: str) -> OnlineLearner:
         """Make one learner's part."""
         learner = self._learning.nodes[self.learners.index(name)]
-        return _Student(self.task, self._learning.start, learner)
+        return _OnlineLearner(self.task, self._learning.start, learner)
 
     def metrics(self, episode: Episode) -> dict[str, Any]:
         """Make the row that the twin would."""
@@ -113,7 +182,7 @@ class _Decider(Decider):
         return np.concatenate(_columns(self._experience, tick), axis=1)
 
 
-class _Student(Student):
+class _OnlineLearner(OnlineLearner):
     def __init__(self, task: Task, start: Policy, learner: Learner) -> None:
         self._start, self._learner, self._ticks = start, learner, task.constants.ticks
         self._experience = blank_experience(task)
@@ -122,10 +191,10 @@ class _Student(Student):
         self._others: Parts = {}
         self.block = 1 if learner.after_tick else self._ticks
 
-    def offer(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
+    def update(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
         start = None
         if tick == 0:
-            self._policy, start = self._learner.plan(Plan(self._start))
+            self._policy, start = self._learner.plan(EpisodePlan(self._start))
             self._others = {}
         return {field: getattr(self._policy, field).tolist() for field in self._learner.owns}, start
 

@@ -16,7 +16,7 @@ from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.settings import Section
 from hbrl.runs.subsumption.task_words import MAX_STATES, BehaviorWords, TaskWords
 from hbrl.runs.subsumption.wording import shortened, wrapped
-from hbrl.subsumption.evaluation import evaluate, evaluate_in
+from hbrl.subsumption.evaluation import evaluate
 from hbrl.subsumption.policy import (
     AS_RULE,
     BY_TABLE,
@@ -30,7 +30,7 @@ from hbrl.tasks import load_task
 from hbrl.tasks.files import FILES, is_file
 from hbrl.tasks.outline import Outline, outline
 
-TWIN_EPISODES, PYTHON_EPISODES, SIMULATOR_EPISODES = 1000, 100, 20
+TWIN_EPISODES, PYTHON_EPISODES = 1000, 100
 """How many episodes a score is the mean of, unless the user says."""
 LISTED_STATES = 12
 """How many of a table's states a refusal lists."""
@@ -192,24 +192,18 @@ class SubsumptionFile(PolicyFile):
         self,
         episodes: int | None,
         seed: int,
-        simulator: Any = None,
         progress: Callable[[int, int], None] = lambda _done, _total: None,
     ) -> Scores:
         """Return the reward, the performance and each measure: their means, spreads and lists."""
-        task = self.configured_task()
-        if simulator is None:
-            episodes = episodes or self.scoring_episodes(None)
-            rows = np.column_stack(evaluate(task, self.policy(task), episodes, seed, progress))
-        else:
-            episodes = episodes or SIMULATOR_EPISODES
-            rows = np.empty((episodes, 2 + len(task.measures)))
-            for i, row in enumerate(
-                evaluate_in(simulator, task, self.policy(task), episodes, seed)
-            ):
-                rows[i] = row
-                progress(i + 1, episodes)
+        task, episodes = self.configured_task(), episodes or self.scoring_episodes(None)
+        scores = evaluate(task, self.policy(task), episodes, seed, progress)
+        return self.summed_up(task, np.column_stack(scores))
+
+    @staticmethod
+    def summed_up(task: Task, rows: Floats) -> Scores:
+        """Sum up a row for each episode, of its reward, its performance and each measure."""
         columns = dict(zip(("reward", "performance", *task.measure_names), rows.T, strict=True))
-        scores: Scores = {"episodes": episodes}
+        scores: Scores = {"episodes": len(rows)}
         for name, column in columns.items():
             scores |= {name: float(column.mean()), f"{name}_std": float(column.std())}
         return scores | {"per_episode": {name: each.tolist() for name, each in columns.items()}}

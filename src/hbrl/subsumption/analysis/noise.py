@@ -9,7 +9,7 @@ from hbrl.core.arrays import Floats
 from hbrl.core.experience import NO_STATE, Experience
 from hbrl.subsumption.behaviors.credit import Memory
 from hbrl.subsumption.behaviors.learner import offered_values
-from hbrl.subsumption.learner import Learner, Plan
+from hbrl.subsumption.learner import EpisodePlan, Learner
 from hbrl.subsumption.policy import Policy
 
 Error = Callable[[Experience, Policy, np.random.Generator], Floats]
@@ -65,7 +65,7 @@ class Misled(Learner):
     def __init__(self, learner: Learner, error: Callable[[Experience], Floats]) -> None:
         self._learner, self._error = learner, error
 
-    def plan(self, plan: Plan) -> Plan:
+    def plan(self, plan: EpisodePlan) -> EpisodePlan:
         """Let the learner plan."""
         return self._learner.plan(plan)
 

@@ -20,7 +20,7 @@ from hbrl.subsumption.behaviors.credit import (
 )
 from hbrl.subsumption.behaviors.options import BehaviorOptions
 from hbrl.subsumption.behaviors.selection import SELECTIONS
-from hbrl.subsumption.learner import Learner, Plan
+from hbrl.subsumption.learner import EpisodePlan, Learner
 from hbrl.subsumption.policy import AS_RULE, BY_TABLE, Policy, choices_of, make_policy, table_rows
 from hbrl.subsumption.tables import choice_counts, learnable
 
@@ -67,7 +67,7 @@ class BehaviorLearner(Learner):
         self.memory.values[new], self.memory.visits[new] = PREFERENCE * policy.tables[new], 0.0
         self._follows, self._ruled = policy.tabled[self._behaviors], learned & (given == AS_RULE)
 
-    def plan(self, plan: Plan) -> Plan:
+    def plan(self, plan: EpisodePlan) -> EpisodePlan:
         """Put tables that explore in the plan."""
         self.memory.schedule[:] = self._options.schedule(self._episodes + 1)
         policy = self._tabled(plan.policy)

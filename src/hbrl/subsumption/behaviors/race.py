@@ -24,7 +24,7 @@ from hbrl.core.task import Task
 from hbrl.core.verdict import Difference
 from hbrl.subsumption.behaviors.changes import Change, Changes
 from hbrl.subsumption.behaviors.survey import Survey, had_a_say
-from hbrl.subsumption.learner import Learner, Plan
+from hbrl.subsumption.learner import EpisodePlan, Learner
 from hbrl.subsumption.policy import AS_RULE, Policy, with_choices
 from hbrl.subsumption.tables import ready_to_learn
 
@@ -147,15 +147,15 @@ class TableRace(Learner):
         run = [[part.tolist() for part in start], task.constants.model_dump(), problem[2:]]
         self._run_digest = zlib.crc32(repr([task.name, self._tables_digest, run]).encode())
 
-    def plan(self, plan: Plan) -> Plan:
+    def plan(self, plan: EpisodePlan) -> EpisodePlan:
         """Plan an episode of the survey, of the leader from a new start, or of a challenger."""
         if self._is_surveying():
             leader = self.best(plan.policy)
-            return Plan(leader._replace(tables=self._survey.exploring(leader.tables)))
+            return EpisodePlan(leader._replace(tables=self._survey.exploring(leader.tables)))
         if challenger := self._ready_challenger():
             start = self._reign.starts[challenger.place()]
-            return Plan(self._changed(plan.policy, challenger.change), start)
-        return Plan(self.best(plan.policy), self._episodes)
+            return EpisodePlan(self._changed(plan.policy, challenger.change), start)
+        return EpisodePlan(self.best(plan.policy), self._episodes)
 
     def learn(self, experience: Experience, policy: Policy) -> None:
         """Take the planned episode, and decide whose turn is next. A NaN teaches nothing."""

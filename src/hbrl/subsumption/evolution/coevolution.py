@@ -14,9 +14,8 @@ from hbrl.core.task import Task
 from hbrl.subsumption.evolution.champion import Team, defended, is_same, layers_of, padded
 from hbrl.subsumption.evolution.life import Live, Lives, Results, Terms, select
 from hbrl.subsumption.evolution.memes import MemePool, first_values
-from hbrl.subsumption.evolution.options import EvolutionOptions
+from hbrl.subsumption.evolution.options import SHARINGS, EvolutionOptions, fitness
 from hbrl.subsumption.evolution.populations import Populations
-from hbrl.subsumption.evolution.sharing import SHARINGS, fitness
 from hbrl.subsumption.policy import AS_RULE, Policy, choices_of, with_choices
 from hbrl.subsumption.tables import learnable, ready_to_learn
 

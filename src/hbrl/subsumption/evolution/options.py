@@ -1,12 +1,38 @@
-"""The settings of co-evolution. The defaults are the thesis's for lifting."""
+"""The settings of co-evolution, with its ways to share fitness. The defaults are the thesis's."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from hbrl.core.arrays import Floats, Integers
 from hbrl.core.errors import unknown
 from hbrl.core.schema import Schema, Share, Whole
-from hbrl.subsumption.evolution.sharing import SHARINGS
+from hbrl.subsumption.evolution.life import Results
+
+Sharing = Callable[[Results, int], Floats]
+"""`share(results, behavior)` gives that behavior's share of each life."""
+
+
+def uniform(results: Results, _behavior: int) -> Floats:
+    """Give every member the whole team's reward."""
+    return results.reward
+
+
+def value_based(results: Results, behavior: int) -> Floats:
+    """Give each member the reward that came while it controlled."""
+    return results.earned[:, behavior]
+
+
+SHARINGS: dict[str, Sharing] = {"uniform": uniform, "value_based": value_based}
+
+
+def fitness(members: Integers, shares: Floats) -> Floats:
+    """Return each member's mean share, given which member took part in each life."""
+    means: Floats = np.bincount(members, shares) / np.bincount(members)
+    return means
+
 
 Count = Annotated[Whole, Field(ge=1, le=100_000)]
 

@@ -1,5 +1,6 @@
-"""One population of tables for each behavior, from which teams are drawn."""
+"""The populations of co-evolution, and how each breeds its next generation."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,10 +9,42 @@ from numpy.random import Generator
 from hbrl.core.arrays import Floats, Integers
 from hbrl.core.experience import NO_ACTION
 from hbrl.core.task import Task
-from hbrl.subsumption.evolution import breeding
 from hbrl.subsumption.evolution.options import EvolutionOptions
 from hbrl.subsumption.policy import AS_RULE, WITH_EXCEPTIONS, Policy, choices_of, table_rows
 from hbrl.subsumption.tables import choice_counts
+
+
+def mutation_rate(scale: float, generation: int) -> float:
+    """Return p = scale/log₂(generation + 1), where generations count from 1."""
+    return scale / math.log2(generation + 1)
+
+
+def tournaments(fitness: Floats, size: int, count: int, random: Generator) -> Integers:
+    """Pick `count` members, each the fittest of `size` that are drawn at random."""
+    rivals = random.integers(len(fitness), size=(count, size))
+    winners: Integers = rivals[np.arange(count), fitness[rivals].argmax(axis=1)]
+    return winners
+
+
+def cross(mothers: Integers, fathers: Integers, chance: float, random: Generator) -> Integers:
+    """Copy each mother, or by `chance` take each entry from either parent."""
+    crossed = random.random((len(mothers), 1)) < chance
+    return np.where(crossed & (random.random(mothers.shape) < 0.5), fathers, mothers)
+
+
+def mutate_hard(tables: Integers, choices: int, chance: float, random: Generator) -> Integers:
+    """Replace each table, by `chance`, with a new random one."""
+    struck = random.random((len(tables), 1)) < chance
+    return np.where(struck, random.integers(choices, size=tables.shape), tables)
+
+
+def mutate_soft(
+    tables: Integers, choices: int, chance: float | Floats, random: Generator
+) -> Integers:
+    """Change each entry, by `chance`, to one of its other choices."""
+    struck = random.random(tables.shape) < chance
+    return (tables + struck * random.integers(1, choices, size=tables.shape)) % choices
+
 
 Members = Mapping[int, Integers]
 """For each evolving behavior, the member of its population that is in each team."""
@@ -42,7 +75,7 @@ class Populations:
         for behavior, rows in self._rows.items():
             lowest = self._lowest[behavior]
             tables, choices = self.genes[:, rows] - lowest, self._counts[rows.start] - lowest
-            self.genes[:, rows] = breeding.mutate_soft(tables, choices, chances, random) + lowest
+            self.genes[:, rows] = mutate_soft(tables, choices, chances, random) + lowest
 
     def deal(self, count: int, random: Generator) -> Members:
         """Draw `count` teams in rounds, in each of which every member plays once."""
@@ -66,16 +99,14 @@ class Populations:
     ) -> None:
         """Keep each population's best as its member 0, and replace the rest by children."""
         mutating = generation < options.mutating * options.generations
-        hard = mutating * breeding.mutation_rate(options.hard_mutation, generation)
-        soft = mutating * breeding.mutation_rate(options.soft_mutation, generation)
+        hard = mutating * mutation_rate(options.hard_mutation, generation)
+        soft = mutating * mutation_rate(options.soft_mutation, generation)
         for behavior, rows in self._rows.items():
             lowest = self._lowest[behavior]
             tables, choices = self.genes[:, rows] - lowest, self._counts[rows.start] - lowest
             count = 2 * (len(tables) - 1)
-            parents = breeding.tournaments(fitness[behavior], options.tournament, count, random)
-            children = breeding.cross(
-                tables[parents[::2]], tables[parents[1::2]], options.crossover, random
-            )
-            children = breeding.mutate_hard(children, choices, hard, random)
-            children = breeding.mutate_soft(children, choices, soft, random)
+            parents = tournaments(fitness[behavior], options.tournament, count, random)
+            children = cross(tables[parents[::2]], tables[parents[1::2]], options.crossover, random)
+            children = mutate_hard(children, choices, hard, random)
+            children = mutate_soft(children, choices, soft, random)
             self.genes[:, rows] = np.vstack([tables[fitness[behavior].argmax()], children]) + lowest

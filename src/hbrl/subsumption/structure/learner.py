@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from hbrl.core.experience import Experience
-from hbrl.subsumption.learner import Learner, Plan
+from hbrl.subsumption.learner import EpisodePlan, Learner
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.structure import SEARCHES
 from hbrl.subsumption.structure.search import Problem, Structure
@@ -26,10 +26,10 @@ class StructureLearner(Learner):
         # ...and its scores and schedule only to the same run.
         self._run = [problem.seed, problem.episodes, problem.repeatable, problem.world]
 
-    def plan(self, plan: Plan) -> Plan:
+    def plan(self, plan: EpisodePlan) -> EpisodePlan:
         """Put the search's next trial in the plan."""
         trial = self._search.trial()
-        return Plan(self._with(trial.structure, plan.policy), trial.start)
+        return EpisodePlan(self._with(trial.structure, plan.policy), trial.start)
 
     def learn(self, experience: Experience, policy: Policy) -> None:
         """Tell the search how its trial went. A NaN would spoil its state, so is never told."""
@@ -39,6 +39,10 @@ class StructureLearner(Learner):
     def best(self, policy: Policy) -> Policy:
         """Put the search's best structure in the policy."""
         return self._with(self._search.best(), policy)
+
+    def untested(self) -> list[int]:
+        """Return the layers that the search has kept only because they were never active."""
+        return self._search.untested()
 
     def state(self) -> dict[str, Any]:
         """Return the search's state, and what it was searching."""

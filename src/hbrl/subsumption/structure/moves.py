@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -135,3 +135,22 @@ def _promoted(layers: list[int], rival: int, over: int, random: np.random.Genera
 def _pick(random: np.random.Generator, weights: Iterable[float]) -> int:
     *bounds, total = accumulate(weights)
     return bisect_right(bounds, random.random() * total)
+
+
+def with_untested(
+    learned: Sequence[int], start: Sequence[int], untested: Container[int]
+) -> tuple[int, ...]:
+    """Put the untested layers back, each as high as it was, and above all that it outranked.
+
+    Args:
+        learned: The layers that learning chose, top first.
+        start: The structure that it began with.
+        untested: The behaviors that were never active.
+    """
+    layers, highest = [layer for layer in learned if layer not in untested], 0
+    for place, layer in enumerate(start):
+        if layer in untested:
+            outranked = (layers.index(each) for each in start[place + 1 :] if each in layers)
+            layers.insert(max(highest, min([place, *outranked])), layer)
+            highest = layers.index(layer) + 1
+    return tuple(layers)

@@ -20,10 +20,9 @@ from pydantic import Field
 from hbrl.core.experience import Experience, episode_reward
 from hbrl.core.schema import NotNegative, Positive, Schema, Share, Whole
 from hbrl.subsumption.structure.footprint import footprint, repeats
-from hbrl.subsumption.structure.moves import Challenger, Moves
+from hbrl.subsumption.structure.moves import Challenger, Moves, with_untested
 from hbrl.subsumption.structure.search import Problem, Search, Structure, Trial
 from hbrl.subsumption.structure.standings import Entrant, Standings
-from hbrl.subsumption.structure.untested import with_untested
 
 GROWTH = 0.8
 """The power of the race's age that the leader's starts grow by."""
@@ -101,8 +100,11 @@ class Race(Search):
     def best(self) -> Structure:
         """Return the leader, without layers that never mattered but for the start's untested."""
         start = self._problem.initial or ()
-        untested = set(start) - self._moves.ever_active()
-        return with_untested(self._standings.leader.essence, start, untested)
+        return with_untested(self._standings.leader.essence, start, self.untested())
+
+    def untested(self) -> list[int]:
+        """Return the start's layers that have never been active."""
+        return [x for x in self._problem.initial or () if x not in self._moves.ever_active()]
 
     def state(self) -> dict[str, Any]:
         """Return the standings, and what is known of the moves."""

@@ -82,3 +82,7 @@ class Search(ABC):
     @abstractmethod
     def renew(self) -> None:
         """Keep the restored knowledge, but not its scores or schedule: they are another run's."""
+
+    def untested(self) -> list[int]:
+        """Return the start's layers that it has kept only because they were never active."""
+        return []

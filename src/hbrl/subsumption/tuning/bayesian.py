@@ -23,7 +23,7 @@ from hbrl.core.schema import Positive, Schema, Whole
 from hbrl.subsumption.optimizer import Design, Optimizer, SearchSpace
 from hbrl.subsumption.trials import Outcomes, Trials, rows_of
 from hbrl.subsumption.tuning.designs import Designs
-from hbrl.subsumption.tuning.model import EXPECTED, Data, Model, Prior
+from hbrl.subsumption.tuning.model import EXPECTED, Data, Model, Prior, on_one_thread
 from hbrl.subsumption.tuning.rewards import fined, gaps_of, tamed
 
 FEWEST_DESIGNS, MOST_DESIGNS = 4.5, 16
@@ -106,6 +106,7 @@ class Bayesian(Optimizer):
         self._fitted = np.zeros(len(EXPECTED) + self._designs.numbers + ranks * ranks)
         """The model's parameters, with room for every pair of behaviors that may come to meet."""
 
+    @on_one_thread
     def ask(self) -> Trials:
         """Return the next round. The first runs only the start, to learn who competes with whom."""
         count, starts = round_size(self.space.episodes, self._spent, self.options.rounds)
@@ -125,6 +126,7 @@ class Bayesian(Optimizer):
             rows[-1:] = self._designs.start
         return self._designs.trials(rows, self._spent + np.arange(starts))
 
+    @on_one_thread
     def tell(self, trials: Trials, outcomes: Outcomes) -> None:
         """Remember a round, and fit the model again."""
         count = int(np.count_nonzero(trials.starts == trials.starts[0]))
@@ -141,6 +143,7 @@ class Bayesian(Optimizer):
         # Equal rewards would teach the model that there is nothing to find.
         self._fit(FITTING_STEPS if self._history["gap"].any() else 0)
 
+    @on_one_thread
     def best(self) -> Design:
         """Return a blend of the best designs, without the changes that earn nothing."""
         if self._informed:
@@ -162,6 +165,7 @@ class Bayesian(Optimizer):
             "fitted": pack(self._fitted),
         }
 
+    @on_one_thread
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from a `state`."""
         self._spent, designs = int(state["spent"]), int(state["designs"])

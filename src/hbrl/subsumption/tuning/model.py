@@ -11,11 +11,16 @@ that similar designs share when they meet the same starts.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import cache, wraps
+from typing import NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from hbrl.core.arrays import Floats, Integers
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 LEVEL = 25.0
 """The variance of a round's level. It is large, so only differences within a round count."""
@@ -23,6 +28,24 @@ SETBACK = 0.5
 """A reward y < 0 has 1 + SETBACK·y² times the error's variance, since failures are erratic."""
 WAVES = 96
 """How many random Fourier features make up a draw from the prior."""
+
+
+def on_one_thread(function: Callable[P, T]) -> Callable[P, T]:
+    """Keep BLAS to one thread in a call. On a busy machine, more take dozens of times as long."""
+
+    @wraps(function)
+    def limited(*arguments: P.args, **keywords: P.kwargs) -> T:
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            return function(*arguments, **keywords)
+
+    return limited
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401 - it has a BLAS of its own, and is slow to import
+
+    return ThreadpoolController()
 
 
 class Variances(NamedTuple):

@@ -14,7 +14,7 @@ from hbrl.core.arrays import Floats, Integers
 from hbrl.core.experience import NOBODY
 from hbrl.core.packing import pack, unpack
 from hbrl.subsumption.optimizer import SearchSpace
-from hbrl.subsumption.structure.untested import with_untested
+from hbrl.subsumption.structure.moves import with_untested
 from hbrl.subsumption.trials import Outcomes
 
 Flags = NDArray[np.bool_]

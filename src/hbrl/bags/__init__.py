@@ -1,0 +1,1 @@
+"""Rosbags: the writer, the readers of rosbag2's kinds of storage, and their messages."""

@@ -1,1 +1,0 @@
-"""Reading bags, whoever wrote them and however they ended. Nothing here writes to one."""

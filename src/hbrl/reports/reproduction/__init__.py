@@ -1,1 +1,0 @@
-"""The experiments of both publications, and whether each of their claims holds here."""

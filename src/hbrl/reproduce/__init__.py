@@ -1,0 +1,1 @@
+"""`hbrl reproduce`: the publications' experiments, and a verdict on each of their claims."""

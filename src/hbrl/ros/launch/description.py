@@ -1,0 +1,173 @@
+"""The front door for `ros2 launch`: a process for each node of the graph.
+
+`ros2` may run in a Python that lacks hbrl's dependencies, so this imports none of them, and asks
+the nodes' own Python for the plan.
+"""
+
+import atexit
+import json
+import signal
+import traceback
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import yaml  # `launch` needs it too
+from launch.actions import (
+    DeclareLaunchArgument,
+    EmitEvent,
+    GroupAction,
+    IncludeLaunchDescription,
+    LogInfo,
+    OpaqueFunction,
+)
+from launch.events.process import ShutdownProcess
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
+from launch.logging import get_logger
+from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
+from launch_ros.actions import Node
+
+from hbrl.core.errors import HbrlError
+from hbrl.ros.launch.arguments import Scope, arguments_of
+from hbrl.ros.launch.interpreter import prepare_anywhere
+from hbrl.ros.launch.plan import LaunchPlan
+from hbrl.runs.interruption import held_back
+
+PROCESS_OPTIONS = ("launch-prefix", "launch-prefix-filter", "emulate_tty", "sigkill_timeout")
+"""Arguments that `launch` itself applies to every process."""
+
+
+def launch_description(name: str) -> LaunchDescription:
+    """Describe the launch of the graph that `hbrl up NAME` runs."""
+    declared = [
+        DeclareLaunchArgument(argument, default_value="", description=description)
+        for argument, description in arguments_of(name).items()
+    ]
+    # The declarations are for `--show-args`. Their group keeps the empty defaults from other files.
+    description = LaunchDescription([GroupAction(declared)])
+    description.add_action(OpaqueFunction(function=_start, args=[name, description]))
+    return description
+
+
+def _start(context: LaunchContext, name: str, description: LaunchDescription) -> list[Any]:
+    passed = _passed(context, description)
+    arguments = [f"{key}:={value}" for key, value in passed.items() if value]
+    scope = _scope(context, passed)
+    # A KeyboardInterrupt would lose the plan, and leave its folder. `launch` hears Ctrl-C anyway.
+    interrupts: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+    try:
+        with held_back():
+            shell = dict(context.environment)
+            (python, variables), plan = prepare_anywhere(name, arguments, shell, scope)
+        atexit.register(plan.discard_if_unused)
+        environment = plan.environment(variables)
+    except HbrlError as error:
+        raise HbrlError(f"hbrl: {error}") from None
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if interrupts:
+        return []
+    nodes = _Run(plan, python, environment).nodes
+    return [LogInfo(msg=plan.greeting(environment)), *_held_back(context, list(nodes.values()))]
+
+
+def _passed(context: LaunchContext, description: LaunchDescription) -> dict[str, str]:
+    """Return the arguments of the action that is including a description, or of the command line.
+
+    `launch` pours them into the including file's own configurations, where a misspelt one would go
+    unnoticed, and does not tell a file who includes it. It visits actions recursively, though, so
+    that action is on the call stack.
+    """
+    for frame, _ in traceback.walk_stack(None):
+        for action in frame.f_locals.values():
+            if (
+                isinstance(action, IncludeLaunchDescription)
+                and action.launch_description_source.get_launch_description(context) is description
+            ):
+                names = (
+                    perform_substitutions(context, normalize_to_list_of_substitutions(name))
+                    for name, _ in action.launch_arguments
+                )
+                return {
+                    x: context.launch_configurations[x] for x in names if x not in PROCESS_OPTIONS
+                }
+    return {}
+
+
+def _scope(context: LaunchContext, passed: Mapping[str, str]) -> Scope:
+    """Gather what is set around the include. `SetParameter` overrides a launch configuration."""
+    values = dict(context.launch_configurations)
+    namespace, parameters = values.pop("ros_namespace", ""), values.pop("global_params", [])
+    for each in parameters:
+        if isinstance(each, tuple):
+            values.update([each])
+        else:  # SetParametersFromFile
+            for_all = (yaml.safe_load(Path(each).read_bytes()) or {}).get("/**", {})
+            values.update(for_all.get("ros__parameters", {}))
+    texts = {
+        key: value if isinstance(value, str) else json.dumps(value, default=str)
+        for key, value in values.items()
+        if not passed.get(key)
+    }
+    return Scope(texts, namespace)
+
+
+def _held_back(context: LaunchContext, nodes: list[Node]) -> list[Any]:
+    """Return the actions that start these nodes, and no other process, within `held_back`.
+
+    An action only queues the start of its process on the event loop, which keeps their order.
+    """
+    hold, queue = ExitStack(), context.asyncio_loop.call_soon
+
+    def release(_context: LaunchContext) -> None:
+        queue(hold.close)
+
+    queue(hold.enter_context, held_back())
+    return [*nodes, OpaqueFunction(function=release)]
+
+
+class _Run:
+    """A run's nodes, which end together. What else the launch has started goes on."""
+
+    def __init__(self, plan: LaunchPlan, python: str, environment: Mapping[str, str]) -> None:
+        self._plan, self._over = plan, False
+        self._ended: list[str] = []
+        self.nodes = {
+            node: Node(
+                executable=python,
+                arguments=plan.arguments(node),
+                exec_name=node,
+                namespace=plan.namespace,
+                env=environment,
+                output="screen",
+                output_format="{line}",
+                sigterm_timeout="30",
+                on_exit=partial(self._on_exit, node),
+            )
+            for node in plan.nodes
+        }
+
+    def _halt(self, node: str, event: Any) -> None:
+        if news := self._plan.halt(node, event.returncode, event.cmd, event.env):
+            get_logger("hbrl").warning(news)
+
+    def _on_exit(self, node: str, event: Any, context: LaunchContext) -> list[Any]:
+        # This takes seconds, so it has a thread, which the launch waits for.
+        context.add_completion_future(
+            context.asyncio_loop.run_in_executor(None, self._halt, node, event)
+        )
+        if self._over or context.is_shutdown:
+            return []
+        self._ended.append(node)
+        if self._plan.outlives(node, self._ended):
+            return [LogInfo(msg=f"hbrl: {self._plan.loss(node, event.returncode)}")]
+        self._over = True
+        if failure := self._plan.failure(node, event.returncode):
+            # This fails the launch when it ends. Raising would also end it at once.
+            context.asyncio_loop.call_exception_handler({"message": f"hbrl: {failure}"})
+        running = [action for name, action in self.nodes.items() if name not in self._ended]
+        return [EmitEvent(event=ShutdownProcess(process_matcher=running.__contains__))]

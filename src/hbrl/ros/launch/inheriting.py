@@ -1,0 +1,90 @@
+"""The settings that a launch takes from the scope of a launch file that includes it.
+
+Nobody passed these to hbrl, so a name such as `timeout` may have been declared for something else.
+One that names no setting is left alone, and none may make real robots less safe.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from hbrl.core.errors import InputError
+from hbrl.ros.launch.arguments import arguments_of
+from hbrl.runs.resolving import Given, UnknownKeyError, resolve
+from hbrl.runs.settings import Settings
+
+INHERITED = "the including launch file's "
+LIMITS = re.compile(r"max_\w+|jog_\w+|\w*timeout")
+"""The settings that are the safer, the lower they are."""
+SAFEGUARDS = ("emergency_stop", "shadow")
+"""The settings that are safer on than off."""
+
+
+def resolve_inheriting(name: str, given: Sequence[Given], inherited: dict[str, Given]) -> Settings:
+    """Resolve a launch's settings, of which some come from an including file's scope.
+
+    Args:
+        name: The launch's name.
+        given: All its values, in order.
+        inherited: Those of them that were only in scope, by name. The ones that this run has no
+            use for are taken out of it.
+    """
+    while True:
+        try:
+            settings = resolve(given)
+            break
+        except UnknownKeyError as error:  # only `resolve` knows which keys this run reads
+            if (foreign := inherited.pop(error.key, None)) is None:
+                raise
+            given = [each for each in given if each is not foreign]
+    for key, each in inherited.items():
+        if key in (values := _of_real_robots(settings)):
+            others = [other for other in given if other is not each]
+            _check_safe(key, values[key], others, declared=key in arguments_of(name))
+    return settings
+
+
+def with_advice(error: InputError, inherited: Mapping[str, Given]) -> InputError:
+    """Say how to keep a name from hbrl, if the error is about one that was only in scope."""
+    message = str(error).removeprefix(INHERITED)
+    subject = message.partition(": ")[0]
+    if "config" in inherited and subject in inherited["config"].value.split(","):
+        subject, message = "config", f"config: {message}"
+    elif not str(error).startswith(INHERITED):
+        return error
+    for key in inherited.keys() & re.split(r"[.\[]", subject):
+        return InputError(
+            f"{INHERITED}{message}. If that file means something else by {key}, give the include"
+            f" an empty {key}"
+        )
+    return error
+
+
+def _check_safe(key: str, value: object, others: Sequence[Given], declared: bool) -> None:
+    """Refuse a value that may make real robots less safe than they would be without it.
+
+    Args:
+        key: The setting.
+        value: What the including file's scope has made it.
+        others: All else that was given.
+        declared: Whether `--show-args` lists it. By `launch`'s convention those are inherited.
+    """
+    if key in SAFEGUARDS:
+        if value:
+            return
+    elif declared and not LIMITS.fullmatch(key):
+        return
+    before = _of_real_robots(resolve(others))[key]
+    if isinstance(value, float) and isinstance(before, float) and LIMITS.fullmatch(key):
+        before = min(before, value)
+    if value != before:
+        raise InputError(
+            f"{INHERITED}{key}: would change {before!s:.40} to {value!s:.40} on real robots; to do"
+            " so, pass it as an argument of the include"
+        )
+
+
+def _of_real_robots(settings: Settings) -> dict[str, object]:
+    """Return the settings that bear on how real robots move, which in simulation are none."""
+    if not (settings.launch and settings.on_hardware):
+        return {}
+    return settings.constants | dict(settings.wiring()) | {"shadow": settings.launch.shadow}

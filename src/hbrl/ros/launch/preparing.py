@@ -1,0 +1,248 @@
+"""Check a launch's arguments, and give the run its folder. Both front doors start here.
+
+Run as `python -m hbrl.ros.launch.preparing NAME [name:=value ...]`, it reads a `Scope` and prints
+the plan, both as JSON. Its status is 1 if this Python lacks something, and 2 if no other could do
+better.
+"""
+
+import errno
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from itertools import filterfalse
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from hbrl.core.errors import HbrlError, InputError, MissingError, unknown
+from hbrl.core.places import at_home
+from hbrl.gazebo.bindings import bindings
+from hbrl.registry import part_of
+from hbrl.ros.launch.arguments import ANY_ROBOT, NO_SCOPE, Scope, own_arguments
+from hbrl.ros.launch.inheriting import INHERITED, resolve_inheriting, with_advice
+from hbrl.ros.launch.installation import require_ros
+from hbrl.ros.launch.plan import LaunchPlan
+from hbrl.runs.families import family_of
+from hbrl.runs.folder import RunFolder
+from hbrl.runs.policy_file import check_trained_for
+from hbrl.runs.resolving import Given, from_assignment, from_file
+from hbrl.runs.settings import Launch, Settings
+from hbrl.runs.starting import versioned, with_policy
+from hbrl.tasks.files import is_file
+
+if TYPE_CHECKING:  # It needs ROS, whose absence must get a message of its own.
+    from hbrl.ros.graph import Graph
+
+TEXTS = ("config", "out", "policy", "namespace", "task", "model", "world")
+"""Arguments that are taken as typed. The values of all others are YAML."""
+NOT_INHERITED = ("format", "constants", "hardware", "launch", "options", "model", "world")
+"""Keys of a settings file that, in another launch file, mean something else."""
+DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM, errno.EIO)
+MEMORY = "/dev/shm"
+"""A folder that is on no disk."""
+
+
+def prepare(
+    name: str, arguments: Sequence[str], scope: Scope = NO_SCOPE
+) -> tuple["Graph", LaunchPlan]:
+    """Make the graph of `hbrl up NAME ARGUMENTS`, and its folder, or raise before writing.
+
+    It takes the arguments of `settings_from`.
+    """
+    settings, out = settings_from(name, arguments, scope)
+
+    from hbrl.ros.graph import graph_for
+
+    graph = graph_for(settings)
+    if settings.on_hardware:
+        trained = (settings.policy or {}).get("constants", {})
+        check_trained_for(trained, settings.constants, graph.binding(), "policy: ")
+    if graph.launch.backend == "gazebo" and "world" in graph.started:
+        bindings()
+    try:
+        graph.folder = RunFolder.create(settings, out)
+    except InputError as error:
+        graph = _without_disk(graph, error)
+    return graph, LaunchPlan(
+        str(graph.folder.path),
+        graph.started,
+        graph.namespace,
+        graph.launch.domain,
+        graph.launch.discovery,
+        graph.lock_step,
+        graph.last,
+        graph.expendable(),
+        list(graph.stop_commands()),
+    )
+
+
+def settings_from(
+    name: str, arguments: Sequence[str], scope: Scope = NO_SCOPE, *, stand_in: bool = False
+) -> tuple[Settings, Path | None]:
+    """Return the checked settings of a launch, and the folder that it names.
+
+    Args:
+        name: A built-in task, a task's file, or `robot` for whichever task the arguments name.
+        arguments: Each as `name:=value`. One that names no setting is refused.
+        scope: What an including launch file has set. It overrides `config`, though never to make
+            real robots less safe, and `arguments` override it.
+        stand_in: Whether they are for the stand-in, which has Gazebo although it plays hardware.
+    """
+    if name != ANY_ROBOT:
+        family_of(name)
+    own, inherited = [_argument(text) for text in arguments], _inherited(name, scope)
+    require_ros()
+    out = {each.key: each.value for each in (*inherited.values(), *own)}.get("out")
+    try:
+        given = _with_config(name, [*inherited.values(), *own], scope.namespace)
+        if _last_of_launch("backend", given) != "gazebo" and (gui := inherited.pop("gui", None)):
+            given.remove(gui)  # it is about another window, such as RViz
+        settings = resolve_inheriting(name, given, inherited)
+    except InputError as error:
+        raise with_advice(error, inherited) from None
+    _check(name, settings, stand_in)
+    if inherited:
+        taken = " ".join(f"{key}:={scope.configurations[key]}" for key in inherited)
+        print(f"hbrl: taken from the including launch file: {taken}", file=sys.stderr)
+    return settings, Path(out) if out else None
+
+
+def _inherited(name: str, scope: Scope) -> dict[str, Given]:
+    """Return the configurations of an including launch file that may be settings, by name."""
+    foreign = [key for key, meaning in own_arguments(name).items() if meaning is None]
+    found = {}
+    for key, text in scope.configurations.items():
+        if text and key not in (*foreign, *NOT_INHERITED):
+            try:
+                value = _argument(f"{key}:={text}").value
+            except InputError:  # most texts are not ours, and need not be YAML
+                value = text
+            found[key] = Given(key, value, INHERITED)
+    # Many files push the argument `namespace` themselves, and it must not count twice.
+    if "namespace" in found and scope.namespace.endswith(f"/{found['namespace'].value.strip('/')}"):
+        del found["namespace"]
+    return found
+
+
+def _with_config(name: str, given: Sequence[Given], pushed: str) -> list[Given]:
+    """Put a launch's arguments on top of its `config`, within a pushed namespace."""
+    texts = {each.key: each.value for each in given if each.key in TEXTS}
+    read = partial(part_of(name, "config") or _config, texts.get("config"))
+    # Which part of a file of ROS parameters is meant depends on the namespace.
+    config = read([*given, _within(pushed, given)] if pushed else given)
+    if pushed:
+        given = [*given, _within(pushed, [*config, *given])]
+    given = config + [each for each in given if each.key not in ("config", "out")]
+    if is_file(name):  # as it is now, and not as a policy or a config remembers it
+        given.insert(len(config), Given("task", name))
+    elif not any(each.key in ("task", "policy") for each in given):
+        if name == ANY_ROBOT:
+            raise InputError("task: is missing; give task:=FILE.py, or a policy or a config")
+        given.insert(0, Given("task", name))
+    given.insert(0, Given("launch.backend", _usual_backend(name, given)))
+    return given if _is_for_hardware(given) else list(filterfalse(_is_moot_in_simulation, given))
+
+
+def _usual_backend(name: str, given: Sequence[Given]) -> str:
+    if any(each.key in ("model", "world") for each in given):
+        return "gazebo"
+    if name == ANY_ROBOT or is_file(name):
+        tasks = [x for x in with_policy([versioned(each) for each in given]) if x.key == "task"]
+        name = tasks[-1].value if tasks else None  # type: ignore[assignment]
+    return family_of(name).backends(name)[0]
+
+
+def _within(pushed: str, given: Sequence[Given]) -> Given:
+    """Put the run's namespace inside a pushed one, unless it is absolute, as ROS does."""
+    own = str(_last_of_launch("namespace", given) or "")
+    return Given("namespace", str(PurePosixPath(pushed, own)))
+
+
+def _is_moot_in_simulation(given: Given) -> bool:
+    """Accept `use_sim_time` where lock-step keeps to simulated time anyway."""
+    if given.key not in ("use_sim_time", "hardware.use_sim_time"):
+        return False
+    if given.value is not True and not given.where:
+        raise InputError("use_sim_time: a simulation has no other time; give true, or leave it out")
+    return True
+
+
+def _without_disk(graph: "Graph", error: InputError) -> "Graph":
+    """Let a guest that does not learn go on with no folder and no recorder, and no other run."""
+    from hbrl.ros.graph import graph_for
+
+    nodes = [node for node in graph.started if node != "recorder"]
+    number = getattr(error.__context__, "errno", 0)
+    if not (number in DISK_FAULTS and graph.guest and nodes) or graph.online.episodes:
+        raise error
+    print(f"hbrl: out: {os.strerror(number)}, so nothing is recorded", file=sys.stderr)
+    launch = graph.launch.model_copy(update={"nodes": nodes})
+    graph = graph_for(graph.settings.model_copy(update={"launch": launch}))
+    # The nodes read their settings from a folder.
+    graph.folder = RunFolder.create(graph.settings, Path(tempfile.mkdtemp("", "hbrl-", MEMORY)))
+    return graph
+
+
+def _config(file: str | None, given: Sequence[Given]) -> list[Given]:
+    config = from_file(at_home(file)) if file else []
+    if not _is_for_hardware([*config, *given]):
+        return config
+    # A training's settings say what it learned, which is no wish to explore on real robots.
+    off = Given("learn", "none")
+    return [off, *config] if _is_for_hardware(config) else [*config, off]
+
+
+def _is_for_hardware(given: Sequence[Given]) -> bool:
+    return _last_of_launch("backend", given) == "hardware"
+
+
+def _last_of_launch(key: str, given: Sequence[Given]) -> object:
+    """Return the last value of a key of the `launch` section, however it was spelt."""
+    last = None
+    for each in given:
+        if each.key in (key, f"launch.{key}"):
+            last = each.value
+        elif each.key == "launch" and isinstance(each.value, dict):
+            last = each.value.get(key, last)
+    return last
+
+
+def _argument(text: str) -> Given:
+    key, separator, value = text.partition(":=")
+    if not (key and separator and value):
+        raise InputError(f"{text}: should be name:=value")
+    if key in ("model", "world"):  # The nodes, and later runs, may have another working folder.
+        value = str(at_home(value).absolute())
+    return Given(key, value) if key in TEXTS else from_assignment(f"{key}={value}", "")
+
+
+def _check(name: str, settings: Settings, stand_in: bool) -> None:
+    launch, family = settings.launch or Launch(), family_of(settings.task)
+    if not (name == ANY_ROBOT or is_file(name) or _robots_of(name) is _robots_of(settings.task)):
+        raise InputError(f"task: {settings.task} does not run on the robots of {name}")
+    if launch.backend not in (backends := family.backends(settings.task)):
+        raise InputError(f"backend: {unknown('backend', launch.backend, backends)}")
+    for key in ("gui", "model", "world"):
+        if getattr(launch, key) and launch.backend != "gazebo" and not stand_in:
+            raise InputError(f"{key}: is for backend:=gazebo, which alone has a window and models")
+    if launch.shadow and not settings.on_hardware:
+        raise InputError("shadow: is for backend:=hardware")
+    if launch.shadow and settings.learn != "none":
+        raise InputError("learn: in shadow mode no decision has an effect to learn from")
+    if settings.on_hardware:
+        settings.wiring().check(family.constants(settings.task).read(settings.constants))
+
+
+def _robots_of(task: str) -> type:
+    """Tell kinds of robot apart by the schema of their `hardware` settings."""
+    return next(iter(family_of(task).trainings.values())).Settings.hardware_schema(task)
+
+
+if __name__ == "__main__":
+    try:
+        print(json.dumps(prepare(sys.argv[1], sys.argv[2:], Scope(*json.load(sys.stdin)))[1]))
+    except HbrlError as error:
+        print(error, file=sys.stderr)
+        sys.exit(1 if isinstance(error, MissingError) else InputError.status)

@@ -1,0 +1,1 @@
+"""What stops real robots: the emergency stop, the watchdog and the checks of the wiring."""

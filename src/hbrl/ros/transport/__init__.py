@@ -1,0 +1,1 @@
+"""How messages travel: topics, domains, clocks, and the bus of each process."""

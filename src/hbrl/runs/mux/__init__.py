@@ -1,1 +1,0 @@
-"""A mux's files, and its learning in windows of time."""

@@ -1,1 +1,0 @@
-"""Storing and training the policies of the camera robot."""

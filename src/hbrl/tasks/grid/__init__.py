@@ -1,1 +1,0 @@
-"""Abstract tasks on a square of cells, in each of which one action is right."""

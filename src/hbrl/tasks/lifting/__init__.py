@@ -1,1 +1,0 @@
-"""Robots lift a load to a goal height, and keep it level."""
