@@ -78,7 +78,7 @@ PACKAGES = (
         "hbrl.mux",
         families={"mux": "family:FAMILY"},
         arguments=":ARGUMENTS",
-        config="config:read_config",
+        config="files:read_config",
         graph="graph:MuxGraph",
     ),
 )
