@@ -34,7 +34,7 @@ def edited(policy: PolicyFile, changes: Iterable[Given]) -> PolicyFile:
     for key, value, where in _opened(changes):
         section, _, name = key.rpartition(".")
         if key in layered:
-            layers = value.split(",") if isinstance(value, str) else value
+            layers = [x.strip() for x in value.split(",")] if isinstance(value, str) else value
             values |= {"structure": layers, "pinned": [], "untested": []}
         elif name in keys and section in ("", "constants", keys[name]):
             section = section or keys[name]

@@ -10,20 +10,15 @@ from hbrl.core.experience import NOBODY, Experience
 from hbrl.subsumption.learner import FIRST_TEST_START, EpisodePlan, Learner
 from hbrl.subsumption.optimizer import Optimizer, SearchSpace
 from hbrl.subsumption.policy import Policy
-from hbrl.subsumption.trials import (
-    Outcomes,
-    Trials,
-    outcome_of,
-    rows_of,
-    trials_of,
-)
+from hbrl.subsumption.trials import Outcomes, Trials, outcome_of, rows_of, trials_of
+from hbrl.subsumption.tuning.designs import changeable_by_behavior
 
 
 class OptimizerLearner(Learner):
     """Hands out an optimizer's trials, one at a time or all at once, and collects their outcomes.
 
     It also holds the optimizer to its search space. So no optimizer, a user's included, can move a
-    pinned layer or take a number out of its range.
+    pinned layer, change a number that one reads, or take a number out of its range.
     """
 
     name = "optimizer"
@@ -31,6 +26,7 @@ class OptimizerLearner(Learner):
 
     def __init__(self, optimizer: Optimizer, start: Policy) -> None:
         self._optimizer, self._space, self._start = optimizer, optimizer.space, start
+        self._changeable = changeable_by_behavior(self._space).any(axis=0)
         self._round: Trials | None = None
         self._outcomes: list[Outcomes] = []
         self._before_round = ""
@@ -38,7 +34,7 @@ class OptimizerLearner(Learner):
 
     def pending(self) -> Trials:
         """Return the trials of this round that have yet to run."""
-        self._round = self._round or _checked(self._optimizer.ask(), self._space)
+        self._round = self._round or self._allowed(self._optimizer.ask())
         return rows_of(self._round, slice(len(self._outcomes), None))
 
     def record(self, outcomes: Outcomes) -> None:
@@ -71,7 +67,7 @@ class OptimizerLearner(Learner):
         """Put the optimizer's best design in the policy."""
         structure, tuned = self._optimizer.best()
         best = policy._replace(structure=np.array(structure, np.int64), tuned=np.array(tuned))
-        trial = _checked(trials_of(self._space.task, best, np.zeros(1, np.int64)), self._space)
+        trial = self._allowed(trials_of(self._space.task, best, np.zeros(1, np.int64)))
         return best._replace(tuned=trial.tuned[0])
 
     def untested(self) -> list[int]:
@@ -91,6 +87,11 @@ class OptimizerLearner(Learner):
         if state["outcomes"]:
             self.plan(EpisodePlan(self._start))
             self._outcomes = [Outcomes(*map(np.array, each)) for each in state["outcomes"]]
+
+    def _allowed(self, asked: Trials) -> Trials:
+        """Check some trials, and put back the numbers that may not change."""
+        trials, first = _checked(asked, self._space), self._space.start.tuned
+        return trials._replace(tuned=np.where(self._changeable, trials.tuned, first))
 
 
 def _checked(asked: Trials, space: SearchSpace) -> Trials:

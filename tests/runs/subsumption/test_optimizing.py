@@ -143,6 +143,19 @@ def test_rounds_single_episodes_and_resumes_all_give_one_result(values):
     assert in_rounds.conclude().verdict["comparison"]["pairs"] == 12
 
 
+def test_a_race_drops_the_rewards_that_it_measured_with_other_tuned_numbers():
+    first = training(learner="race", episodes=30)
+    for step in range(10):
+        first.advance(step, map)
+    stored = first.policy().values()
+
+    def race_after(**changes):
+        return training(learner="race", episodes=30, policy=stored | changes).learners[0].state()
+
+    same, retuned = race_after(), race_after(tuned={"push": 2.0})
+    assert retuned | {"run": same["run"]} != same
+
+
 def test_workers_change_nothing():
     for workers in "12":
         succeeds(
@@ -177,6 +190,19 @@ def test_a_learner_is_held_to_its_search_space(design, words):
     assert words in refusal("train", "lifting", *(x for each in sets for x in ("--set", each)))
 
 
+def test_a_users_learner_changes_no_number_that_a_pinned_layer_reads():
+    learner = learner_that_ends_with("hbrl.Design(self.design.structure, self.design.tuned * 1.5)")
+    run = training(learner=learner, pinned=["stop"], episodes=200)
+    margin = [each.name for each in run.task.tunables].index("margin")
+    done, tried = 0, set()
+    while done < 100:
+        tried |= set(run.nodes[0].pending().tuned[:, margin])
+        done = run.advance_many(done, map)[-1]["episode"]
+    assert tried == {run.task.constants.margin}
+    assert "push" in run.policy().tuned
+    assert "margin" not in run.policy().tuned
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -207,7 +233,7 @@ def test_any_structure_and_constants_are_scored_episode_by_episode():
     hand = hbrl.hand_design("lifting")
     changes = {"structure": ["stop", "push_more"], "push": 4, "margin": 0.4}
     scores = hand.evaluate(20, seed=3, **changes)
-    sets = "--set", "structure=stop,push_more", "--set", "tuned.push=4", "--set", "margin=0.4"
+    sets = "--set", "structure=stop, push_more", "--set", "tuned.push=4", "--set", "margin=0.4"
     printed = succeeds("evaluate", "lifting", "--episodes", 20, "--seed", 3, "--json", *sets)
     assert scores.items() <= json.loads(printed).items()
     assert sum(scores["per_episode"]["reward"]) / 20 == pytest.approx(scores["reward"])

@@ -282,4 +282,6 @@ class StructureLearning(Learning):
         """Digest all but the structure that an episode's reward depends on."""
         backend = self.settings.launch.backend if self.settings.launch else "twin"
         parts = [backend, self.task.constants.model_dump(), self.pinned, self.start.tables.tolist()]
+        if self.start.tuned.tolist() != [each.value for each in self.task.tunables]:
+            parts.append(self.start.tuned.tolist())
         return zlib.crc32(repr([self.task.name, *parts]).encode())
