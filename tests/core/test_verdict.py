@@ -35,6 +35,13 @@ def test_more_reward_does_not_make_up_for_a_measure():
     assert "Measure collisions +1.03" in verdict_words(found)
 
 
+def test_a_result_that_acts_as_the_start_is_said_to_whatever_is_measured():
+    rows = np.array([[9, 1], [7, 0], [8, 2]], float)
+    assert "Both earned the same in each of 3" in verdict_words(judge(rows, rows, ["collisions"]))
+    riskier = verdict_words(judge(rows + np.array([0, 1]), rows, ["collisions"]))
+    assert "Measure collisions +1 " in riskier
+
+
 @given(st.lists(st.tuples(st.integers(-99, 99), st.integers(-99, 99)), max_size=30))
 def test_swapping_the_two_swaps_the_verdict_and_at_most_one_is_ahead(pairs):
     first, second = np.array(pairs, float).reshape(-1, 2).T[..., None]

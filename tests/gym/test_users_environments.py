@@ -104,6 +104,15 @@ def test_of_a_launch_only_the_nodes_that_run_episodes_open_it():
     assert all_closed()
 
 
+def test_an_environment_that_is_a_ros_node_runs_beside_our_nodes():
+    node = "rclpy.init(); self.node = rclpy.create_node('hall')"
+    write_hall(("import hbrl", "import hbrl, rclpy"), ('note("open")', node))
+    with started("up", "hall.py", "episodes:=2", "out:=run") as process:
+        errors = process.communicate(timeout=240)[1]
+    assert process.returncode == 0, errors
+    assert hbrl.load_policy("run").summary["finished"]
+
+
 def test_two_episodes_at_once_are_refused_and_not_mixed():
     write_hall()
     first, second = hbrl.TaskEnv("hall.py"), hbrl.TaskEnv("hall.py")

@@ -5,9 +5,6 @@ from typing import Annotated
 
 import typer
 
-PolicyArgument = Annotated[
-    Path, typer.Argument(metavar="POLICY", help="A policy file, or a run's folder.")
-]
 ControllerArgument = Annotated[
     list[Path],
     typer.Argument(metavar="POLICY", help="A policy file, a run's folder, or twist_mux files."),

@@ -94,7 +94,7 @@ def verdict_words(summary: Mapping[str, Any], unit: str = "episode") -> str:
     head = f"Verdict against {found['against']}: {summary['verdict']}."
     if found["interval"] is None:
         return f"{head} There were too few fresh {unit}s to compare."
-    if found["interval"] == [0.0, 0.0] and not found["measures"]:
+    if all(each["interval"] == [0.0, 0.0] for each in (found, *found["measures"].values())):
         return f"{head} Both earned the same in each of {found['pairs']:,} pairs of fresh {unit}s."
     lines = [f"{head} Reward {_change(found)}, over {found['pairs']:,} pairs of fresh {unit}s."]
     lines += [f"Measure {name} {_change(each)}." for name, each in found["measures"].items()]
