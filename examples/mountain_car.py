@@ -1,6 +1,6 @@
 """Gymnasium's MountainCar: an engine too weak for the hill, and a cost of 1 a step until the top.
 
-    hbrl train examples/mountain_car.py --set episodes=300
+    hbrl train examples/mountain_car.py
 
 It counts as solved at a mean of -110 over 100 episodes.
 """

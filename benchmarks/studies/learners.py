@@ -20,7 +20,8 @@ import numpy as np
 import hbrl
 from hbrl.core.experience import blank_experience, episode_reward
 from hbrl.runs.families import start_training
-from hbrl.runs.resolving import Given, resolve
+from hbrl.runs.given import Given
+from hbrl.runs.resolving import resolve
 from hbrl.subsumption.episode import episode_loop, twin_episode
 from hbrl.subsumption.evaluation import evaluate
 from hbrl.subsumption.policy import make_policy
@@ -28,8 +29,8 @@ from hbrl.subsumption.tick import stages
 from peers import learners_cma
 
 FORAGER = str(Path(__file__).parents[2] / "examples/forager/forager.py")
-BUDGETS = {FORAGER: (1000, 10_000), "lifting": (50, 10_000)}
-"""The episodes that hbrl gets. Random structures get the last."""
+BUDGETS = {FORAGER: (1000, 10_000), "lifting": (50, 10_000, 100_000)}
+RANDOM_ORDERS = {FORAGER: 10_000, "lifting": 50}
 CMA_EPISODES, PPO_STEPS = 10_000, 245_760
 SEEDS, COSTLY_SEEDS = range(5), range(3)
 TEST_SEED, TEST_EPISODES = 1000, 500
@@ -93,7 +94,7 @@ def row(label, task, learn, seeds):
 
 def main():
     for name, budgets in BUDGETS.items():
-        task, most = hbrl.load_task(name), budgets[-1]
+        task, most = hbrl.load_task(name), RANDOM_ORDERS[name]
         print(f"\n{Path(name).stem}:\n")
         print("| Learner | Seeds | Steps | CPU s | Reward (range) | Performance |")
         print("|---|---|---|---|---|---|")

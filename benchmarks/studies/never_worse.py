@@ -18,6 +18,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import cycle, product
 from pathlib import Path
+from statistics import median
 
 import suite
 from hbrl import InputError
@@ -89,12 +90,12 @@ def ways_of(task):
 
 
 def print_table(title, groups):
-    print(f"\n| {title} | Runs | Learned is below | Kept is below | Worst kept | Mean kept |")
+    print(f"\n| {title} | Runs | Learned is below | Kept is below | Worst kept | Median kept |")
     print("|---|--:|--:|--:|--:|--:|")
     for name, runs in groups.items():
         _, learned, kept = zip(*runs, strict=True)
         below = (str(sum(gain < -LOSS for gain in gains)) for gains in (learned, kept))
-        cells = f"{len(runs):,}", *below, f"{min(kept):+.1%}", f"{sum(kept) / len(kept):+.1%}"
+        cells = f"{len(runs):,}", *below, f"{min(kept):+.1%}", f"{median(kept):+.1%}"
         print(f"| {name} | {' | '.join(cells)} |")
 
 
