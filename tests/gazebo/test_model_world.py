@@ -2,17 +2,23 @@
 
 import json
 import math
+import re
 import shutil
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from queue import SimpleQueue
 
+import numpy as np
 import pytest
+import xacro
 
 import hbrl
 from bags import messages_in
 from commands import afresh, succeeds
 from hbrl.bags.messages import blank_message
+from hbrl.gazebo import bridge
+from hbrl.gazebo.bindings import bindings
 from hbrl.gazebo.model_world import ModelWorld
 from task_files import HEAD
 
@@ -106,6 +112,85 @@ def test_a_base_with_a_lidar_drives_senses_and_starts_again(cart, capfd):
         assert episode((1.0, 0.5, 0.0), (0.5, 0.0)) == pytest.approx(first, abs=0.01)
         assert episode((0.0, 0.0, math.pi / 2), (0.5, 0.0))[:2] == pytest.approx([0, 0.5], abs=0.03)
     assert "a visual is left out: no package://gone/shell.dae" in capfd.readouterr().err
+
+
+TRUE_ODOMETRY = (
+    '<plugin filename="gz-sim-odometry-publisher-system"'
+    ' name="gz::sim::systems::OdometryPublisher"/>'
+)
+
+
+@pytest.mark.parametrize(
+    ("command", "ahead", "place"),
+    [
+        (hbrl.TwistCommand("cmd_vel", 1.0), [0.5, 0.0], None),
+        (
+            hbrl.TwistCommand("cmd_vel", 1.0),
+            [0.5, 0.0],
+            lambda *_: {"robot": np.array([1.0, 0, 0])},
+        ),
+        (
+            hbrl.JointVelocityCommand(
+                "x", [hbrl.Joint(f"{x}_joint", 9) for x in ("left", "right")]
+            ),
+            [5.0, 5.0],
+            None,
+        ),
+    ],
+)
+def test_a_base_that_its_world_includes_goes_back_to_its_start(cart, command, ahead, place):
+    """Its files name each other by `model://`, and two plugins publish on one odometry topic."""
+    Path("models/base").mkdir(parents=True)
+    text = xacro.process_file("cart.sdf.xacro").toxml().replace('"gpu_lidar"', '"custom"')
+    if command.joints:
+        text = re.sub("<plugin.*</plugin>", "", text, flags=re.DOTALL)
+    Path("models/base/inner.sdf").write_text(text)
+    Path("models/base/model.sdf").write_text(
+        '<sdf version="1.9"><model name="cart"><pose>1 0 0 0 0 0</pose><include merge="true">'
+        f"<uri>model://base/inner.sdf</uri></include>{TRUE_ODOMETRY}</model></sdf>"
+    )
+    include = "<include><uri>model://base</uri></include></world>"
+    Path("room.sdf").write_text(ROOM.replace("</world>", include))
+    odometry = {"odom": READINGS["odom"]}
+    robot = replace(cart, model=None, readings=odometry, command=command, place=place)
+    readings, places = robot.blank_readings(), []
+    readings["odom"] = blank_message(READINGS["odom"])
+    with opened(robot) as world:
+        for _ in range(2):
+            world.reset((None, None))
+            for _ in range(10):
+                world.step([ahead])
+            world.read(readings)
+            places.append(readings["odom"].pose.pose.position.x)
+    assert places == pytest.approx([1.5, 1.5], abs=0.05)
+
+
+@pytest.mark.parametrize("last", [167, 200, 234])
+def test_a_sensor_whose_gaps_differ_gives_the_last_reading_that_is_due(last):
+    """At 30 Hz, readings come 33 or 34 ms apart. Each is handed over only once it is waited for."""
+    times = [math.ceil(100 * count / 3) for count in range(10)]
+    sensor, coming = bridge.Sensor("x", "std_msgs/Float64", None), []
+    sensor.source = "/x"
+
+    def reading(milliseconds):
+        message = bindings().message("Double")(data=milliseconds)
+        message.header.stamp.nsec = milliseconds * 10**6
+        return message
+
+    class Late(SimpleQueue):
+        def get(self, timeout):
+            if self.empty() and coming:
+                self.put(reading(coming.pop(0)))
+            return super().get(timeout=0)
+
+    sensor._queue = Late()
+    for each in (x for x in times if x <= last):
+        sensor._queue.put(reading(each))
+    assert sensor.connect(None)
+    for now in range(last, 301):
+        coming += [now] * (now in times and now > last)
+        sensor.wait(now * 10**6)
+        assert sensor.latest.data == max(x for x in times if x <= now)
 
 
 @pytest.mark.parametrize(

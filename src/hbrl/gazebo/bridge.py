@@ -3,7 +3,9 @@
 import time
 from array import array
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
+from itertools import pairwise
 from operator import attrgetter
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -15,6 +17,10 @@ from hbrl.gazebo.bindings import bindings
 
 PATIENCE = 120.0
 """How long the renderer may take to start, or a sensor to give a reading, in seconds."""
+GRACE = 0.25
+"""The seconds to wait for a reading that may be due, or may be a physics step later."""
+SAMPLES = 5
+"""The readings from which a sensor's period is learned."""
 
 
 def _vector(ours: str, theirs: str, parts: str = "xyz") -> dict[str, str]:
@@ -102,7 +108,8 @@ class Sensor:
     Attributes:
         name: The ROS topic.
         source: The Gazebo topic, once it has been found.
-        period: In nanoseconds of simulated time, once it is known.
+        period: Its longest gap, in nanoseconds of simulated time, once that is known. Gaps differ
+            where the physics step does not divide them: 30 Hz comes after 33 or 34 steps of 1 ms.
     """
 
     def __init__(self, name: str, message_type: str, source: str | None) -> None:
@@ -112,6 +119,7 @@ class Sensor:
         self._fields = {x: y if callable(y) else attrgetter(y) for x, y in fields.items()}
         self._queue: SimpleQueue[Any] = SimpleQueue()
         self._stamps: list[int] = []
+        self._shortest = 0
         self.latest: Any = None
 
     def connect(self, node: Any) -> bool:
@@ -122,14 +130,18 @@ class Sensor:
         while not self._queue.empty():
             self._stamps.append(_stamp(self._take()))
         # The first gap may be short, since a sensor starts whenever its renderer is ready.
-        if len(self._stamps) >= 3:
-            self.period = self._stamps[-1] - self._stamps[-2]
-        return len(self._stamps) >= 3
+        if heard := len(self._stamps) >= SAMPLES:
+            gaps = [after - before for before, after in pairwise(self._stamps[1:])]
+            self.period, self._shortest = max(gaps), min(gaps)
+        return heard
 
     def wait(self, now: int) -> None:
         """Make `latest` its newest reading at the simulated time `now`, in nanoseconds."""
         while (self.period and _stamp(self.latest) + self.period <= now) or not self._queue.empty():
             self._take()
+        if self._shortest and _stamp(self.latest) + self._shortest <= now:
+            with suppress(Empty):
+                self.latest = self._queue.get(timeout=GRACE)
 
     def fill(self, message: Any, now: int) -> None:
         """Copy its newest reading at that time into a ROS message."""
@@ -167,7 +179,8 @@ class Sensor:
         """Take the topic of the same name, or of the same ending, or the only one of its type."""
         topics, name = self._of_its_type(node), "/" + (self._asked or self.name).lstrip("/")
         alike = [topic for topic in topics if topic.endswith(name[name.rindex("/") :])]
-        found = [name] if name in topics else [] if self._asked else alike or topics
+        own = [topic for topic in topics if not topic.endswith("/wheel_odometry")] or topics
+        found = [name] if name in topics else [] if self._asked else alike or own
         return found[0] if len(found) == 1 else None
 
 
@@ -206,7 +219,7 @@ def connect(node: Any, sensors: Sequence[Sensor], step: Callable[[], None], rend
         if time.monotonic() > deadline:
             raise InputError(absent[0].absence(node))
         step()
-        time.sleep(0.01)
+        time.sleep(0.01 * any(sensor.latest is None for sensor in absent))
 
 
 def _stamp(message: Any) -> int:

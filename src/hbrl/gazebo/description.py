@@ -47,12 +47,15 @@ class Description:
 
         The includes of `models` become paths, so Gazebo does not search for them.
         """
-        world = deepcopy(self.world)
-        for uri in world.iterfind("world/include/uri"):
-            if (model := self.models.get(name := _model_name(uri))) is not None:
-                uri.text = str(folder / f"{name}.model.{'urdf' if model.tag == 'robot' else 'sdf'}")
-                ElementTree.ElementTree(model).write(uri.text)
-        ElementTree.ElementTree(world).write(folder / "world.sdf")
+        files = {folder / "world.sdf": deepcopy(self.world)}
+        paths = {}
+        for name, model in self.models.items():
+            paths[name] = folder / f"{name}.model.{'urdf' if model.tag == 'robot' else 'sdf'}"
+            files[paths[name]] = deepcopy(model)
+        for path, root in files.items():
+            for uri in root.iterfind(".//include/uri"):
+                uri.text = str(paths.get(_model_name(uri), uri.text))
+            ElementTree.ElementTree(root).write(path)
         return folder / "world.sdf"
 
 

@@ -8,6 +8,8 @@ from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.robot import Readings, Robot, World, full_type
 from hbrl.core.task import Task
@@ -21,6 +23,8 @@ BRAKING = 2.0
 """The most seconds that a base is given to come to rest before it is moved to a start."""
 AT_REST = 1e-5
 """The metres and radians that a resting base may still move in a tick."""
+STRAYED = 1e-3
+"""The metres and radians by which a robot must have left its place to count as a base."""
 JOINT_STATE = "sensor_msgs/msg/JointState"
 
 
@@ -35,7 +39,7 @@ class ModelWorld(World):
 
     def __init__(self, robot: Robot, task: Task, gui: bool) -> None:
         self._robot, self._c, self.dt = robot, task.record, task.constants.dt
-        files = UserFiles(robot.model, robot.world, self.dt)
+        files = UserFiles(robot.model, robot.world, self.dt, [x.name for x in robot.joints])
         self._steps, self._step_ns, self._first = files.steps, files.step_ns, files.poses
         self._joint_topics = [x for x, y in robot.readings.items() if full_type(y) == JOINT_STATE]
         self._sensors = [
@@ -50,6 +54,7 @@ class ModelWorld(World):
             home = stack.enter_context(TemporaryDirectory(prefix="hbrl-"))
             self._server = server = stack.enter_context(closing(Server(files.description)))
             self._find_entities()
+            self._loaded_at, self._mobile = self._place_of_robot(), False
             # With no display it renders through EGL, and so the same on a desktop as on a server.
             with variables({**server.environment, "HOME": home, "DISPLAY": ""}):
                 self._connect(stack, files.renders)
@@ -65,14 +70,17 @@ class ModelWorld(World):
             joint.name: joint.for_driver(min(max(0.0, joint.travel[0]), joint.travel[1]))
             for joint in self._robot.joints
         }
-        if any(self._actuators) and self._name:
+        # A base may also be driven by its wheels' joints, which shows only once it has moved.
+        self._mobile |= math.dist(self._loaded_at, self._place_of_robot()) > STRAYED
+        self._mobile |= any(self._actuators)
+        if self._mobile and self._name:
             places[self._name] = self._first[self._name]
         if self._robot.place:
             places |= self._for_drivers(self._robot.place(start[0], self._c))
         ecm, holding = self._server.ecm, []
         self._brake()
         for name, place in places.items():
-            if isinstance(place, Sequence):
+            if np.ndim(place):
                 self._move(name, place)
             else:
                 joint = self._joint(name, "place")
@@ -82,7 +90,7 @@ class ModelWorld(World):
         # Every sensor must see the new place, and be in the same phase at each start.
         period = max([sensor.period // self._step_ns for sensor in self._sensors] + [self._steps])
         self._server.advance(2 * period - self._server.steps % period, holding)
-        self._find_origins(places.get(self._name))
+        self._find_origins(places.get(self._name, (0, 0, 0)))
 
     def step(self, commands: Sequence[Sequence[float]]) -> None:
         """Hold the commands for one tick. A position is reached at the tick's end, if it can be."""
@@ -128,7 +136,7 @@ class ModelWorld(World):
         sim, ecm = bindings().sim, self._server.ecm
         models = map(sim.Model, sim.World(sim.world_entity(ecm)).models(ecm))
         self._models = {model.name(ecm): model for model in models}
-        self._bodies = [sim.Link(model.canonical_link(ecm)) for model in self._models.values()]
+        self._bodies = {x: sim.Link(y.canonical_link(ecm)) for x, y in self._models.items()}
         names = sorted(self._models, key=lambda name: name == self._name)
         joints = [sim.Joint(x) for name in names for x in self._models[name].joints(ecm)]
         for joint in joints:
@@ -162,18 +170,31 @@ class ModelWorld(World):
         return self._joints[name]
 
     def _for_drivers(self, places: Mapping[str, Any]) -> dict[str, Any]:
+        if not isinstance(places, Mapping) or any(
+            np.shape(each) not in ((), (3,), (4,)) for each in places.values()
+        ):
+            raise InputError(
+                "place: should return, by name, a position, (x, y, yaw) or (x, y, z, yaw),"
+                f" not {places!r:.80}"
+            )
         declared = {joint.name: joint.for_driver for joint in self._robot.joints}
-        places = {self._name if x == "robot" else x: place for x, place in places.items()}
+        places = {self._name or x if x == "robot" else x: place for x, place in places.items()}
         return {x: declared[x](place) if x in declared else place for x, place in places.items()}
 
     def _poses(self) -> list[float]:
-        poses = filter(None, (body.world_pose(self._server.ecm) for body in self._bodies))
+        poses = filter(None, (body.world_pose(self._server.ecm) for body in self._bodies.values()))
         return [x for pose in poses for x in (pose.x(), pose.y(), pose.z(), pose.yaw())]
+
+    def _place_of_robot(self) -> list[float]:
+        """Return the x, y and yaw of its first link, or nothing if it is not known."""
+        body = self._bodies.get(self._name)
+        pose = body and body.world_pose(self._server.ecm)
+        return [pose.x(), pose.y(), pose.yaw()] if pose else []
 
     def _move(self, model: str, place: Sequence[float]) -> None:
         if model not in self._models:
             raise InputError(f"place: the world has an {unknown('model', model, self._models)}")
-        x, y, *height, yaw = place
+        x, y, *height, yaw = map(float, place)
         pose = bindings().math.Pose3d(
             x, y, *height or self._first.get(model, [0.0] * 4)[2:3], 0, 0, yaw
         )
@@ -184,17 +205,19 @@ class ModelWorld(World):
         for actuator, command in zip(self._actuators, self._robot.commands, strict=True):
             if actuator:
                 actuator.send([0.0] * len(command.limits))
-        for _ in range(math.ceil(BRAKING / self.dt) * any(self._actuators)):
+        joints = (self._joints[each.name] for each in self._robot.joints)
+        halting = [partial(joint.set_velocity, self._server.ecm, [0.0]) for joint in joints]
+        for _ in range(math.ceil(BRAKING / self.dt) * self._mobile):
             before = self._poses()
-            self._server.advance(self._steps)
+            self._server.advance(self._steps, halting)
             if math.dist(before, self._poses()) < AT_REST:
                 break
 
-    def _find_origins(self, start: Sequence[float] | None) -> None:
+    def _find_origins(self, start: Sequence[float]) -> None:
         """Have wheel odometry read the robot's start, which it has not driven to."""
         for sensor in self._drifting:
             sensor.wait(self._server.steps * self._step_ns)
-            (place, heading), (x, y, *_, yaw) = _planar(sensor.latest.pose), start or (0, 0, 0)
+            (place, heading), (x, y, *_, yaw) = _planar(sensor.latest.pose), start
             turn = yaw - heading
             self._origins[sensor.name] = complex(x, y) - place * cmath.rect(1, turn), turn
 
