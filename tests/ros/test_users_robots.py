@@ -9,7 +9,9 @@ from nav_msgs.msg import Odometry
 from rosbags.highlevel import AnyReader
 from sensor_msgs.msg import JointState, Range
 from std_msgs.msg import Float64MultiArray
+from visualization_msgs.msg import MarkerArray
 
+import hbrl
 from bench import STEP, Bench
 from commands import afresh, refusal, succeeds
 from hbrl.core.errors import InputError
@@ -20,6 +22,7 @@ from task_files import HEAD, UNCOMPILED, line_of, rover
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 
 TIMEOUT = 0.25
+JOINT = "hbrl.JointVelocityCommand('x', [hbrl.Joint('j', 1, {})]) or ("
 ROBOT = """
 def sense(readings, c):
     return readings["sonar"].range, readings["odom"].twist.twist.linear.x
@@ -121,6 +124,7 @@ def test_a_head_with_no_active_behavior_stands_still():
         head.enable()
         head.run(0.5)
         assert set(head.pans()) == {0.5}
+        assert head["arbiter"].decision[0, 1:3].tolist() == [0.5, -0.2]  # as the reward sees it
 
 
 def test_a_stalled_head_trips_and_stops_pushing():
@@ -132,6 +136,47 @@ def test_a_stalled_head_trips_and_stops_pushing():
         head.run(2)
         assert "does not follow its commands" in head.cause()
         assert list(head.sent[-1].data) == head.positions
+
+
+def test_a_head_trips_however_slowly_a_joint_leaves_its_setpoint():
+    with HeadBench("[wait]") as head:
+        head.drivers.append(head.drive)
+        head.enable()
+        head.run(0.5)
+        head.stalled = True
+        for _ in range(60):  # The joint is pushed aside at a tenth of its top speed.
+            head.positions[0] += 0.01
+            head.run(0.05)
+        assert "does not follow its commands" in head.cause()
+
+
+@pytest.mark.parametrize("silence", [0.0, 2 * TIMEOUT])
+def test_a_head_that_has_moved_at_rest_is_not_pulled_back(silence):
+    """It has drooped without power, or its driver has started again."""
+    with HeadBench("[rest]") as head:
+        head.drivers.append(head.drive)
+        head.run(0.3)
+        head.drivers.clear()
+        head.run(silence)
+        head.positions, head.stalled = [-0.5, -0.2], True
+        head.drivers.append(head.drive)
+        if not silence:
+            head.run(STEP)
+        head.sent.clear()
+        head.enable()
+        head.run(0.3)
+        assert (set(head.pans()), head.cause()) == ({-0.5}, "")
+
+
+def test_a_head_that_sags_at_rest_is_not_led_further_down():
+    with HeadBench("[rest]") as head:
+        head.drivers.append(head.drive)
+        head.run(0.3)
+        head.stalled = True
+        for _ in range(5):
+            head.positions[0] = head.pans()[-1] - 0.6
+            head.run(0.1)
+        assert set(head.pans()) == {0.5}
 
 
 def test_nobody_sends_zero_to_the_head_of_a_killed_node():
@@ -181,6 +226,43 @@ def test_an_error_in_sense_stops_it_and_names_the_line(driving):
     assert f"rover.py:{line_of('assert readings')}: " in driving.cause()
 
 
+@pytest.mark.parametrize(
+    ("hazard", "cause"),
+    [
+        ("('too near', [-1])", "too near"),
+        ("'too near'", "hazard should return None, or words and a sign for each of"),
+        ("('too near', [-1, 0])", "hazard should return"),
+        ("True", "hazard should return"),
+    ],
+)
+def test_a_hazard_of_any_form_stops_it(hazard, cause):
+    edit = "simulate=simulate", f"hazard=lambda o, r, c: {hazard} if o.gap < 1 else None"
+    with HardwareBench(with_robot(edit)) as bench:
+        sent, reading = bench.collect("drive", Accel), Range(range=5.0)
+        sonar, odometry = bench.publisher("sonar", Range), bench.publisher("odom", Odometry)
+        bench.drivers += [lambda: odometry.publish(Odometry()), lambda: sonar.publish(reading)]
+        bench.enable()
+        reading.range = 0.5
+        bench.run(0.1)
+        assert cause in bench.cause()
+        assert sent[-1] == Accel()
+
+
+def test_markers_that_fail_do_not_end_the_run(capfd):
+    with HardwareBench(with_robot(("simulate=simulate", "markers=lambda o, n, c: 1 / 0"))) as bench:
+        shown = bench.collect("markers", MarkerArray)
+        bench.run(1.5)
+        assert shown
+    assert capfd.readouterr().err.count("ZeroDivisionError") == 1
+
+
+@pytest.mark.parametrize("sensed", [None, [1.0], "ab", [[1.0], 2.0]])
+def test_a_sense_that_gives_no_observation_is_named(sensed):
+    robot = hbrl.Robot(sense=lambda _readings, _c: sensed, command=hbrl.TwistCommand("x", 1.0))
+    with pytest.raises(InputError, match=r"sense: should return \(gap, speed\), not"):
+        robot.observation(robot.blank_readings(), None, ["gap", "speed"])
+
+
 def test_a_survivor_stops_it_if_its_node_is_killed(driving):
     driving.kill("robot_0")
     driving.run(TIMEOUT + 3 * STEP)
@@ -204,6 +286,11 @@ def test_the_twin_stands_behind_its_topics_and_the_bag_has_them():
         (('"sonar": "sensor', '"so nar": "sensor'), "should be a topic's name"),
         (("def sense(readings, c)", "def sense(readings)"), "sense: should take (readings, c)"),
         (("hbrl.Limits(0.8)", "hbrl.Limits(-1)"), "limits should be above 0"),
+        (("hbrl.Limits(0.8)", "hbrl.Limits(1, 1, 0, 2)"), "only a joint can have a travel"),
+        (("hbrl.Limits(0.8)}", "hbrl.Limits(0.8)}, [-0.1]"), "limits should be above 0"),
+        (("hbrl.CommandTopic(", JOINT.format("sign=2")), "j: sign should be 1 or -1"),
+        (("hbrl.CommandTopic(", JOINT.format("max_lag=-1")), "j: delay and max_lag should"),
+        (("simulate=simulate", "gazebo=print, world='a.sdf'"), "world: has no effect"),
         (("hbrl.CommandTopic(", "hbrl.TwistCommand('x', 1) or ("), "x takes 2 numbers"),
         (("ticks=100", "ticks=100, robots=2"), "for each of 2 robots"),
         (("simulate=simulate", "unrecorded=['sonra']"), "unrecorded: unknown topic 'sonra'"),
@@ -223,6 +310,8 @@ def test_a_robot_that_does_not_fit_its_task_is_refused(edit, message):
     [
         (("msgs/Range", "msgs/Rnge"), "seed:=0", "this ROS has no message sensor_msgs/Rnge"),
         (('linear.x": hbrl', 'linear.w": hbrl'), "seed:=0", "drive: its fields do not fit"),
+        (('linear.x": hbrl', 'linear": hbrl'), "seed:=0", "drive: its fields do not fit"),
+        (('geometry_msgs/Accel", {"linear.x', 'std_msgs/Int32", {"data'), "seed:=0", "do not fit"),
         (("Limits(0.8)", "Limits()"), "backend:=hardware", "needs a limit on each speed"),
         (("", ""), "backend:=gazebo", "Gazebo needs the robot's model"),
         (("    robot=ROBOT,\n", ""), "backend:=hardware", "unknown backend 'hardware'"),

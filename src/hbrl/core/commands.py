@@ -54,6 +54,11 @@ class Joint:
         """What it may do."""
         return Limits(self.max_speed, self.max_acceleration, *self.travel)
 
+    @property
+    def allowed_lag(self) -> float:
+        """Its `max_lag`, or the default."""
+        return self.max_lag or LAG_SECONDS * self.max_speed
+
     def from_driver(self, position: float) -> float:
         """Return the task's position for one that the driver reports."""
         return self.offset + self.sign * position
@@ -194,7 +199,7 @@ class JointVelocityCommand(ArrayCommand):
     def axes(self, dt: float) -> list[Axis]:
         """Make axes that also keep to their travel, and notice a joint that does not follow."""
         return [
-            Axis(each.limits, dt, jog, each.delay, each.max_lag or LAG_SECONDS * each.max_speed)
+            Axis(each.limits, dt, jog, each.delay, each.allowed_lag)
             for each, jog in zip(self.joints, self.jog_speeds, strict=True)
         ]
 
@@ -225,7 +230,7 @@ class JointPositionCommand(JointVelocityCommand):
 
     def control(self) -> "PositionControl":
         """Make what moves the setpoints."""
-        return PositionControl(self.limits)
+        return PositionControl(self.joints)
 
 
 class SpeedControl:
@@ -242,6 +247,10 @@ class SpeedControl:
     def rest_at(self, positions: Sequence[float]) -> None:
         """Note that the robot stands still, with its joints, if it has any, at these positions."""
         self._speeds = [0.0] * len(self._limits)
+
+    def is_left_behind(self, positions: Sequence[float]) -> bool:
+        """Whether a joint is further from what its controller holds than it may lag."""
+        return False
 
     def speeds_for(self, command: Sequence[float], dt: float) -> Sequence[float]:
         """Return the speeds that a command asks for over the next `dt` seconds."""
@@ -272,10 +281,18 @@ class SpeedControl:
 class PositionControl(SpeedControl):
     """Follows commands that are positions. It has no setpoints until it knows where it rests."""
 
-    _setpoints: Sequence[float] = ()
+    def __init__(self, joints: Sequence[Joint]) -> None:
+        super().__init__([each.limits for each in joints])
+        self._slack = [each.allowed_lag + each.delay * each.max_speed for each in joints]
+        self._setpoints: Sequence[float] = ()
+
+    def is_left_behind(self, positions: Sequence[float]) -> bool:
+        """Whether a joint is further from its setpoint than its lag and its delay allow."""
+        joints = zip(positions, self._setpoints, self._slack, strict=False)
+        return any(abs(position - setpoint) > slack for position, setpoint, slack in joints)
 
     def rest_at(self, positions: Sequence[float]) -> None:
-        """Hold the joints where they are."""
+        """Hold the joints where they are. With no positions, have no setpoints."""
         super().rest_at(positions)
         self._setpoints = list(positions)
 

@@ -89,13 +89,13 @@ class Guard:
         if pressed:
             self.trip("emergency stop")
 
-    def locate(self, positions: Sequence[float], now: float) -> None:
-        """Note where the axes are."""
+    def locate(self, positions: Sequence[float], now: float, *, astray: bool = False) -> None:
+        """Note where the axes are, and whether that is too far from their setpoints."""
         for axis, position in zip(self._axes, positions, strict=True):
             axis.locate(position, now)
             if self.state not in MOVING:
                 axis.forgive()
-            elif axis.lagging:
+            elif astray or axis.lagging:
                 self.trip("it does not follow its commands")
 
     def want(self, command: Sequence[float]) -> None:

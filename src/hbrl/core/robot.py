@@ -2,13 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from hbrl.core.arrays import Floats
 from hbrl.core.commands import CommandTopic, Joint
+from hbrl.core.errors import InputError
 
 
 class Readings(dict[str, Any]):
@@ -120,6 +124,14 @@ class Robot:
     def blank_readings(self, robot: int = 0) -> Readings:
         """Return one robot's readings before any message has come."""
         return Readings(robot, len(self.joints), len(self.commands[robot].limits))
+
+    def observation(self, readings: Readings, c: Any, fields: Sequence[str]) -> Floats:
+        """Call `sense`, and raise an `InputError` unless it gives a number for each field."""
+        sensed = self.sense(readings, c)
+        with suppress(TypeError, ValueError):
+            if sensed is not None:
+                return np.asarray(sensed, float).reshape(len(fields))
+        raise InputError(f"sense: should return ({', '.join(fields)}), not {sensed!r:.80}")
 
     @property
     def in_gazebo(self) -> bool:

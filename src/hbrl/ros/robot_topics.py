@@ -12,7 +12,7 @@ from std_msgs.msg import Float64MultiArray
 
 from hbrl.bags.topics import LATENCY
 from hbrl.bags.writer import message_class
-from hbrl.core.commands import CommandTopic
+from hbrl.core.commands import ArrayCommand, CommandTopic
 from hbrl.core.errors import InputError
 from hbrl.core.robot import Robot, World
 from hbrl.ros.transport.topic import Rows, Topic, nanoseconds_of, stamp
@@ -56,6 +56,10 @@ class RobotTopics:
         self._has_header = hasattr(self.controller.kind, "header")
         try:
             self.for_controller([0.0] * len(command.limits), 0)
+            # rclpy would abort the process on publishing a real number in any other field.
+            for field in () if isinstance(command, ArrayCommand) else command.fields:
+                if not isinstance(attrgetter(field)(self.controller.kind()), float):
+                    raise TypeError(f"{field} is not a real number")
         except (AttributeError, AssertionError, TypeError) as error:
             raise InputError(f"{command.topic}: its fields do not fit its type: {error}") from None
 

@@ -1,16 +1,18 @@
 """What can be told of a user's task without running it."""
 
 import inspect
+import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from hbrl.core.commands import CommandTopic
+from hbrl.core.commands import CommandTopic, Joint
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import check_size
 from hbrl.core.hardware import Hardware, topic_name
+from hbrl.core.limits import Limits
 from hbrl.core.robot import Robot
 from hbrl.core.task import Constants, Task
 from hbrl.core.tunables import tunables_of
@@ -68,17 +70,40 @@ def check_robot(robot: Robot, task: Task, where: str) -> None:
                 f"{where}command: {each.topic} takes {len(each.limits)} numbers, and the task's"
                 f" command has {len(fields)}: {', '.join(fields)}"
             )
-        if not all(x.speed > 0 and x.acceleration > 0 and x.low < x.high for x in each.limits):
-            raise InputError(f"{where}command: limits should be above 0, and a travel should rise")
+        _check_limits(each, f"{where}command: ")
         if each.holds_still and task.idle is None:
             raise InputError(
                 f"{where}command: a position of zero is no way to stand still, so give the task an"
                 " idle rule that returns the joints' positions"
             )
+    _check_joints(robot.joints, f"{where}command: ")
     _check_topics(robot, where)
+    for key in ("model", "world", "place", "gazebo_topics") if robot.gazebo else ():
+        if getattr(robot, key):
+            raise InputError(f"{where}{key}: has no effect on the world that `gazebo` makes")
     for key, arguments in _ROBOT_ARGUMENTS.items():
         if (function := getattr(robot, key)) is not None:
             _check_function(function, arguments, f"{where}{key}")
+
+
+def _check_limits(command: CommandTopic, where: str) -> None:
+    for limits, jog_speed in zip(command.limits, command.jog_speeds, strict=True):
+        if not (
+            limits.speed > 0 < limits.acceleration and jog_speed > 0 and limits.low < limits.high
+        ):
+            raise InputError(f"{where}limits should be above 0, and a travel should rise")
+        if not command.joints and limits != Limits(limits.speed, limits.acceleration):
+            raise InputError(f"{where}only a joint can have a travel, since its position is read")
+
+
+def _check_joints(joints: Sequence[Joint], where: str) -> None:
+    for joint in joints:
+        if sum((x.name, x.topic) == (joint.name, joint.topic) for x in joints) > 1:
+            raise InputError(f"{where}{joint.name}: is listed twice")
+        if joint.sign not in (1, -1) or not math.isfinite(joint.offset):
+            raise InputError(f"{where}{joint.name}: sign should be 1 or -1, and offset finite")
+        if not (joint.delay >= 0 and joint.allowed_lag > 0):
+            raise InputError(f"{where}{joint.name}: delay and max_lag should not be below 0")
 
 
 def _check_topics(robot: Robot, where: str) -> None:

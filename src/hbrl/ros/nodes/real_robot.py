@@ -14,6 +14,7 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image
 from std_msgs.msg import Float64MultiArray, String
 
+from hbrl.core.arrays import Floats
 from hbrl.core.errors import HbrlError
 from hbrl.core.guard import MOVING, Guard, State
 from hbrl.ros.graph import RobotGraph
@@ -59,7 +60,8 @@ class RealRobot(RobotNode):
         self._oldest_answer = hardware.sensor_timeout + hardware.timeout + 2 * dt
         self._named = namedtuple("Observation", self.online.observation_fields)  # type: ignore[misc]
         self._command: Sequence[float] = ()
-        self._speeds, self._located = [0.0] * len(self._axes), False
+        self._speeds, self._located_until = [0.0] * len(self._axes), -math.inf
+        self._let_go = False
         self._token, self._refusal = uuid4().hex, ""
         self._told, self._sent_at, self._stopped = State.DISABLED, 0.0, False
         self._latencies: list[float] = []
@@ -101,20 +103,16 @@ class RealRobot(RobotNode):
             observation, hazard = self._observe()
         except Exception as error:  # noqa: BLE001 - no fault in a user's code may end this node
             plain = str(error) if isinstance(error, HbrlError | ValueError) else explain(error)
-            guard.flag("sense", plain or repr(error))
+            guard.flag("sense", (plain or repr(error)).removeprefix("sense: "))
         else:
             guard.flag("sense", "")
             self._send_sensors(self.own.sensor_rows.pack(observation, [sensed]))
             self._reports[round(1e9 * sensed)] = now
             while now - next(iter(self._reports.values())) > self._oldest_answer:
                 self._reports.popitem(last=False)
-            guard.set_hazard(*hazard or ("", [0] * len(self._axes)))
+            guard.set_hazard(*hazard)
         if positions := self.readings.positions[self.own_joints]:
-            # A setpoint that its joint has not followed must not go on pushing.
-            if not self._located or any(axis.lagging for axis in self._axes):
-                self.control.rest_at(positions)
-                self._located, self._speeds = True, [0.0] * len(self._axes)
-            guard.locate(positions, now)
+            self._locate(positions, now)
         return self.sensors[: len(self.robot.joints) or 1]
 
     def tend(self) -> None:
@@ -146,16 +144,45 @@ class RealRobot(RobotNode):
         self._guard.trip("its node is shutting down")
         self._drive()
 
-    def _observe(self) -> tuple[Any, tuple[str, Sequence[int]] | None]:
-        online, hazard = self.graph.online, self.robot.hazard
-        sensed = self.robot.sense(self.readings, online.constants)
-        observation = np.asarray(sensed, float).reshape(len(online.observation_fields))
+    def _observe(self) -> tuple[Floats, tuple[str, Sequence[int]]]:
+        observation = self.observation()
         if not math.isfinite(observation.sum()):
-            fields = zip(online.observation_fields, observation.tolist(), strict=True)
+            fields = zip(self.online.observation_fields, observation.tolist(), strict=True)
             raise ValueError(", ".join(f"{x} is {y}" for x, y in fields if not math.isfinite(y)))
-        return observation, hazard and hazard(
-            self._named(*observation), self.readings, online.constants
-        )
+        return observation, self._hazard_in(observation)
+
+    def _hazard_in(self, observation: Floats) -> tuple[str, Sequence[int]]:
+        """Return the words of the robot's `hazard`, or none, and the signs of the way out."""
+        hazard, c = self.robot.hazard, self.graph.online.constants
+        match hazard and hazard(self._named(*observation), self.readings, c):
+            case None | False:
+                return "", [0] * len(self._axes)
+            case (str(words), signs) if words and np.shape(signs) == (len(self._axes),):
+                return words, [int(each) for each in np.sign(signs)]
+            case found:
+                raise ValueError(
+                    f"hazard should return None, or words and a sign for each of"
+                    f" ({', '.join(self.online.command_fields)}), not {found!r:.80}"
+                )
+
+    def _locate(self, positions: Sequence[float], now: float) -> None:
+        """Tell the guard where the joints are, and let no setpoint pull at one that is elsewhere.
+
+        A joint that strays at rest, as one without power does, gets no setpoints until it is to
+        move again. To follow it with them would let an arm that sags sink to the floor.
+        """
+        moving, astray = self._guard.state in MOVING, self.control.is_left_behind(positions)
+        self._guard.locate(positions, now, astray=astray)
+        lost = now > self._located_until or any(axis.lagging for axis in self._axes)
+        if lost or (moving and (astray or self._let_go)):
+            self._rest_at(positions)
+        elif astray:
+            self._rest_at(())
+        self._located_until = now + self.graph.hardware.sensor_timeout
+
+    def _rest_at(self, positions: Sequence[float]) -> None:
+        self.control.rest_at(positions)
+        self._speeds, self._let_go = [0.0] * len(self._axes), not positions
 
     def _warm_up(self) -> None:
         """Have `sense` compile now, if it does, and not while readings pile up."""
@@ -182,6 +209,8 @@ class RealRobot(RobotNode):
     def _drive(self) -> None:
         """Send the controller what the guard allows. Each speed holds until the next is sent."""
         now, guard, still = self.clock.now(), self._guard, [0.0] * len(self._axes)
+        if now > self._located_until:  # A driver that comes back may have its joints anywhere.
+            self._rest_at(())
         self.control.advance(self._speeds, min(now - self._sent_at, HORIZON))
         guard.want(self.control.speeds_for(self._command, HORIZON) or still)
         self._speeds, self._sent_at = guard.command(now), now

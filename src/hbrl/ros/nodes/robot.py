@@ -6,9 +6,9 @@ from collections import defaultdict
 from functools import partial
 from typing import Any
 
-import numpy as np
 from sensor_msgs.msg import JointState
 
+from hbrl.core.arrays import Floats
 from hbrl.ros.graph import RobotGraph
 from hbrl.ros.node import Node
 from hbrl.ros.transport.bus import Bus
@@ -49,6 +49,11 @@ class RobotNode(Node, ABC):
     @abstractmethod
     def sense(self) -> list[str]:
         """Publish an observation of the readings, and return the sensors to await for the next."""
+
+    def observation(self) -> Floats:
+        """Return what the robot's own `sense` makes of the readings."""
+        online = self.graph.online
+        return self.robot.observation(self.readings, online.constants, online.observation_fields)
 
     def _on_reading(self, topic: str, joints: dict[str, int], message: Any) -> None:
         if joints:
@@ -91,8 +96,7 @@ class SimulatedRobot(RobotNode):
         if self._ticks % (self.online.ticks + 1) == 0:
             self.control.rest_at(self.readings.positions[self.own_joints])
             self.readings.command = [0.0] * len(self.readings.command)
-        observation = self.robot.sense(self.readings, self.graph.online.constants)
-        self._send_sensors(self.own.sensor_rows.pack(np.asarray(observation, float)))
+        self._send_sensors(self.own.sensor_rows.pack(self.observation()))
         return self.sensors
 
     def stop(self) -> None:

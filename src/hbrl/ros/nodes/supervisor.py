@@ -1,6 +1,7 @@
 """The supervisor: the user's services and view. No command waits for it."""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Generator
 from functools import partial
@@ -19,6 +20,7 @@ from hbrl.ros.nodes.health import Health
 from hbrl.ros.nodes.steering import Steering
 from hbrl.ros.transport.bus import Bus
 from hbrl.ros.transport.topic import pack_record
+from hbrl.tasks.blame import explain
 
 ORDERS = {
     "enable": State.ENABLED,
@@ -39,7 +41,7 @@ class Supervisor(Node):
         self._health, self._shown, self._ordering = Health(self), -math.inf, False
         self._steering = steering = Steering(self)
         self._send_order = self.sender(graph.topics.orders)
-        self._send_markers = self.sender(graph.topics.markers)
+        self._send_markers, self._markers_failed = self.sender(graph.topics.markers), False
         self.declare_parameter("policy_file", "")
         services: dict[str, Callable[[], str]] = {
             "pause": partial(steering.pause, True),
@@ -77,10 +79,19 @@ class Supervisor(Node):
         if self.count_subscribers(self.resolve_topic_name(self.graph.topics.markers.name)) and (
             arbiter := health.statuses.get("arbiter")
         ):
-            online = cast(RobotGraph, self.graph).online
-            draw = online.robot.markers or labels
-            markers = draw(arbiter["observations"], arbiter["controllers"], online.constants)
-            self._send_markers(MarkerArray(markers=markers))
+            self._draw(arbiter["observations"], arbiter["controllers"])
+
+    def _draw(self, observations: list[list[float]], controllers: list[str]) -> None:
+        """Publish the robot's markers. If they fail, say so once, and go on with plain labels."""
+        online = cast(RobotGraph, self.graph).online
+        draw = labels if self._markers_failed else online.robot.markers or labels
+        try:
+            markers = MarkerArray(markers=draw(observations, controllers, online.constants))
+        except Exception as error:  # noqa: BLE001 - to open RViz must not end a run
+            print(f"hbrl: markers: {explain(error) or repr(error)}", file=sys.stderr)
+            self._markers_failed = True
+        else:
+            self._send_markers(markers)
 
     def status(self) -> dict[str, Any]:
         """Say which policy decides."""

@@ -68,9 +68,13 @@ class SubsumptionOnline(RobotOnline):
         self.learners = [learner.name for learner in learning.nodes]
 
     def decider(self) -> Decider:
-        """Make the arbiter's part. With no active behavior, a real robot stands still."""
+        """Make the arbiter's part. With no active behavior, a real robot stands still.
+
+        That is recorded as zeros, or for positions as the idle rule's command.
+        """
         settings = self._learning.settings
-        task = replace(self.task, idle=None) if settings.on_hardware else self.task
+        zeros = settings.on_hardware and not self.robot.commands[0].holds_still
+        task = replace(self.task, idle=None) if zeros else self.task
         return _Decider(task, self._learning.start, settings.seed)
 
     def whole(self, policy: PolicyFile | None) -> Mapping[str, Any]:
@@ -137,7 +141,12 @@ class SubsumptionOnline(RobotOnline):
         if not (self._learning.repeatable and (way_to := self.robot.way_to)):
             return None
         state, _ = self.start(start)
-        return lambda observations: way_to(state, observations, self.constants)
+
+        def homeward(observations: Floats) -> Floats | None:
+            commands = way_to(state, observations, self.constants)
+            return None if commands is None else np.reshape(commands, (self.robots, -1))
+
+        return homeward
 
     @cached_property
     def _draw(self) -> Callable[[Any, Any], Any]:

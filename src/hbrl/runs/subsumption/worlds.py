@@ -139,8 +139,9 @@ class GazeboTeam:
     def observe(self, observations: Floats, _team: object, c: Any) -> None:
         """Fill one row a robot."""
         readings, self._observations = self._readings, observations
+        fields = self._task.observation._fields
         for readings.robot, readings.command in enumerate(self._commands):
-            observations[readings.robot] = self._robot.sense(readings, c)
+            observations[readings.robot] = self._robot.observation(readings, c, fields)
 
     def step(self, _team: object, commands: Floats, _random: Random, _c: Any) -> None:
         """Follow the commands for one tick."""
