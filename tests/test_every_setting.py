@@ -12,20 +12,23 @@ A key of the trails, whose every variant takes long to compile, must be read by 
 import ast
 import json
 import re
+from copy import deepcopy
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import typer
 
 import hbrl
 from commands import hbrl as command
+from hbrl.cli import main
 from hbrl.core.errors import InputError
 from hbrl.core.places import share_folder
 from hbrl.ros.graph import graph_for
 from hbrl.ros.launch.arguments import Scope
 from hbrl.ros.launch.preparing import settings_from
-from hbrl.runs import run_set
+from hbrl.runs import run_set, yaml_file
 from hbrl.runs.families import FAMILIES, family_of, start_training
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.given import Given
@@ -378,6 +381,14 @@ def no_run_begins(monkeypatch):
 
     monkeypatch.setattr(RunFolder, "create", stop)
     monkeypatch.setattr(run_set, "create_set", lambda variants, *_: stop(variants[0].settings))
+
+
+@pytest.fixture(autouse=True)
+def nothing_is_built_twice(monkeypatch):
+    """Parse each text once and build the commands once, which are half of the walk's work."""
+    parse, built = cache(yaml_file.parse), typer.main.get_command(main._application())
+    monkeypatch.setattr(yaml_file, "parse", lambda *arguments: deepcopy(parse(*arguments)))
+    monkeypatch.setattr(main, "_application", lambda: built)
 
 
 def test_every_setting_takes_effect_or_is_refused_through_every_door():
