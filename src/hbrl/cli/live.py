@@ -9,6 +9,8 @@ import typer
 from hbrl.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
+    from rich.table import Table
+
     from hbrl.ros.console import Console
 
 Namespace = Annotated[str, typer.Option(help="The run's namespace.", show_default=False)]
@@ -78,9 +80,6 @@ def jog(
         console.jog(robot, [0.0] * field + [speed], turn, seconds, lambda: bool(interruption))
     raise typer.Exit(interruption.status)
 
-
-if TYPE_CHECKING:
-    from rich.table import Table
 
 STYLES = ("green", "yellow", "bold red", "bold red")
 """By a diagnostic's level."""

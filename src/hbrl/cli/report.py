@@ -1,7 +1,6 @@
 """`hbrl report`."""
 
 import sys
-from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -43,7 +42,7 @@ def report(
     from hbrl.reports.page import Page
     from hbrl.reports.reading import read_subjects
     from hbrl.reports.timeline import Window
-    from hbrl.runs.folder import replace_text
+    from hbrl.runs.folder import first_free, replace_text
 
     subjects = [subject for path in paths for subject in read_subjects(path, namespace)]
     if len(subjects) > MOST_SUBJECTS:
@@ -54,7 +53,7 @@ def report(
         for note in subject.notes:
             print(f"{subject.name}: {note}", file=sys.stderr)
     _check_outputs(out, figures, force)  # a long bag takes a while
-    out = out or _new_page()
+    out = out or first_free(Path("report"), ".html", lambda path: path.touch(exist_ok=False))
     out.parent.mkdir(parents=True, exist_ok=True)
     replace_text(out, text)
     if figures is not None:
@@ -76,14 +75,3 @@ def _check_outputs(out: Path | None, figures: Path | None, force: bool) -> None:
             raise InputError(
                 f"--figures: {figures} is not empty; name a new folder, or use --force"
             )
-
-
-def _new_page() -> Path:
-    for attempt in count(1):
-        path = Path("report.html" if attempt == 1 else f"report-{attempt}.html")
-        try:
-            path.touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        break
-    return path

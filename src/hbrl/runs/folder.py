@@ -4,8 +4,8 @@ import csv
 import fcntl
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -91,6 +91,16 @@ def claim_folder(out: Path | None, names: Sequence[str], marker: str, text: str)
     return path
 
 
+def first_free(name: Path, suffix: str, create: Callable[[Path], None]) -> Path:
+    """Create NAME, or NAME-2 and so on for as long as `create` finds that they exist."""
+    for attempt in count(1):
+        path = Path(f"{name}{suffix}" if attempt == 1 else f"{name}-{attempt}{suffix}")
+        with suppress(FileExistsError):
+            create(path)
+            break
+    return path
+
+
 def check_free(out: Path | None) -> None:
     """Refuse a folder that is taken, before work that claims it only when it is done."""
     if out is not None and any(at_home(out).glob("*")):
@@ -157,15 +167,8 @@ def _draft(path: Path) -> Path:
 
 
 def _new_folder(task: str) -> Path:
-    name = f"{task}-{datetime.now():%Y%m%d-%H%M%S}"
-    for attempt in count(1):
-        path = Path("runs", name if attempt == 1 else f"{name}-{attempt}")
-        try:
-            path.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        break
-    return path
+    name = Path("runs", f"{task}-{datetime.now():%Y%m%d-%H%M%S}")
+    return first_free(name, "", lambda path: path.mkdir(parents=True))
 
 
 def _cell(value: Any) -> Any:

@@ -1,6 +1,6 @@
 """What `hbrl check` does. A fault raises an `InputError`; what is only odd is a warning."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -41,12 +41,7 @@ def findings(task: Task, episodes: int) -> Iterator[Finding]:
         rehearsal.run(_structure(task, number), number, tabled=True)
     yield Finding(True, f"shapes, indices and finite values, in {episodes} episodes of Python")
     yield Finding(True, "the same seed gives the same episode")
-    tally = _Tally(task)
-    for experience in _compiled(task, seen[0]) if task.compiles else seen:
-        tally.add(experience)
-    if task.compiles:
-        yield Finding(True, f"it compiles, agrees with Python, and ran {tally.episodes} episodes")
-    yield from tally.findings()
+    yield from _activity(task, _compiled(task, seen[0]) if task.compiles else seen)
     yield from _unread_tunables(task)
 
 
@@ -60,27 +55,23 @@ def _unread_tunables(task: Task) -> Iterator[Finding]:
         yield Finding(False, f"{name} is tunable, but no behavior reads it, so it cannot matter")
 
 
-class _Tally:
-    def __init__(self, task: Task) -> None:
-        self._task, self.episodes = task, 0
-        self._active = np.zeros(len(task.behaviors))
-        self._rewards: set[float] = set()
-
-    def add(self, experience: Experience) -> None:
-        self.episodes += 1
-        self._active += (experience.choices != NO_ACTION).mean(axis=(0, 1))
-        self._rewards.add(float(experience.rewards.sum()))
-
-    def findings(self) -> Iterator[Finding]:
-        for behavior, share in zip(self._task.behaviors, self._active / self.episodes, strict=True):
-            if share == 0.0:
-                yield Finding(False, f"{place_of(behavior.rule)}was never active")
-            elif share == 1.0 and behavior.name in self._task.pinned:
-                yield Finding(False, f"{behavior.name} is pinned and always active: it hides all")
-            else:
-                yield Finding(True, f"{behavior.name} is active in {share:.1%} of ticks")
-        if len(self._rewards) == 1:
-            yield Finding(False, "every episode had the same reward, so there is nothing to learn")
+def _activity(task: Task, experiences: Iterable[Experience]) -> Iterator[Finding]:
+    """Say how often each behavior was active, and whether the reward ever differed."""
+    active, rewards = [], set()
+    for experience in experiences:
+        active.append((experience.choices != NO_ACTION).mean(axis=(0, 1)))
+        rewards.add(float(experience.rewards.sum()))
+    if task.compiles:
+        yield Finding(True, f"it compiles, agrees with Python, and ran {len(active)} episodes")
+    for behavior, share in zip(task.behaviors, np.mean(active, axis=0), strict=True):
+        if share == 0.0:
+            yield Finding(False, f"{place_of(behavior.rule)}was never active")
+        elif share == 1.0 and behavior.name in task.pinned:
+            yield Finding(False, f"{behavior.name} is pinned and always active: it hides all")
+        else:
+            yield Finding(True, f"{behavior.name} is active in {share:.1%} of ticks")
+    if len(rewards) == 1:
+        yield Finding(False, "every episode had the same reward, so there is nothing to learn")
 
 
 def _structure(task: Task, number: int) -> list[int]:
