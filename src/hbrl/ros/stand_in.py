@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import rclpy.node
 from rclpy.context import Context
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.experimental.events_executor import EventsExecutor
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
@@ -178,7 +179,10 @@ class StandIn(rclpy.node.Node):
     def _sender(self, topic: Topic, reliable: bool = True) -> Callback:
         reliability = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         qos = QoSProfile(depth=10, reliability=reliability)
-        publish, last = self.create_publisher(topic.kind, topic.name, qos).publish, None
+        # The robots listen to their stop with every QoS, and rclpy would warn of each misfit.
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        publisher = self.create_publisher(topic.kind, topic.name, qos, event_callbacks=quiet)
+        publish, last = publisher.publish, None
 
         def send(message: Any) -> None:
             nonlocal last
