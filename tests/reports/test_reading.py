@@ -168,3 +168,10 @@ def test_a_run_that_is_steered_and_killed_is_read_to_its_last_second_and_left_un
     succeeds("report", out, "--out", tmp_path / "page.html")
     assert "gives all" in succeeds("replay", out)
     assert files_in(out) == before
+
+
+def test_a_metric_that_was_never_measured_gets_no_panel(tmp_path):
+    (file := tmp_path / "metrics.csv").write_text("episode,reward,performance\n1,2,nan\n2,3,nan\n")
+    (chart,) = learning_curves([Subject("run", histories=[read_history(file)])])
+    assert b"reward" in chart.files["csv"]
+    assert b"performance" not in chart.files["csv"]

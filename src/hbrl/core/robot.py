@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -128,9 +127,11 @@ class Robot:
     def observation(self, readings: Readings, c: Any, fields: Sequence[str]) -> Floats:
         """Call `sense`, and raise an `InputError` unless it gives a number for each field."""
         sensed = self.sense(readings, c)
-        with suppress(TypeError, ValueError):
+        try:
             if sensed is not None:
                 return np.asarray(sensed, float).reshape(len(fields))
+        except (TypeError, ValueError):
+            pass
         raise InputError(f"sense: should return ({', '.join(fields)}), not {sensed!r:.80}")
 
     @property

@@ -22,7 +22,9 @@ def learning_curves(subjects: Sequence[Subject]) -> Iterator[Block]:
     having = [subject for subject in subjects if subject.histories]
     for unit in dict.fromkeys(subject.histories[0].unit for subject in having):
         group = [subject for subject in having if subject.histories[0].unit == unit]
-        metrics = list(dict.fromkeys(name for each in group for name in each.histories[0].curves))
+        curves = [curve for each in group for run in each.histories for curve in run.curves.items()]
+        # A robot whose sensors cannot tell its performance has only NaN for it.
+        metrics = list(dict.fromkeys(name for name, values in curves if not np.isnan(values).all()))
         if metrics:
             yield curves_chart(unit, group, metrics[:MOST_CURVES], named=len(subjects) > 1)
 
