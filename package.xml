@@ -33,7 +33,7 @@
        see docs/install.md. -->
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
-  <exec_depend version_gte="0.62" version_lt="0.69">python3-numba</exec_depend>
+  <exec_depend version_gte="0.68" version_lt="0.69">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-protobuf</exec_depend>
