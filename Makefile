@@ -12,7 +12,7 @@ run: env
 
 # Robots on the wall clock are steered late if another test takes the processor, so they run alone.
 WALL_CLOCK := $(patsubst %,tests/ros/test_%.py,hardware safety stand_in_faults) \
-	tests/mux/test_over_ros.py tests/robots/camera/test_hardware.py
+	tests/mux/test_over_ros.py $(wildcard tests/robots/*/test_hardware.py)
 
 test: env
 	@$(IN_ENV) pytest -n 2 $(addprefix --ignore=,$(WALL_CLOCK))

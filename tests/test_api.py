@@ -67,7 +67,7 @@ def test_the_examples_use_the_public_api_alone():
 
 
 def test_the_tutorial_ends_with_a_forager_that_beats_the_hand_order():
-    follow("tutorial.md")
+    follow("tasks.md")
     learned = hbrl.load_policy("runs/forager")
     task = learned.task
     assert len(task.behaviors) >= 10

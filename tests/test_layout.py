@@ -18,11 +18,11 @@ for each in pkgutil.walk_packages(hbrl.__path__, "hbrl."):
 """
 
 
-def test_the_rest_works_with_both_robots_deleted(tmp_path):
+def test_the_rest_works_with_every_robot_deleted(tmp_path):
     source = shutil.copytree(SOURCE, tmp_path / "src/hbrl", ignore=shutil.ignore_patterns("*.pyc"))
     shutil.copytree(CHECKOUT / "config", tmp_path / "config")
     text = (source / "registry.py").read_text()
-    for robot in ("lifts", "camera"):
+    for robot in ("lifts", "camera", "mobile"):
         shutil.rmtree(source / "robots" / robot)
         text, count = re.subn(rf'(?s)    Package\(\s+"hbrl.robots.{robot}".*?\n    \),\n', "", text)
         assert count == 1
@@ -35,6 +35,6 @@ def test_the_rest_works_with_both_robots_deleted(tmp_path):
 
 @pytest.mark.parametrize("package", ["ros", "gazebo", "runs", "reports", "bags", "reproduce"])
 def test_a_shared_package_names_no_robot(package):
-    named = re.compile(r"lifting|\blifts?\b|trails|camera.robot", re.IGNORECASE)
+    named = re.compile(r"lifting|\blifts?\b|trails|camera.robot|mobile", re.IGNORECASE)
     files = (SOURCE / package).rglob("*.py")
     assert not [file.name for file in files if named.search(file.read_text())]

@@ -1,6 +1,6 @@
 """A robot gathers food among pillars, brings it to its nest, and must not let its battery run flat.
 
-Metres, seconds and radians. A bearing is positive to the left. docs/tutorial.md walks through it.
+Metres, seconds and radians. A bearing is positive to the left. docs/tasks.md walks through it.
 """
 
 import math

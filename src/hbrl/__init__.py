@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from hbrl.core.randomness import integer as integer
     from hbrl.core.randomness import normal as normal
     from hbrl.core.randomness import uniform as uniform
+    from hbrl.core.robot import OccupancyMap as OccupancyMap
     from hbrl.core.robot import Readings as Readings
     from hbrl.core.robot import Robot as Robot
     from hbrl.core.robot import World as World
@@ -53,7 +54,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "core.task": ("Task", "Constants", "Ticks", "Seconds"),
-    "core.robot": ("Robot", "Readings", "World"),
+    "core.robot": ("Robot", "Readings", "World", "OccupancyMap"),
     "core.hardware": ("Hardware",),
     "core.limits": ("Limits",),
     "core.commands": (

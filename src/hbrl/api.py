@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hbrl.core.errors import InputError, check_finite
-from hbrl.core.experience import NOBODY, blank_experience
+from hbrl.core.experience import NOBODY, Experience, blank_experience
 from hbrl.core.places import at_home
 from hbrl.core.process import cleaned_up
 from hbrl.core.task import Task
@@ -100,22 +100,25 @@ class Policy:
             raise InputError(
                 f"observation: should be the numbers {', '.join(fields)}, not {observation!r:.80}"
             )
-        return self._decide(values)
+        experience, decide = self._acting
+        experience.observations[0] = values
+        decide()
+        experience.memories[0] = experience.memories[1]
+        task, controller = self.task, experience.controllers[0, 0]
+        name = None if controller == NOBODY else task.behaviors[controller].name
+        return Decision(task.command(*experience.commands[0, 0].tolist()), name)
+
+    def forget(self) -> None:
+        """Clear what its behaviors remember of earlier calls of `act`, as a new episode does."""
+        self._acting[0].memories[0] = 0.0
 
     @cached_property
-    def _decide(self) -> Callable[[Any], Decision]:
+    def _acting(self) -> tuple[Experience, Callable[[], None]]:
+        """An episode, and the function that decides its first tick."""
         task, policy = self.task, self._layered().policy(self.task)
-        experience, c = blank_experience(task), task.record
+        experience = blank_experience(task)
         decide = task.runnable(stages(task, with_proposals=False).decide)
-
-        def decision(observation: Any) -> Decision:
-            experience.observations[0] = observation
-            decide(experience, 0, policy, 0, c)
-            controller = experience.controllers[0, 0]
-            name = None if controller == NOBODY else task.behaviors[controller].name
-            return Decision(task.command(*experience.commands[0, 0].tolist()), name)
-
-        return decision
+        return experience, partial(decide, experience, 0, policy, 0, task.record)
 
     def _layered(self) -> SubsumptionFile:
         if not isinstance(self._stored, SubsumptionFile):

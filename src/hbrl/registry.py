@@ -18,6 +18,7 @@ class Package(NamedTuple):
         families: Where the `Family` is, for each task whose policies are not those of a `Task`.
         public: The module that task files may import from `hbrl`, by the name that it has there.
         moved: What replaces each private name that release 0.1.0 wrote into task files, in order.
+        starters: Where `source(file, map)` is for each `hbrl new --from NAME` that takes a map.
         commands: Where its commands of `hbrl` are, by name.
         publications: The experiments that `hbrl reproduce` runs, by the publication's name.
         arguments: Where its launch's arguments differ from the usual ones.
@@ -32,6 +33,7 @@ class Package(NamedTuple):
     families: Mapping[str, str] = {}
     public: Mapping[str, str] = {}
     moved: Mapping[str, str] = {}
+    starters: Mapping[str, str] = {}
     commands: Mapping[str, str] = {}
     publications: Mapping[str, str] = {}
     arguments: str = ""
@@ -67,6 +69,12 @@ PACKAGES = (
         arguments=":ARGUMENTS",
         view="views:VIEW",
         figures="figures:draw",
+    ),
+    Package(
+        "hbrl.robots.mobile",
+        public={"mobile": "hbrl.robots.mobile"},
+        starters={"mobile": "starter:source"},
+        commands={"animate": "animate:animate"},
     ),
     Package(
         "hbrl.tasks",

@@ -33,6 +33,12 @@ KINDS = {
         None,
         "diff_drive_controller/odom",
     ),
+    "mobile": Kind(
+        str(share_folder() / "config/tasks/patrol.py"),
+        [*PATIENT, "ticks:=100000", "max_speed:=0.15", "obstacles:=0"],
+        "[stop, go_to_goal]",
+        "scan",
+    ),
     "head": Kind(
         str(share_folder() / "examples/pan_tilt/pan_tilt.py"),
         [*PATIENT, "ticks:=100000"],

@@ -40,7 +40,7 @@ def test_the_rule_decides_wherever_the_table_makes_no_choice(height, choices):
     lanes = blank_policies(TASK, 1)
     lanes.choices[:, 0] = choices_of(policy.tables)
     set_structure(lanes, 0, policy.structure)
-    decision = IN_LANES(seen, lanes, 0, TASK.record)
+    decision = IN_LANES(seen, np.zeros(0), lanes, 0, TASK.record)
     assert (decision.command.speed, decision.controller == 0) == (speed, speed != 0)
 
 

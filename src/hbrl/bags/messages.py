@@ -1,5 +1,6 @@
 """ROS messages with no ROS: decoded from a bag, or blank for a simulator to fill in."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from types import SimpleNamespace
@@ -13,12 +14,13 @@ from rosbags.typesys.store import Typestore
 
 from hbrl.bags.topics import columns_of
 from hbrl.core.arrays import Floats, Integers
-from hbrl.core.robot import full_type
+from hbrl.core.robot import OccupancyMap, full_type
 
 STRING = "std_msgs/msg/String"
 ROWS = "std_msgs/msg/Float64MultiArray"
 STATUSES = "diagnostic_msgs/msg/DiagnosticArray"
-KINDS = (STRING, ROWS, STATUSES)
+GRID = "nav_msgs/msg/OccupancyGrid"
+KINDS = (STRING, ROWS, STATUSES, GRID)
 """The types of message that explain a run."""
 
 
@@ -49,6 +51,14 @@ def decoded(data: bytes, message_type: str) -> Any:
 def text_of(data: bytes) -> str:
     """Decode a `String`."""
     return str(decoded(data, STRING).data)
+
+
+def map_of(data: bytes) -> OccupancyMap:
+    """Decode an `OccupancyGrid`."""
+    grid = decoded(data, GRID)
+    info, place, turn = grid.info, grid.info.origin.position, grid.info.origin.orientation
+    origin = place.x, place.y, 2 * math.atan2(turn.z, turn.w)
+    return OccupancyMap(grid.data.reshape(info.height, info.width), info.resolution, origin)
 
 
 def rows_of(messages: Sequence[bytes]) -> Rows:

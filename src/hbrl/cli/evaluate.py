@@ -68,4 +68,4 @@ def evaluate(
         return
     for name, value in scores.items():
         if not isinstance(value, list | dict):
-            print(f"{name + ':':<17}{value:{'.3f' if isinstance(value, float) else ''}}")
+            print(f"{name + ':':<16} {value:{'.3f' if isinstance(value, float) else ''}}")

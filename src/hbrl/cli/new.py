@@ -1,6 +1,7 @@
 """`hbrl new` and `check`, for a task of one's own."""
 
 import shlex
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,13 +13,18 @@ def new(
     name: Annotated[str, typer.Argument(help="The task's name. Its file is NAME.py.")],
     origin: Annotated[
         str | None,
-        typer.Option("--from", metavar="TASK", help="Start from forager, mountain-car or lifting."),
+        typer.Option(
+            "--from", metavar="TASK", help="Start from mobile, forager, mountain-car or lifting."
+        ),
+    ] = None,
+    map_file: Annotated[
+        Path | None, typer.Option("--map", help="The Nav2 map's YAML file, for --from mobile.")
     ] = None,
 ) -> None:
     """Write a working task in one Python file, to edit into your own."""
     from hbrl.tasks.starters import write_starter
 
-    path = shlex.quote(str(write_starter(name, origin)))
+    path = shlex.quote(str(write_starter(name, origin, map_file)))
     print(f"Wrote {path}. Next:\n  hbrl check {path}\n  hbrl train {path}")
 
 

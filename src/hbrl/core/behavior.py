@@ -1,7 +1,7 @@
 """What a behavior is: a rule written by hand, a table that can be learned, or both."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 Rule = Callable[[Any, Any], Any]
@@ -33,11 +33,28 @@ class Table:
 
 @dataclass(frozen=True)
 class Behavior:
-    """One behavior. It follows `rule`, unless the policy has filled in its `table`."""
+    """One behavior. It follows `rule`, unless the policy has filled in its `table`.
+
+    Attributes:
+        name: What structures call it.
+        rule: `rule(o, c)` returns a command, or None to leave control to the layers below.
+        table: The choices that it can learn.
+        hold: The seconds for which it repeats its last command once its rule returns None, or the
+            name of the constant that gives them.
+        memory: How many numbers it keeps from tick to tick. With any, its rule is
+            `rule(o, c, memory)`, and may change that array, which is zero when an episode starts.
+    """
 
     name: str
-    rule: Rule
+    rule: Callable[..., Any]
     table: Table | None = None
+    _: KW_ONLY
+    hold: float | str = 0.0
+    memory: int = 0
+
+    def memory_size(self, fields: int) -> int:
+        """Count the numbers that a robot keeps for it, given how many fields a command has."""
+        return 1 + fields + self.memory if self.memory or self.hold else 0
 
     @property
     def description(self) -> str:

@@ -39,7 +39,8 @@ def constants_read(
         for code in _code_reached(rule, (), {})
         for name in _names_read(code, names, _observation_name(rule))
     )
-    return list(dict.fromkeys(found))
+    held = [behavior.hold] if isinstance(behavior.hold, str) and not table else []
+    return list(dict.fromkeys([*found, *held]))
 
 
 def _observation_name(rule: object) -> str | None:

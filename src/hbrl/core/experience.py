@@ -39,6 +39,8 @@ class Experience(NamedTuple):
     """(ticks, robots, fields)."""
     rewards: Floats
     """(ticks, robots)."""
+    memories: Floats
+    """(ticks + 1, robots, numbers): what the behaviors remembered before each tick."""
 
 
 def check_size(task: BehaviorSet) -> None:
@@ -67,6 +69,7 @@ def blank_experience(task: BehaviorSet) -> Experience:
         controllers=np.full((ticks, robots), NOBODY),
         commands=np.zeros((ticks, robots, len(task.zero_command))),
         rewards=np.zeros((ticks, robots)),
+        memories=np.zeros((ticks + 1, robots, task.memory_size)),
     )
 
 

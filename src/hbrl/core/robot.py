@@ -5,9 +5,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hbrl.core.arrays import Floats
 from hbrl.core.commands import CommandTopic, Joint
@@ -22,12 +23,27 @@ class Readings(dict[str, Any]):
         positions: Those of all the commanded joints of the team, in their order.
         velocities: The same joints' velocities, or zero where the driver gives none.
         command: The command that this robot was last given, before its limits.
+        time: In seconds, on a clock whose zero means nothing.
+        memory: For `sense` to keep things in. It is emptied when a simulated episode starts.
     """
 
     def __init__(self, robot: int = 0, joints: int = 0, fields: int = 0) -> None:
         self.robot = robot
         self.positions, self.velocities = [0.0] * joints, [0.0] * joints
         self.command: Sequence[float] = [0.0] * fields
+        self.time = 0.0
+        self.memory: dict[str, Any] = {}
+
+
+class OccupancyMap(NamedTuple):
+    """A map of the floor, as in a `nav_msgs/OccupancyGrid`."""
+
+    cells: NDArray[np.int8]
+    """(rows, columns), from the bottom row up: 0 is free, 100 occupied and -1 unknown."""
+    resolution: float
+    """A cell's side, in metres."""
+    origin: tuple[float, float, float]
+    """The x, y and yaw of the first cell's outer corner."""
 
 
 class World(ABC):
@@ -65,6 +81,8 @@ class Robot:
     Attributes:
         readings: The message type of each topic that it reads, such as
             `{"scan": "sensor_msgs/LaserScan"}`. Commanded joints are read without being listed.
+        occasional: The same for topics that may be silent, such as goals. Only a real robot reads
+            them, and each is among the readings once it has been heard.
         sense: `sense(readings, c)` returns the observation. A real robot senses whenever its joints
             have all been heard anew or, if it has none, its first topic. To raise is to trip it.
         command: The topic of its controller, or a list with one for each robot of a team.
@@ -84,12 +102,16 @@ class Robot:
             position, or a model's (x, y, yaw) or (x, y, z, yaw). The robot's model is `robot`.
         gazebo_topics: The Gazebo topic behind a ROS topic, where it cannot be told by its name.
         gazebo: `gazebo(task, gui)` starts a `World` of your own making, in place of `model`.
+        takes_files: Whether that world uses `task.robot.model` and `task.robot.world`, so that a
+            user may name them.
+        map: What lies under the `x` and `y` of its observation, for reports and RViz.
         markers: `markers(observations, controllers, c)` returns `visualization_msgs/Marker`s.
         unrecorded: The readings that are left out of the bag.
         binding: The constants that a policy must have been trained with, to run on hardware.
     """
 
     readings: Mapping[str, str] = field(default_factory=dict)
+    occasional: Mapping[str, str] = field(default_factory=dict)
     sense: Callable[[Readings, Any], Any]
     command: CommandTopic | Sequence[CommandTopic]
     hazard: Callable[[Any, Readings, Any], tuple[str, Sequence[int]] | None] | None = None
@@ -101,6 +123,8 @@ class Robot:
     place: Callable[[Any, Any], Mapping[str, Any]] | None = None
     gazebo_topics: Mapping[str, str] = field(default_factory=dict)
     gazebo: Callable[[Any, bool], World] | None = None
+    takes_files: bool = False
+    map: OccupancyMap | None = None
     markers: Callable[[Sequence[Sequence[float]], Sequence[str], Any], list[Any]] | None = None
     unrecorded: Collection[str] = ()
     binding: Sequence[str] = ("dt", "robots")

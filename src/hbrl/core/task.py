@@ -107,6 +107,11 @@ class BehaviorSet:
         """The command to stand still."""
         return self.command(*[0.0] * len(self.command._fields))
 
+    @cached_property
+    def memory_size(self) -> int:
+        """How many numbers a robot keeps for the behaviors that have memory."""
+        return sum(each.memory_size(len(self.command._fields)) for each in self.behaviors)
+
     def indices(self, names: Iterable[str], where: str = "structure") -> tuple[int, ...]:
         """Look up behaviors by name, refusing an unknown or a repeated one."""
         known = [behavior.name for behavior in self.behaviors]
@@ -143,6 +148,8 @@ class Task(BehaviorSet):
         command_range: The (low, high) of each field of a command, for learners that bring no
             behaviors; or each field's `range`, if they are whole numbers. By default it is ±1.
         compiles: False runs the functions as ordinary Python, and lets the state be any object.
+        effort: How many times as long a tick takes as in a twin of a few equations. The default
+            budget is divided by it.
         robot: How it meets ROS and Gazebo: a `Robot`, or a subclass of `Hardware` that makes one.
         folder: Where its robot's files are looked for. That is the folder of a task's file.
     """
@@ -156,6 +163,7 @@ class Task(BehaviorSet):
     measures: Sequence[Callable[[Any, Any, Any, int, Any], float]] = ()
     command_range: Sequence[tuple[float, float]] | Sequence[range] = ()
     compiles: bool = True
+    effort: float = 1.0
     robot: Robot | type[Hardware] | None = None
     folder: Path = Path()
 

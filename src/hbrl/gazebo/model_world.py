@@ -54,7 +54,7 @@ class ModelWorld(World):
             home = stack.enter_context(TemporaryDirectory(prefix="hbrl-"))
             self._server = server = stack.enter_context(closing(Server(files.description)))
             self._find_entities()
-            self._loaded_at, self._mobile = self._place_of_robot(), False
+            self._loaded_at, self._is_base = self._place_of_robot(), False
             # With no display it renders through EGL, and so the same on a desktop as on a server.
             with variables({**server.environment, "HOME": home, "DISPLAY": ""}):
                 self._connect(stack, files.renders)
@@ -71,9 +71,9 @@ class ModelWorld(World):
             for joint in self._robot.joints
         }
         # A base may also be driven by its wheels' joints, which shows only once it has moved.
-        self._mobile |= math.dist(self._loaded_at, self._place_of_robot()) > STRAYED
-        self._mobile |= any(self._actuators)
-        if self._mobile and self._name:
+        self._is_base |= math.dist(self._loaded_at, self._place_of_robot()) > STRAYED
+        self._is_base |= any(self._actuators)
+        if self._is_base and self._name:
             places[self._name] = self._first[self._name]
         if self._robot.place:
             places |= self._for_drivers(self._robot.place(start[0], self._c))
@@ -207,7 +207,7 @@ class ModelWorld(World):
                 actuator.send([0.0] * len(command.limits))
         joints = (self._joints[each.name] for each in self._robot.joints)
         halting = [partial(joint.set_velocity, self._server.ecm, [0.0]) for joint in joints]
-        for _ in range(math.ceil(BRAKING / self.dt) * self._mobile):
+        for _ in range(math.ceil(BRAKING / self.dt) * self._is_base):
             before = self._poses()
             self._server.advance(self._steps, halting)
             if math.dist(before, self._poses()) < AT_REST:

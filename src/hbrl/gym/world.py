@@ -91,11 +91,11 @@ def _nothing_after_end(reward: Callable[..., float]) -> Callable[..., float]:
 
 
 def _until_end(behavior: Behavior) -> Behavior:
-    def silenced(rule: Rule) -> Rule:
-        return wraps(rule)(lambda o, c: None if o.ended else rule(o, c))
+    def silenced(rule: Callable[..., Any]) -> Callable[..., Any]:
+        return wraps(rule)(lambda o, *others: None if o.ended else rule(o, *others))
 
     table = behavior.table and replace(behavior.table, state=silenced(behavior.table.state))
-    return Behavior(behavior.name, silenced(behavior.rule), table)
+    return replace(behavior, rule=silenced(behavior.rule), table=table)
 
 
 def _named(

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hbrl.bags import topics
-from hbrl.bags.messages import ROWS, STATUSES, Rows, decoded, text_of
+from hbrl.bags.messages import ROWS, STATUSES, Rows, decoded, map_of, text_of
 from hbrl.core.experience import NO_ACTION
+from hbrl.core.robot import OccupancyMap
 from hbrl.reports.run_bag import TEAM_TOPICS, Batch, RunBag, moments
-from hbrl.reports.views import PLACE, Signal, view_of
+from hbrl.reports.views import CONTACT, PLACE, Signal, view_of
 
 LOADED = topics.POLICY + topics.LOADED
 CHOICE = ".choice"
@@ -23,7 +24,7 @@ Order = tuple[int, ...]
 
 _READ = (
     *TEAM_TOPICS,
-    *(topics.PERFORMANCE, topics.DIAGNOSTICS),
+    *(topics.PERFORMANCE, topics.DIAGNOSTICS, topics.MAP),
     rf"{topics.POLICY}\w+",
     rf"{topics.LEARNED}\w+",
     rf"robot_\d+{topics.LATENCY}",
@@ -63,6 +64,7 @@ class Recording:
         self.states: dict[str, Any] = {}
         self.latencies: list[NDArray[Any]] = []
         self.events: list[Event] = []
+        self.map: OccupancyMap | None = None
         spaces = bag.prefix, bag.prefix.removesuffix(f"/{topics.OWN}")
         self._namespaces = {"/" + each.strip("/") for each in spaces}
         self._layouts: dict[str, tuple[list[str], int, int]] = {}
@@ -91,6 +93,8 @@ class Recording:
         elif topic == topics.DIAGNOSTICS:
             for time, message in zip(batch.times[topic].tolist(), data, strict=True):
                 self._note_news(time, message)
+        elif topic == topics.MAP:
+            self.map = map_of(data[-1])
         elif topic.endswith(topics.LATENCY):
             self.latencies.append(np.concatenate([decoded(each, ROWS).data for each in data]))
         elif topic.startswith(topics.LEARNED):
@@ -136,7 +140,7 @@ class Recording:
             return arrays | {"values": rows.values[:, :, 0].copy()}
         self.signals = self.view.signals_in(rows.columns)
         if set(PLACE) <= set(rows.columns):
-            arrays["places"] = _picked(rows, PLACE)
+            arrays["places"] = _picked(rows, [*PLACE, *{CONTACT} & {*rows.columns}])
         return arrays | {"values": _picked(rows, [signal.field for signal in self.signals])}
 
     def _decisions(self, rows: Rows) -> dict[str, NDArray[Any]]:

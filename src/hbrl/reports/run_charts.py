@@ -5,9 +5,13 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import setp
+from matplotlib.transforms import Affine2D
+from numpy.typing import NDArray
 
 from hbrl.bags.topics import DECISIONS
 from hbrl.core.errors import HbrlError
+from hbrl.core.robot import OccupancyMap
 from hbrl.reports.blocks import Block, Chart, Table, Text, colour, colour_of, new_figure, short
 from hbrl.reports.subject import Recorded, Subject
 from hbrl.reports.views import Backdrop
@@ -28,12 +32,17 @@ def traces(subject: Subject) -> Iterator[Block]:
     panels: Any = figure.subplots(1, count, squeeze=False, sharex=True, sharey=True)[0]
     for axes, start in zip(panels, starts, strict=True):
         part = ticks.part(slice(start, start + TRACED))
-        places, controllers = part.places[:, :MOST_ROBOTS], part.controllers[:, :MOST_ROBOTS]
+        places, controllers = part.places[:, :MOST_ROBOTS, :2], part.controllers[:, :MOST_ROBOTS]
+        if known := subject.bag.recording.map:
+            draw_map(axes, known, ticks.places[..., :2].reshape(-1, 2))
         if backdrop:
             axes.imshow(backdrop[0], extent=backdrop[1], alpha=0.25)
         for each in np.unique(controllers).tolist():
             style = {"color": colour_of(names[each], names), "markersize": 2}
-            (handles[each],) = axes.plot(*places[controllers == each].T, ".", **style)
+            (handles[short(names[each])],) = axes.plot(*places[controllers == each].T, ".", **style)
+        if (touching := (part.places[:, :MOST_ROBOTS, 2:] > 0).any(axis=2)).any():
+            style = {"color": "red", "markersize": 7, "zorder": 4}
+            (handles["collision"],) = axes.plot(*places[touching].T, "x", **style)
         title = f"{part.seconds[0]:,.0f} to {part.seconds[-1]:,.0f} s"
         axes.set(title=title, xlabel="x", aspect="equal")
         for (at, robot), each in np.ndenumerate(controllers):
@@ -41,9 +50,23 @@ def traces(subject: Subject) -> Iterator[Block]:
             row = {"seconds": part.seconds[at], "robot": robot, "x": x, "y": y}
             rows[start + at, robot] = row | {"controller": names[each]}
     panels[0].set_ylabel("y")
-    labels = [short(names[each]) for each in handles]
-    figure.legend(handles.values(), labels, loc="outside lower center", ncols=4, markerscale=5)
+    keys: Any = figure.legend(handles.values(), handles, loc="outside lower center", ncols=4)
+    setp(keys.legend_handles, markersize=9)
     yield Chart.of("traces", "The path, in the colour of who controlled.", figure, rows.values())
+
+
+def draw_map(axes: Any, known: OccupancyMap, places: NDArray[Any], margin: float = 2.0) -> None:
+    """Draw the part of a map that is within `margin` metres of some (x, y) places."""
+    (x, y, yaw), (rows, columns) = known.origin, known.cells.shape
+    placed = Affine2D().scale(known.resolution).rotate(yaw).translate(x, y)
+    shades = np.where(known.cells < 0, 0.15, known.cells * 0.0075).astype(np.float32)
+    style = {"cmap": "Greys", "vmin": 0, "vmax": 1, "origin": "lower"}
+    axes.imshow(shades, extent=(0, columns, 0, rows), transform=placed + axes.transData, **style)
+    corners = placed.transform([(0, 0), (columns, 0), (0, rows), (columns, rows)])
+    least, most = np.nanmin(places, axis=0), np.nanmax(places, axis=0)
+    low = np.minimum(np.maximum(least - margin, corners.min(axis=0)), least)
+    high = np.maximum(np.minimum(most + margin, corners.max(axis=0)), most)
+    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
 
 
 def _backdrop(subject: Subject, bag: Recorded) -> Backdrop | None:

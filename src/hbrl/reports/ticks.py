@@ -32,7 +32,7 @@ class Ticks(NamedTuple):
     signals: NDArray[np.float32]
     """(ticks, robots, signals): as they were before the decision."""
     places: NDArray[np.float32]
-    """(ticks, robots, 2), or with no last dimension if the robots sense no x and y."""
+    """(ticks, robots, fields): whichever the robots sense of x and y, and then of contact."""
     rewards: Floats
     """(ticks, robots): for the decision."""
     structures: Integers

@@ -9,6 +9,8 @@ MOST_SIGNALS = 4
 """How many of its observation's fields a task with no view has drawn."""
 PLACE = ("x", "y")
 """An observation that has these fields gets traces."""
+CONTACT = "contact"
+"""Where this field of such an observation is not zero, the trace is marked with a collision."""
 
 Backdrop = tuple[Any, tuple[float, float, float, float]]
 """An image, and where its left, right, bottom and top are."""

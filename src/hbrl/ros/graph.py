@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
+from nav_msgs.msg import OccupancyGrid
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool, Float64MultiArray, String, UInt64
 from visualization_msgs.msg import MarkerArray
@@ -16,7 +17,7 @@ from visualization_msgs.msg import MarkerArray
 from hbrl.bags import topics
 from hbrl.core.errors import InputError, unknown
 from hbrl.registry import part_of
-from hbrl.ros.robot_topics import RobotTopics, reading_topics
+from hbrl.ros.robot_topics import RobotTopics, map_message, occasional_topics, reading_topics
 from hbrl.ros.transport.topic import Rows, Topic
 from hbrl.runs.families import start_method
 from hbrl.runs.folder import RunFolder
@@ -48,6 +49,7 @@ class RunTopics:
         self.learned = {x: Topic(prefix + topics.LEARNED + x, String, True) for x in learners}
         self.loaded = Topic(prefix + topics.POLICY + topics.LOADED, String, latched=True)
         self.markers = Topic(prefix + "markers", MarkerArray)
+        self.map = Topic(topics.MAP, OccupancyGrid, latched=True)
         self.status = {name: Topic(f"{own}{name}/status", String, depth=10) for name in nodes}
         self.progress = {name: Topic(f"{own}{name}/progress", UInt64, True) for name in nodes}
         self.mode = Topic(own + "mode", String, latched=True)
@@ -124,6 +126,10 @@ class Graph(ABC):
         results = [run.reward, run.episodes, run.performance, run.diagnostics]
         return [run.settings, run.observations, run.decisions, *results]
 
+    def map(self) -> OccupancyGrid | None:
+        """Return the map on which the run takes place, if it has one."""
+        return None
+
     def binding(self) -> list[str]:
         """Return the constants that a policy must have been trained with, to run on hardware."""
         return []
@@ -145,6 +151,7 @@ class RobotGraph(Graph):
 
     Attributes:
         readings: The topics of the drivers, which all robots share.
+        occasional: Those that real robots read too, and that may be silent.
         robot_topics: Each robot's own.
         digest: Of the constants, which must be the same on every computer.
     """
@@ -157,6 +164,7 @@ class RobotGraph(Graph):
         self.last = "recorder" if self.lock_step else "arbiter"
         self.digest = zlib.crc32(repr(settings.constants).encode())
         self.readings = reading_topics(online.robot)
+        self.occasional = [] if self.lock_step else occasional_topics(online.robot)
         self.robot_topics = [
             RobotTopics(name, online, command, stamped=not self.lock_step)
             for name, command in zip(self.robots, online.robot.commands, strict=True)
@@ -200,7 +208,8 @@ class RobotGraph(Graph):
         safety += [*(each.jog for each in robots), *(each.latency for each in robots)]
         return [
             *([run.clock] if self.lock_step else safety),
-            *(topic for topic in self.readings if topic.name not in left_out),
+            *(topic for topic in self.readings + self.occasional if topic.name not in left_out),
+            *([run.map] if self.online.robot.map else []),
             *(each.controller for each in robots),
             *(each.sensors for each in robots),
             *(run.observations, run.decisions),
@@ -213,6 +222,10 @@ class RobotGraph(Graph):
     def accounts(self) -> list[Topic]:
         """Add each robot's latencies."""
         return [*super().accounts(), *(each.latency for each in self.robot_topics)]
+
+    def map(self) -> OccupancyGrid | None:
+        """Return the robot's."""
+        return map_message(known) if (known := self.online.robot.map) else None
 
     def binding(self) -> list[str]:
         """Return those that the robot names."""

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import OccupancyGrid
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
@@ -14,7 +15,7 @@ from hbrl.bags.topics import LATENCY
 from hbrl.bags.writer import message_class
 from hbrl.core.commands import ArrayCommand, CommandTopic
 from hbrl.core.errors import InputError
-from hbrl.core.robot import Robot, World
+from hbrl.core.robot import OccupancyMap, Robot, World
 from hbrl.ros.transport.topic import Rows, Topic, nanoseconds_of, stamp
 from hbrl.runs.online import Online
 
@@ -27,6 +28,30 @@ def reading_topics(robot: Robot) -> list[Topic]:
     for name, kind in robot.readings.items():
         found.setdefault(name, Topic(name, _imported(name, kind)))
     return list(found.values())
+
+
+def occasional_topics(robot: Robot) -> list[Topic]:
+    """Return the topics that a real robot reads, and that may be silent.
+
+    All are reliable but those of `sensor_msgs`, which drivers often publish as best effort.
+    """
+    return [
+        Topic(name, _imported(name, kind), reliable=not kind.startswith("sensor_msgs/"))
+        for name, kind in robot.occasional.items()
+    ]
+
+
+def map_message(occupancy: OccupancyMap) -> OccupancyGrid:
+    """Put a map into a message, in the frame `map`."""
+    message, (x, y, yaw) = (
+        OccupancyGrid(data=array("b", occupancy.cells.tobytes())),
+        occupancy.origin,
+    )
+    info, message.header.frame_id = message.info, "map"
+    info.resolution, (info.height, info.width) = float(occupancy.resolution), occupancy.cells.shape
+    info.origin.position.x, info.origin.position.y = float(x), float(y)
+    info.origin.orientation.z, info.origin.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+    return message
 
 
 class RobotTopics:

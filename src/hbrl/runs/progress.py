@@ -85,9 +85,12 @@ def outcome(policy: PolicyFile, summary: Mapping[str, Any], folder: Path, story:
     verdict = verdict_words(summary) if "verdict" in summary else ""
     saved = f"{state} in {folder}"
     if (folder / "candidate.yaml").exists():
+        measures = summary.get("comparison", {}).get("measures", {})
+        risen = " and ".join(name for name, each in measures.items() if each["difference"] > 0)
+        cause = f"has more {risen}" if risen else "is not shown to be ahead"
         saved = (
-            "What was learned is not shown to be ahead, so the start, printed above, stays the"
-            f" policy. The learned one is {folder / 'candidate.yaml'}.\n\n{saved}"
+            f"What was learned {cause}, so the start, printed above, stays the policy. The learned"
+            f" one is {folder / 'candidate.yaml'}.\n\n{saved}"
         )
     paragraphs = policy.describe_briefly(), "\n".join(lines), verdict, story, saved
     return "\n\n".join(filter(None, paragraphs))

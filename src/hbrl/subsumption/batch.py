@@ -125,6 +125,7 @@ def twin_batch(task: Task, tabled: Sequence[int], note: Note = _note_nothing) ->
         scratch(each.shape, each.dtype) for each in blank_policies(task, LANES)
     )
     new_sums, new_costs = scratch((LANES,)), scratch((len(task.measures), LANES))
+    new_memories = scratch((robots, LANES, task.memory_size))
 
     def run(given: Batch, memory: Any, constants: Any) -> None:
         batch, c = borrowed(given), bake(constants)
@@ -136,13 +137,14 @@ def twin_batch(task: Task, tabled: Sequence[int], note: Note = _note_nothing) ->
         copy(batch.policies.choices, policies.choices)
         copy(batch.policies.tuned, policies.tuned)
         reward, performance, costs, active = new_sums(), new_sums(), new_costs(), new_controllers()
-        reward[:] = performance[:] = costs[:] = 0.0
+        memories = new_memories()
+        reward[:] = performance[:] = costs[:] = memories[:] = 0.0
         start(worlds, batch, c)
         observe(seen[0], worlds.states, c)
         for number in range(c.ticks):
             before, after = seen[number & 1], seen[~number & 1]
             tick = _Tick(number, before, controllers, active, commands, after, rewards)
-            decide(tick, policies, c)
+            decide(tick, memories, policies, c)
             step(worlds, tick, performance, c)
             observe(after, worlds.states, c)
             judge(tick, reward, costs, c)
@@ -187,14 +189,15 @@ def _observe(task: Task, states: Columns) -> Callable[[Floats, Array, Any], None
     return observe
 
 
-def _decide(task: Task, tabled: Sequence[int]) -> Callable[[_Tick, Policies, Any], None]:
+def _decide(task: Task, tabled: Sequence[int]) -> Callable[[_Tick, Floats, Policies, Any], None]:
     arbitrate, observation = lane_arbitration(task, tabled), _reader(task.blank_observation)
 
-    def decide(tick: _Tick, policies: Policies, c: Any) -> None:
+    def decide(tick: _Tick, memories: Floats, policies: Policies, c: Any) -> None:
         lost = 0
         for robot in range(c.robots):
             for lane in range(LANES):
-                decision = arbitrate(observation(tick.before, robot, lane), policies, lane, c)
+                seen = observation(tick.before, robot, lane)
+                decision = arbitrate(seen, memories[robot, lane], policies, lane, c)
                 tick.controllers[robot, lane] = decision.controller
                 tick.active[robot, lane] = decision.active
                 for field in range(len(decision.command)):

@@ -22,6 +22,7 @@ from hbrl.subsumption.arbitration import (
     idling,
     is_exception,
 )
+from hbrl.subsumption.memory import recalling
 from hbrl.subsumption.policy import WITH_EXCEPTIONS, make_policy, table_rows
 
 ABSENT = 2**62
@@ -84,8 +85,9 @@ def structure_of(policies: Policies, lane: int) -> list[int]:
 
 def lane_arbitration(
     task: Task, tabled: Sequence[int]
-) -> Callable[[Any, Policies, int, Any], LaneDecision]:
-    """Make `arbitrate(observation, policies, lane, c)`, for policies with this `Policy.tabled`."""
+) -> Callable[[Any, Floats, Policies, int, Any], LaneDecision]:
+    """Make `arbitrate(observation, memory, policies, lane, c)`, for this `Policy.tabled`."""
+    task, recall = recalling(task)
     idle, zero, contenders = idling(task), task.zero_command, []
     for index, (behavior, rows) in enumerate(zip(task.behaviors, table_rows(task), strict=True)):
         propose = by_rule(behavior.rule, zero)
@@ -95,9 +97,13 @@ def lane_arbitration(
         contenders.append(_contender(index, propose))
     contend, tune, take = _in_turn(contenders), task.tune, columns((len(task.tunables),)).take
 
-    def arbitrate(observation: Any, policies: Policies, lane: int, c: Any) -> LaneDecision:
-        nobody = LaneDecision(NOBODY, ABSENT, NO_ACTION, idle(observation, c), 0)
-        return contend(nobody, observation, policies, lane, tune(c, take(policies.tuned, lane)))
+    def arbitrate(
+        observation: Any, memory: Floats, policies: Policies, lane: int, c: Any
+    ) -> LaneDecision:
+        tuned = tune(c, take(policies.tuned, lane))
+        seen = recall(observation, memory, tuned)
+        nobody = LaneDecision(NOBODY, ABSENT, NO_ACTION, idle(seen, c), 0)
+        return contend(nobody, seen, policies, lane, tuned)
 
     return arbitrate
 

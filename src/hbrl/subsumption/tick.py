@@ -13,6 +13,7 @@ from hbrl.core.experience import Experience, running_total
 from hbrl.core.randomness import Random, mix
 from hbrl.core.task import Task
 from hbrl.subsumption.arbitration import arbitration, by_index, proposals
+from hbrl.subsumption.memory import recalling
 from hbrl.subsumption.policy import Policy
 
 Decide = Callable[[Experience, int, Policy, int, Any], None]
@@ -90,14 +91,18 @@ def _measurer(task: Task) -> Callable[[Floats, Experience, Any], None]:
 
 
 def _decide(task: Task, with_proposals: bool) -> Decide:
-    arbitrate, propose, tune = arbitration(task), proposals(task), task.tune
+    (recalled, recall), size = recalling(task), task.memory_size
+    arbitrate, propose, tune = arbitration(recalled), proposals(recalled), task.tune
     blank, behaviors = task.blank_observation, len(task.behaviors) if with_proposals else 0
 
     def decide(experience: Experience, tick: int, policy: Policy, key: int, c: Any) -> None:
         experience, policy = borrowed((experience, policy))
         tuned = tune(c, policy.tuned)
         for robot in range(c.robots):
-            observation = named(blank, experience.observations[tick, robot])
+            memory = experience.memories[tick + 1, robot]
+            for place in range(size):
+                memory[place] = experience.memories[tick, robot, place]
+            observation = recall(named(blank, experience.observations[tick, robot]), memory, tuned)
             moment = mix(key, tick * c.robots + robot)
             controller, command = arbitrate(observation, policy, moment, c)
             experience.controllers[tick, robot] = controller

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hbrl.core.behavior import Behavior
 from hbrl.core.commands import CommandTopic, Joint
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import check_size
@@ -18,6 +19,8 @@ from hbrl.core.task import Constants, Task
 from hbrl.core.tunables import tunables_of
 from hbrl.tasks.blame import place_of
 
+MAX_MEMORY = 64
+"""The most numbers that one behavior may keep."""
 _ARGUMENTS = {
     "reset": "random, c",
     "observe": "state, robot, c",
@@ -45,6 +48,8 @@ def check_parts(task: Task, where: str) -> None:
             raise InputError(f"{where}{key}: should be a NamedTuple class with at least one field")
     _check_constants(task.constants, f"{where}constants: ")
     _check_names(task, where)
+    for behavior in task.behaviors:
+        _check_memory(behavior, task.constants, f"{where}behaviors: {behavior.name}: ")
     _check_measures(task, f"{where}measures: ")
     if len(task.command_range) not in (0, len(task.command._fields)):
         raise InputError(f"{where}command_range: should have a (low, high) for each field")
@@ -78,7 +83,8 @@ def check_robot(robot: Robot, task: Task, where: str) -> None:
             )
     _check_joints(robot.joints, f"{where}command: ")
     _check_topics(robot, where)
-    for key in ("model", "world", "place", "gazebo_topics") if robot.gazebo else ():
+    own_world = robot.gazebo and not robot.takes_files
+    for key in ("model", "world", "place", "gazebo_topics") if own_world else ():
         if getattr(robot, key):
             raise InputError(f"{where}{key}: has no effect on the world that `gazebo` makes")
     for key, arguments in _ROBOT_ARGUMENTS.items():
@@ -109,7 +115,8 @@ def _check_joints(joints: Sequence[Joint], where: str) -> None:
 def _check_topics(robot: Robot, where: str) -> None:
     if not (isinstance(robot.readings, dict) and (robot.readings or robot.joints)):
         raise InputError(f"{where}readings: should give the type of at least one topic, by name")
-    typed = {**robot.readings, **{each.topic: each.message_type for each in robot.commands}}
+    commanded = {each.topic: each.message_type for each in robot.commands}
+    typed = {**robot.readings, **robot.occasional, **commanded}
     for topic, kind in typed.items():
         if not re.fullmatch(r"\w+/(msg/)?\w+", str(kind)):
             raise InputError(f"{where}{topic}: should have a type such as 'sensor_msgs/LaserScan'")
@@ -158,6 +165,16 @@ def _check_measures(task: Task, where: str) -> None:
         taken.add(name)
 
 
+def _check_memory(behavior: Behavior, constants: Constants, where: str) -> None:
+    hold, memory, names = behavior.hold, behavior.memory, type(constants).model_fields
+    if not (isinstance(memory, int) and 0 <= memory <= MAX_MEMORY):
+        raise InputError(f"{where}memory: should be from 0 to {MAX_MEMORY}, not {memory!r:.60}")
+    if isinstance(hold, str) and hold not in names:
+        raise InputError(f"{where}hold: {unknown('constant', hold, names)}")
+    if not (isinstance(hold, str) or (isinstance(hold, int | float) and 0 <= hold <= 1e9)):
+        raise InputError(f"{where}hold: should be seconds or a constant's name, not {hold!r:.60}")
+
+
 def _check_names(task: Task, where: str) -> None:
     names = [behavior.name for behavior in task.behaviors]
     if not names:
@@ -183,4 +200,5 @@ def _functions(task: Task) -> Iterator[tuple[str, Callable[..., Any], str]]:
         yield "idle", task.idle, "o, c"
     for each in task.behaviors:
         tabled = (each.table.state, *each.table.actions.values()) if each.table else ()
-        yield from ((each.name, rule, "o, c") for rule in (each.rule, *tabled))
+        yield each.name, each.rule, "o, c, memory" if each.memory else "o, c"
+        yield from ((each.name, rule, "o, c") for rule in tabled)

@@ -97,10 +97,10 @@ class Rehearsal:
     def _behavior(self, behavior: Behavior) -> Behavior:
         rule = self._watch(behavior.rule, lambda x: None if x is None else self._command(x))
         if (table := behavior.table) is None:
-            return Behavior(behavior.name, rule)
+            return replace(behavior, rule=rule)
         state = self._watch(table.state, partial(_index, len(table.states)))
         actions = {words: self._watch(each, self._command) for words, each in table.actions.items()}
-        return Behavior(behavior.name, rule, Table(state, table.states, actions))
+        return replace(behavior, rule=rule, table=Table(state, table.states, actions))
 
     def _start(self, state: Any) -> str | None:
         self._state = state

@@ -27,7 +27,7 @@ def updated(span):
     """Run 2 > 0 > 1 for four ticks, with every value at 1 and α = ½."""
     active = np.array([[[1, 1, 1]], [[0, 1, 1]], [[0, 1, 0]], [[0, 0, 0]]])
     controllers, rewards = np.array([[2], [2], [1], [NOBODY]]), np.array([[4.0], [8], [-4], [9]])
-    experience = Experience(None, None, active, None, controllers, None, rewards)
+    experience = Experience(None, None, active, None, controllers, None, rewards, None)
     layers = Layers(np.ones((3, 3)), np.arange(3), np.array([2, 0, 1]))
     update_pairs(layers, experience, 0.5, span)
     return layers.values.tolist()

@@ -24,6 +24,7 @@ def read(structure, log, pinned=()):
         whole[..., 0].copy(),
         1.0 * log,
         ticks,
+        1.0 * log,
     )
     free = tuple(each for each in range(log.shape[2]) if each not in pinned)
     return footprint(structure, experience, Problem(free, pinned, 1, 0))

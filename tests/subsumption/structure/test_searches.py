@@ -41,6 +41,7 @@ class Forage:
             controllers=controllers,
             commands=controllers[..., None] + 1.0,
             rewards=self.scale * (fed & right) + self.shift,
+            memories=np.zeros((self.ticks + 1, 1, 0)),
         )
 
     @staticmethod

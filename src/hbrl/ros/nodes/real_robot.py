@@ -77,6 +77,8 @@ class RealRobot(RobotNode):
             self._emergency_name = f"the emergency stop on {self.resolve_topic_name(stop.name)}"
         self._look_around()
         self._warm_up()
+        for topic in graph.occasional:
+            self.listen(topic, partial(self.readings.__setitem__, topic.name))
         self.listen(self.own.cmd_vel, self._on_cmd_vel)
         self.listen(self.own.jog, self._on_jog)
         self.listen(run.orders, self._on_order)
@@ -99,6 +101,7 @@ class RealRobot(RobotNode):
     def sense(self) -> list[str]:
         """Publish the observation, led by its time. Other sensors keep rates of their own."""
         sensed, now, guard = 1e-9 * self.clock.stamp(), self.clock.now(), self._guard
+        self.readings.time = now
         try:
             observation, hazard = self._observe()
         except Exception as error:  # noqa: BLE001 - no fault in a user's code may end this node
@@ -192,6 +195,7 @@ class RealRobot(RobotNode):
                 warn_of_small_buffers(self.resolve_topic_name(topic.name))
         with suppress(Exception):  # Blank messages need not make sense.
             self._observe()
+        self.readings.memory = {}
 
     def _look_around(self) -> None:
         """Tell the guard what is wrong with the clock, the wiring and the emergency stop."""

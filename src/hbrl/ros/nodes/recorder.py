@@ -42,6 +42,9 @@ class Recorder(Node):
         self._open = ExitStack()
         self._forecast = Forecast(self.online.step(self.online.episodes, 0))
         self._progress: ProgressBar | None = None
+        self._map = graph.map()
+        if self._map is not None:
+            self._send_map = self.sender(graph.topics.map)
 
         if graph.lock_step:
             self.listen(graph.topics.clock, self._on_clock)
@@ -54,11 +57,13 @@ class Recorder(Node):
             self.listen(topic, partial(self._record, topic.name), serialized=True)
 
     def start(self) -> None:
-        """Open the bag and the progress bar."""
+        """Open the bag and the progress bar, and publish the map."""
         self._progress = self._open.enter_context(progress_bar(self.online.unit))
         if self.graph.launch.record:
             self._bag = RunRecording(self, self._topics)
             self._open.callback(self._bag.close)
+        if self._map is not None:
+            self._send_map(self._map)
 
     def tend(self) -> None:
         """Save now and then, and finish once every message of the last tick is in."""

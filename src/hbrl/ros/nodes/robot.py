@@ -96,6 +96,8 @@ class SimulatedRobot(RobotNode):
         if self._ticks % (self.online.ticks + 1) == 0:
             self.control.rest_at(self.readings.positions[self.own_joints])
             self.readings.command = [0.0] * len(self.readings.command)
+            self.readings.memory = {}
+        self.readings.time = self._ticks * self.online.dt
         self._send_sensors(self.own.sensor_rows.pack(self.observation()))
         return self.sensors
 

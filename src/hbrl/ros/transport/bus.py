@@ -91,7 +91,8 @@ class Bus:
         if self._lock_step or topic.latched or topic.lossless:
             return LOSSLESS, LOSSLESS
         asked = QoSProfile(depth=topic.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
-        return QoSProfile(depth=topic.depth), asked
+        offered = QoSProfile(depth=topic.depth)
+        return offered, offered if topic.reliable else asked
 
     def sender(self, node: Node, topic: Topic) -> Callback:
         """Return the function that publishes on a topic. A sent message must not be changed."""

@@ -25,6 +25,8 @@ class Topic(NamedTuple):
     """Whether every message matters on the wall clock too, and not just the newest."""
     depth: int = 1
     """How many of the newest messages matter otherwise."""
+    reliable: bool = False
+    """Whether someone else's message is sent only once, as a goal is, and so must not be lost."""
 
     @property
     def type_name(self) -> str:

@@ -52,7 +52,7 @@ class SubsumptionOnline(RobotOnline):
         robot = with_files(task.wired(settings.wiring()), task, launch)
         self.scored_by_world = launch.backend == "twin"
         if robot is None or (self.scored_by_world and not robot.simulate):
-            robot = twin_robot(task)
+            robot = replace(twin_robot(task), map=robot.map if robot else None)
         self.robot, self.constants = robot, task.record
         self.robots, self.dt = task.constants.robots, task.constants.dt
         self.ticks, self.episodes = task.constants.ticks, learning.steps

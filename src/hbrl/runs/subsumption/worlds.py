@@ -77,7 +77,7 @@ def with_files(robot: Robot | None, task: Task, launch: Launch) -> Robot | None:
     """Find a robot's model and world beside its task, unless the launch names others."""
     if robot is None:
         return None
-    if robot.gazebo and (launch.model or launch.world):
+    if robot.gazebo and not robot.takes_files and (launch.model or launch.world):
         raise InputError(f"{'model' if launch.model else 'world'}: {task.name} builds its own")
     model, world = (each and task.folder / each for each in (robot.model, robot.world))
     return replace(robot, model=launch.model or model, world=launch.world or world)
@@ -87,7 +87,9 @@ def open_gazebo(task: Task, robot: Robot | None, gui: bool = False) -> World:
     """Start a robot's world in Gazebo."""
     if robot is None or not robot.in_gazebo:
         raise InputError(f"backend: {stem(task.name)} has no model for Gazebo; see hbrl.Robot")
-    return robot.gazebo(task, gui) if robot.gazebo else ModelWorld(robot, task, gui)
+    if robot.gazebo:
+        return robot.gazebo(replace(task, robot=robot), gui)
+    return ModelWorld(robot, task, gui)
 
 
 def scorer(task: Task, robot: Robot | None) -> Callable[[Floats, int], float]:
@@ -130,6 +132,7 @@ class GazeboTeam:
     def reset(self, random: Random, c: Any) -> "GazeboTeam":
         """Go to the start that the twin would draw."""
         self._world.reset((self._draw(random, c), random))
+        self._readings.time, self._readings.memory = 0.0, {}
         self._world.read(self._readings)
         self._commands = [[0.0] * len(each.limits) for each in self._robot.commands]
         for control, joints in zip(self._controls, self._joints, strict=True):
@@ -148,6 +151,7 @@ class GazeboTeam:
         self._commands, positions, dt = commands.tolist(), self._readings.positions, self._world.dt
         robots = zip(self._controls, self._commands, self._joints, strict=True)
         self._world.step([each.follow(command, positions[x], dt) for each, command, x in robots])
+        self._readings.time += dt
         self._world.read(self._readings)
 
     def score(self, _team: object, tick: int, _c: Any) -> float:
