@@ -61,7 +61,7 @@ def _frames(policy: Policy, task: MobileTask, ticks: list[Any]) -> Iterator[Imag
     figure = new_figure(3.6, 7.0)
     canvas: Any = FigureCanvasAgg(figure)
     axes = figure.subplots()
-    draw_map(axes, task.site.occupancy, path, margin=2.0)
+    draw_map(axes, task.site.occupancy, path, margin=4.0)
     axes.set_axis_off()
     keys = [Line2D([], [], color=colour_of(x, names), lw=3, label=x) for x in policy.structure]
     figure.legend(handles=keys, loc="outside right center", title="top layer first", frameon=False)
