@@ -62,6 +62,7 @@ def test_what_is_not_opaque_is_unknown():
         (lambda image: image.write_bytes(b"P5\n90000 90000\n255\n"), "limit of 16,777,216 pixels"),
         (lambda image: write_map(".", GREYS, resolution=0), "resolution: should be greater"),
         (lambda image: write_map(".", GREYS, origin=[0, 0]), "origin[2]: is missing"),
+        (lambda image: write_map(".", GREYS, origin=[1e17, 0, 0]), "origin[0]: should be less"),
         (lambda image: write_map(".", GREYS, mode="binary"), "mode: should be 'trinary'"),
         (lambda image: write_map(".", GREYS * 0), "has no square metre of free floor"),
         (lambda image: None, "has no square metre of free floor"),
@@ -91,6 +92,11 @@ def test_a_goal_behind_too_narrow_a_door_is_refused():
     assert Site(office(), 0.3, goals, "the office").routes.goals.tolist() == [[0, 0], [-4, -3]]
     with pytest.raises(InputError, match=r"cannot get to \(-4.0, -3.0\) on the office"):
         Site(office(), 0.5, goals, "the office")
+
+
+def test_a_small_robots_goal_may_lie_between_the_cells_of_a_coarse_map():
+    coarse = OccupancyMap(np.zeros((20, 20), np.int8), 0.2, (0, 0, 0))
+    assert Site(coarse, 0.1, [(1.0, 1.0), (3.0, 3.0)], "").routes.goals[1].tolist() == [3, 3]
 
 
 def test_goals_stay_in_a_building_whose_surroundings_count_as_free():

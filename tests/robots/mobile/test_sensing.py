@@ -98,6 +98,19 @@ def test_a_scan_with_no_reading_is_a_fault(task, ranges):
         Sensing(task)(2.0, 2.0, ranges=ranges)
 
 
+@pytest.mark.parametrize("reading", [0.05, -math.inf])
+def test_a_covered_lidar_is_a_fault(task, reading):
+    with pytest.raises(ValueError, match="hits the robot"):
+        Sensing(task)(2.0, 2.0, ranges=[reading] * 360)
+
+
+def test_an_episode_is_not_scored_for_the_goals_of_earlier_ones(task):
+    sensing, c = Sensing(task), task.record
+    seen = [sensing(1.0, 2.0)._replace(reached=5 + tick // 60) for tick in (1, 70, c.ticks)]
+    states = [sensing.robot.state_of(np.array([o], float), c) for o in seen]
+    assert sum(map(task.score, states, (1, 70, c.ticks), [c] * 3)) == 2
+
+
 def test_infinity_is_open_floor(task):
     assert Sensing(task)(2.0, 2.0, ranges=[math.inf] * 360).ahead == 3.5
 

@@ -92,6 +92,33 @@ def test_a_changed_radius_gets_paths_of_its_own(file):
     assert task.configured({"radius": 0.5}).site.starts.min() > 0.6 > task.site.starts.min()
 
 
+def test_the_range_of_commands_follows_the_limits(file):
+    task = hbrl.load_task(file).configured({"max_speed": 0.2, "max_turn": 3})
+    assert task.command_range == [(0.0, 0.2), (-3, 3)]
+
+
+def test_stop_may_be_pinned_with_others_and_the_defaults_replaced(tmp_path):
+    more = "pinned=['stop', 'follow_gap'], command_range=[(-1, 1), (-1, 1)]"
+    task = hbrl.load_task(room_task(tmp_path, more)).configured({"max_speed": 0.2})
+    assert task.names(task.indices(task.hand_design)) == ["stop", "follow_gap", "go_to_goal"]
+    assert task.command_range == [(-1, 1), (-1, 1)]
+
+
+@pytest.mark.usefixtures("in_an_empty_folder")
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("obstacles: int = 40", "obstacles: should be less than or equal to 16"),
+        ("max_turn: float = -1.5", "max_turn: should be greater than 0"),
+    ],
+)
+def test_a_constant_that_is_declared_again_keeps_its_bounds(line, cause):
+    succeeds("new", "patrol", "--from", "mobile")
+    file = Path("patrol.py")
+    file.write_text(file.read_text().replace("max_turn: float = 1.5", line))
+    assert cause in refusal("check", file)
+
+
 @pytest.mark.usefixtures("in_an_empty_folder")
 @pytest.mark.parametrize(
     ("edit", "cause"),
@@ -100,6 +127,7 @@ def test_a_changed_radius_gets_paths_of_its_own(file):
         ({"goals": [(1, 2), (9, 9)]}, "cannot get to (9.0, 9.0)"),
         ({"goals": [(1, 2), (3, "a")]}, "goals[1][1]"),
         ({"more": "sensors=[mobile.Sensor('x', 0, None)]"}, "sensors: Encountered duplicate"),
+        ({"more": "sensors=[mobile.Sensor('b', 0, max, 'battery')]"}, "b: topic should be"),
     ],
 )
 def test_a_wrong_task_is_refused(edit, cause):

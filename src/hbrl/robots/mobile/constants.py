@@ -5,9 +5,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from hbrl.core.errors import InputError
 from hbrl.core.schema import NotNegative, Positive, Real, Share, Whole
 from hbrl.core.task import Constants, Ticks
-from hbrl.core.tunables import tunable
+from hbrl.core.tunables import tunable, tunables_of
 
 MOST_DELAYED = 32
 """How many commands can be on their way to the base."""
@@ -77,7 +78,15 @@ class MobileConstants(Constants):
     escape_time: float = tunable(2.0, 0.5, 6.0)
 
     @model_validator(mode="after")
-    def _check(self) -> Self:
+    def _check_base(self) -> Self:
+        # A subclass that declares a number again drops its bounds, on which the twin relies.
+        if type(self) is not MobileConstants:
+            tuned = {each.name for each in tunables_of(MobileConstants())}
+            fixed = MobileConstants.model_fields.keys() - tuned
+            try:
+                MobileConstants.read({name: getattr(self, name) for name in fixed})
+            except InputError as error:
+                raise ValueError(str(error)) from None
         if math.hypot(self.lidar_x, self.lidar_y) >= self.radius:
             raise ValueError("lidar_x: the lidar should be within the robot's radius")
         if self.delay > (MOST_DELAYED - 2) * self.dt:

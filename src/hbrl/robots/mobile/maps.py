@@ -17,6 +17,8 @@ from hbrl.runs.yaml_file import read_mapping
 
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 MAX_PIXELS = 4096 * 4096
+Coordinate = Annotated[Real, Field(ge=-1e8, le=1e8)]
+"""Enough for UTM. Far beyond it, a float cannot tell one cell from the next."""
 
 
 class MapFile(Schema):
@@ -26,7 +28,7 @@ class MapFile(Schema):
 
     image: Annotated[str, Field(min_length=1)]
     resolution: Annotated[Real, Field(ge=0.001, le=1)]
-    origin: tuple[Real, Real, Real]
+    origin: tuple[Coordinate, Coordinate, Real]
     negate: bool
     occupied_thresh: Share
     free_thresh: Share

@@ -17,6 +17,7 @@ from hbrl.core.robot import Readings, Robot, World
 from hbrl.core.schema import Positive
 from hbrl.robots.mobile.routes import Routes, Site, Way, in_cells, way_to
 from hbrl.robots.mobile.sensing import (
+    BODY,
     Motion,
     Observation,
     Patrol,
@@ -136,7 +137,7 @@ class Senses:
         scan, usable = scan_of(readings[self._wiring.scan], c)
         sensed = self._sense(scan, motion, way, memory.patrol, c)
         if not usable:
-            raise ValueError(f"{self._wiring.scan}: every ray is nan, or otherwise no reading")
+            raise ValueError(f"{self._wiring.scan}: every ray is no reading, or hits the robot")
         memory.observation = self._named(*sensed, *self._values(readings, memory, c))
         return memory.observation
 
@@ -219,14 +220,17 @@ def planar(message: Any, topic: str) -> tuple[complex, float]:
 
 
 def scan_of(message: Any, c: Any) -> tuple[Scan, bool]:
-    """Read a `LaserScan` by REP 117, and say whether any of its rays is a reading."""
+    """Read a `LaserScan` by REP 117, and say whether any ray is a reading beyond the robot."""
     given = np.array(message.ranges, float)
     with np.errstate(invalid="ignore"):
         angles = message.angle_min + message.angle_increment * np.arange(len(given))
         angles = c.lidar_yaw + (-angles if c.lidar_upside_down else angles)
         hit = (given > 0) & (given >= message.range_min) & (given <= message.range_max)
         ranges = np.where(given == -math.inf, message.range_min, np.where(hit, given, math.inf))
-        usable = bool((hit | np.isinf(given)).any() and np.isfinite(angles).all())
+        ends = complex(c.lidar_x, c.lidar_y) + ranges * np.exp(1j * angles)
+        # A lidar that is covered sees only the robot, which must not pass for open floor.
+        beyond = (hit | np.isinf(given)) & (np.isinf(ranges) | (abs(ends) >= BODY * c.radius))
+        usable = bool(beyond.any() and np.isfinite(angles).all())
         ranges[ranges > c.lidar_range] = math.inf
         cos, sin = np.nan_to_num(np.cos(angles)), np.nan_to_num(np.sin(angles))
     room = np.zeros(len(given)), np.zeros(len(given)), np.zeros(8)

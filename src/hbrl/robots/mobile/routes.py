@@ -152,7 +152,7 @@ class Site:
         wide = self._centres(region & (spare >= min(0.2, np.median(spare[region]))))
         self.starts = wide[:: 1 + len(wide) // 4096].copy()
         for place in goals:
-            if math.dist(place, self.nearest_place(*place)) > radius:
+            if math.dist(place, self.nearest_place(*place)) > max(radius, self._frame.cell):
                 raise InputError(f"goals: the robot cannot get to {tuple(place)} on {name}")
         count = round(len(self._places) * self._frame.cell**2 / FLOOR_PER_GOAL)
         self.routes = self.routes_to(

@@ -65,6 +65,8 @@ class MobileTask(Task):
     def configured(self, constants: Mapping[str, Any], where: str = "") -> Self:
         """Return the same task with some constants changed."""
         changed = super().configured(constants, where)
+        if self.command_range == _command_range(self.constants):
+            changed = replace(changed, command_range=_command_range(changed.constants))
         rays = int(changed.record.rays)
         if changed.site is self.site and rays == self.record.rays:
             return changed
@@ -90,7 +92,7 @@ def task(
 
     Args:
         behaviors: In the order of the hand design. `stop` is pinned above them, unless they hold
-            another behavior of that name or `pinned` names others.
+            another behavior of that name or `pinned` leaves it out.
         reward: `reward(before, command, after, tick, c)` judges a tick.
         map: A Nav2 map's YAML file; by default a small office.
         goals: The (x, y) of each goal of the round; by default some that are spread over the map.
@@ -110,32 +112,39 @@ def task(
     observation = _observation_with(sensors)
     blank = observation(*[0.0] * len(observation._fields))
     given = [as_behavior(each) for each in behaviors]
-    if "pinned" not in others and all(each.name != stop.name for each in given):
-        given.insert(0, stop)
-    defaults: dict[str, Any] = {
+    parts: dict[str, Any] = {
         "pinned": [stop.name],
         "measures": [collisions, missed_goals],
         "effort": EFFORT,
-    }
+        "score": _goals_reached,
+        "command_range": _command_range(constants),
+    } | others
+    if stop.name in parts["pinned"] and all(each.name != stop.name for each in given):
+        given.insert(0, stop)
     return MobileTask(
         constants=constants,
         observation=observation,
         command=Command,
         behaviors=given,
         reward=reward,
-        score=_goals_reached,
-        command_range=[(0.0, constants.max_speed), (-constants.max_turn, constants.max_turn)],
         robot=hardware_for(site_for, observation, sensors),
         site_for=site_for,
         sensors=sensors,
         **make_twin(site_for(constants.radius), constants.rays, blank, sensors)._asdict(),
-        **defaults | others,
+        **parts,
     )
+
+
+def _command_range(c: Any) -> list[tuple[float, float]]:
+    return [(0.0, c.max_speed), (-c.max_turn, c.max_turn)]
 
 
 def _observation_with(sensors: Sequence[Sensor]) -> Any:
     if not all(isinstance(each, Sensor) for each in sensors):
         raise InputError(f"sensors: should be a list of mobile.Sensor, not {sensors!r:.60}")
+    for name, *_, topic in sensors:
+        if topic is not None and not (isinstance(topic, tuple | list) and len(topic) == 3):
+            raise InputError(f"sensors: {name}: topic should be (topic, message type, field)")
     fields = [*Observation._fields, *(each.name for each in sensors)]
     try:
         return namedtuple("Observation", fields) if sensors else Observation
@@ -147,5 +156,5 @@ _REACHED = Observation._fields.index("reached")
 
 
 def _goals_reached(state: Any, tick: int, c: Any) -> float:
-    """The performance is the number of goals reached."""
-    return state[0]["observation"][_REACHED] if tick == c.ticks else 0.0
+    """The performance is the number of goals reached. A real robot counts on across episodes."""
+    return float(state[0]["observation"][_REACHED]) * (int(tick == c.ticks) - int(tick == 1))
