@@ -137,7 +137,7 @@ class Senses:
         scan, usable = scan_of(readings[self._wiring.scan], c)
         sensed = self._sense(scan, motion, way, memory.patrol, c)
         if not usable:
-            raise ValueError(f"{self._wiring.scan}: every ray is no reading, or hits the robot")
+            raise ValueError(f"{self._wiring.scan}: every ray is nan, out of range or on the robot")
         memory.observation = self._named(*sensed, *self._values(readings, memory, c))
         return memory.observation
 
