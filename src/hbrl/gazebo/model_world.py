@@ -53,10 +53,11 @@ class ModelWorld(World):
         with ExitStack() as stack:
             home = stack.enter_context(TemporaryDirectory(prefix="hbrl-"))
             self._server = server = stack.enter_context(closing(Server(files.description)))
-            self._find_entities()
-            self._loaded_at, self._is_base = self._place_of_robot(), False
+            # Any step may have the renderer's thread make a sensor, which reads these variables.
             # With no display it renders through EGL, and so the same on a desktop as on a server.
             with variables({**server.environment, "HOME": home, "DISPLAY": ""}):
+                self._find_entities()
+                self._loaded_at, self._is_base = self._place_of_robot(), False
                 self._connect(stack, files.renders)
             self._drifting = [x for x in self._sensors if x.source in files.wheel_odometry]
             self._origins: dict[str, tuple[complex, float]] = {}
