@@ -72,7 +72,7 @@ PACKAGES = (
     ),
     Package(
         "hbrl.robots.mobile",
-        public={"mobile": "hbrl.robots.mobile"},
+        public={"mobile": "hbrl.robots.mobile.public"},
         starters={"mobile": "starter:source"},
         commands={"animate": "animate:animate"},
     ),

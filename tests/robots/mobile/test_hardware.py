@@ -8,7 +8,7 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Float64MultiArray
 
-from hbrl.robots.mobile import Observation
+from hbrl.robots.mobile.sensing import Observation
 from hbrl.ros.console import console
 from lab import PATIENT, Lab
 from launches import Launched, own_domain, up

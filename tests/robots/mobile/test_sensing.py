@@ -100,7 +100,7 @@ def test_a_scan_with_no_reading_is_a_fault(task, ranges):
 
 @pytest.mark.parametrize("reading", [0.05, -math.inf])
 def test_a_covered_lidar_is_a_fault(task, reading):
-    with pytest.raises(ValueError, match="hits the robot"):
+    with pytest.raises(ValueError, match="on the robot"):
         Sensing(task)(2.0, 2.0, ranges=[reading] * 360)
 
 

@@ -23,7 +23,7 @@ HEIGHT = 1.0
 """Of walls and obstacles, in metres."""
 _STATIC = """
 <model name="{name}"><static>true</static><link name="body">
-  <collision name="body"><geometry>{shape}</geometry></collision>
+  <collision name="body_collision"><geometry>{shape}</geometry></collision>
   <visual name="body"><geometry>{shape}</geometry>
     <material><ambient>{colour}</ambient><diffuse>{colour}</diffuse></material>
   </visual>
@@ -75,8 +75,8 @@ class MobileWorld(ModelWorld):
 def base_model(c: Any) -> Element:
     """Fit hbrl's own model to the robot's radius and lidar."""
     root = ElementTree.parse(share_folder() / "models/mobile_base/model.sdf").getroot()
-    for part in ("collision", "visual"):
-        put(root, f".//{part}[@name='body']//radius", c.radius)
+    put(root, ".//collision[@name='body_collision']//radius", c.radius)
+    put(root, ".//visual[@name='body']//radius", c.radius)
     for name, sign in (("left", 1), ("right", -1)):
         put(
             root,
@@ -89,7 +89,16 @@ def base_model(c: Any) -> Element:
             0,
         )
     for name, sign in (("front", 1), ("back", -1)):
-        put(root, f".//collision[@name='{name}']/pose", sign * 0.7 * c.radius, 0, 0.02, 0, 0, 0)
+        put(
+            root,
+            f".//collision[@name='{name}_collision']/pose",
+            sign * 0.7 * c.radius,
+            0,
+            0.02,
+            0,
+            0,
+            0,
+        )
     put(root, ".//wheel_separation", 1.2 * c.radius)
     put(root, ".//odom_publish_frequency", 1 / c.dt)
     roll = math.pi * c.lidar_upside_down
