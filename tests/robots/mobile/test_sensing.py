@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from geometry_msgs.msg import PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from nav_msgs.msg import Odometry
@@ -42,6 +42,7 @@ class Sensing:
 
     def __call__(self, x, y, heading=0.0, post=None, ranges=None):
         self.readings["odom"] = at(Odometry(), x, y, heading)
+        self.readings["odom"].header.stamp.nanosec = round(1e8 * self.readings.time) % 10**9
         self.readings["scan"] = scan = scan_at(LaserScan(), x, y, heading, self.lidar, post)
         scan.ranges = scan.ranges if ranges is None else ranges
         self.readings.time += 0.1
@@ -128,6 +129,23 @@ def test_a_localizer_is_carried_on_by_odometry_for_a_metre(task):
     assert not sensing.hazard
     sensing(2.2, 1.0)
     assert sensing.hazard == "amcl_pose has been silent for 1 m"
+
+
+def test_a_late_pose_is_matched_with_the_odometry_of_its_own_moment(task):
+    sensing, late = Sensing(task, pose="amcl_pose"), at(PoseWithCovarianceStamped(), 3.0, 2.0, 1.0)
+    for heading in (0.0, 0.1):
+        sensing(1.0, 1.0, heading)
+    late.header.stamp = sensing.readings["odom"].header.stamp
+    sensing.readings["amcl_pose"] = late
+    assert sensing(1.0, 1.0, 0.3).heading == pytest.approx(1.2)
+
+
+def test_a_goal_in_another_frame_is_a_fault(task):
+    sensing = Sensing(task)
+    sensing.readings["goal_pose"] = goal = PoseStamped()
+    goal.header.frame_id = "base_link"
+    with pytest.raises(ValueError, match="goal_pose: is in the frame base_link"):
+        sensing(2.0, 2.0)
 
 
 def test_a_pose_off_the_map_is_a_hazard(task):

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from operator import attrgetter
@@ -108,6 +109,8 @@ class _Memory:
         self.sensed_at = self.stepped_at = now
         self.values = [float(each.start) for each in sensors]
         self.observation: Any = None
+        self.trail: deque[tuple[float, complex, float]] = deque(maxlen=50)
+        """The odometry's stamp, place and heading at recent scans, the newest first."""
         self.localized: Any = None
         """The localizer's last message."""
         self.correction, self.driven = (0j, 0.0), 0.0
@@ -160,10 +163,14 @@ class Senses:
         """Carry the localizer's last pose on by the odometry, and note how far it has jumped."""
         odometry, last = readings[self._wiring.odom], memory.motion
         (place, heading), twist = planar(odometry, self._wiring.odom), odometry.twist.twist
+        memory.trail.appendleft((_seconds(odometry), place, heading))
         if (located := readings.get(self._wiring.pose or "")) is not memory.localized:
             true_place, true_heading = planar(located, str(self._wiring.pose))
-            turn = true_heading - heading
-            memory.correction = true_place - place * cmath.rect(1, turn), turn
+            # A localizer tells of a moment that has passed, and the robot may have turned since.
+            moment = _seconds(located) or _seconds(odometry)
+            _, then, facing = min(memory.trail, key=lambda each: abs(each[0] - moment))
+            turn = true_heading - facing
+            memory.correction = true_place - then * cmath.rect(1, turn), turn
             memory.localized, memory.driven, fresh = located, 0.0, True
         else:
             fresh = False
@@ -183,6 +190,7 @@ class Senses:
         """Return the way to the goal that was asked for, or else to the patrol's own."""
         routes, patrol = self._site.routes, memory.patrol
         if (asked := readings.get(self._wiring.goal_pose)) is not memory.asked:
+            self._check_frame(asked, memory.localized or readings[self._wiring.odom])
             memory.asked, place = asked, planar(asked, self._wiring.goal_pose)[0]
             # To plan on a large map takes longer than the robot's node may be silent.
             memory.errand = self._planner.submit(self._plan, place)
@@ -193,6 +201,11 @@ class Senses:
             memory.errand, patrol = None, Patrol(-1.0, 0.0, patrol.reached + 1, patrol.missed)
         memory.patrol = Patrol(*map(float, patrolled(patrol, routes, motion, readings.time, c)))
         return Way(*map(float, way_to(routes, int(memory.patrol.goal), motion.x, motion.y)))
+
+    def _check_frame(self, goal: Any, pose: Any) -> None:
+        """Refuse a goal in another frame than the robot's pose, which would be another place."""
+        if (frame := goal.header.frame_id) not in ("", "map", pose.header.frame_id):
+            raise ValueError(f"{self._wiring.goal_pose}: is in the frame {frame}; send one in map")
 
     def _plan(self, place: complex) -> Routes:
         return self._site.routes_to([self._site.nearest_place(place.real, place.imag)])
@@ -207,6 +220,10 @@ class Senses:
             if topic and topic[0] in readings:
                 memory.values[index] = float(attrgetter(topic[2])(readings[topic[0]]))
         return memory.values
+
+
+def _seconds(message: Any) -> float:
+    return float(message.header.stamp.sec + 1e-9 * message.header.stamp.nanosec)
 
 
 def planar(message: Any, topic: str) -> tuple[complex, float]:
