@@ -148,7 +148,7 @@ def kinds():
             for learner in choices_in(kind.settings({"learner": "?"}), "learner"):
                 if not isinstance(kind.settings({"learner": learner}), str):
                     yield kind.having({"learner": learner})
-    for task in ON_HARDWARE.keys() - {"mux"}:
+    for task in sorted(ON_HARDWARE.keys() - {"mux"}):
         for backend in family_of(task).backends(task):
             robots = ON_HARDWARE[task] if backend == "hardware" else {}
             yield Kind(task, {"learn": "none", "backend": backend, **robots})

@@ -24,7 +24,7 @@ from hbrl.ros.launch.arguments import ANY_ROBOT, NO_SCOPE, Scope, own_arguments
 from hbrl.ros.launch.inheriting import INHERITED, resolve_inheriting, with_advice
 from hbrl.ros.launch.installation import require_ros
 from hbrl.ros.launch.plan import LaunchPlan
-from hbrl.runs.families import family_of
+from hbrl.runs.families import family_of, start_method
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.policy_file import check_trained_for
 from hbrl.runs.resolving import Given, from_assignment, from_file
@@ -227,6 +227,8 @@ def _check(name: str, settings: Settings, stand_in: bool) -> None:
     for key in ("gui", "model", "world"):
         if getattr(launch, key) and launch.backend != "gazebo" and not stand_in:
             raise InputError(f"{key}: is for backend:=gazebo, which alone has a window and models")
+    if launch.model or launch.world:
+        start_method(settings).online()  # refuses them if the robot builds its own
     if launch.shadow and not settings.on_hardware:
         raise InputError("shadow: is for backend:=hardware")
     if launch.shadow and settings.learn != "none":
