@@ -7,7 +7,7 @@ that it reads, and named by a digest of both. An edit anywhere gives a new name.
 
 import dis
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -22,6 +22,7 @@ from numba.np.ufunc.dufunc import DUFunc
 
 from hbrl.core import machine_code
 from hbrl.core.code_cache import digest
+from hbrl.core.dependencies import nested_code
 from hbrl.core.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -140,7 +141,7 @@ def _raises_at(function: FunctionType) -> list[str]:
     if not _is_users(function):
         return []
     code = function.__code__
-    steps = (step for each in _nested(code) for step in dis.get_instructions(each))
+    steps = (step for each in nested_code(code) for step in dis.get_instructions(each))
     return [f"{code.co_filename}{x.positions}" for x in steps if x.opname == "RAISE_VARARGS"]
 
 
@@ -191,16 +192,9 @@ def _code_digest(code: CodeType) -> str:
 @cache
 def _names_in(code: CodeType) -> tuple[frozenset[str], tuple[str, ...]]:
     """Return every name in a function, and those of them that it loads as globals."""
-    steps = (step for each in _nested(code) for step in dis.get_instructions(each))
+    steps = (step for each in nested_code(code) for step in dis.get_instructions(each))
     loaded = dict.fromkeys(step.argval for step in steps if step.opname == "LOAD_GLOBAL")
-    return frozenset(name for each in _nested(code) for name in each.co_names), tuple(loaded)
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
+    return frozenset(name for each in nested_code(code) for name in each.co_names), tuple(loaded)
 
 
 def _is_library(module: str | None) -> bool:

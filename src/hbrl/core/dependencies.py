@@ -86,7 +86,7 @@ def _code_reached(
     if isinstance(value, FunctionType):
         if _in_library(value.__module__) and not hasattr(value, "__wrapped__"):
             return
-        codes = list(_nested(value.__code__))
+        codes = list(nested_code(value.__code__))
         yield from codes
         attributes = tuple(dict.fromkeys(name for code in codes for name in code.co_names))
     for held in _held_by(value, attributes):
@@ -121,11 +121,12 @@ def _held_by(value: object, attributes: tuple[str, ...]) -> Iterable[object]:
     return members
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested_code(code: CodeType) -> Iterator[CodeType]:
+    """Yield a function's code, and that of every function defined within it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant)
+            yield from nested_code(constant)
 
 
 def _in_library(module: str | None) -> bool:
