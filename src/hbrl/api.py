@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hbrl.core.arrays import Integers
+from hbrl.core.behavior import Behavior, Rule
+from hbrl.core.control_paths import path_layout, path_names, path_taken
 from hbrl.core.errors import InputError, check_finite
 from hbrl.core.experience import NOBODY, Experience, blank_experience
 from hbrl.core.places import at_home
@@ -34,7 +37,8 @@ class Decision(NamedTuple):
     command: Any
     """An instance of the task's `command`."""
     controller: str | None
-    """The behavior that gave it, or None if the task's `idle` did."""
+    """The behavior that gave it, or None if the task's `idle` did. Within a policy that is a
+    behavior, it is the whole path of control, such as `deliver > avoid`."""
 
 
 class Policy:
@@ -104,13 +108,36 @@ class Policy:
         experience.observations[0] = values
         decide()
         experience.memories[0] = experience.memories[1]
-        task, controller = self.task, experience.controllers[0, 0]
-        name = None if controller == NOBODY else task.behaviors[controller].name
-        return Decision(task.command(*experience.commands[0, 0].tolist()), name)
+        names, layout = self._paths
+        path = path_taken(experience.controllers[0, 0], experience.memories[1, 0], layout)
+        command = self.task.command(*experience.commands[0, 0].tolist())
+        return Decision(command, None if path == NOBODY else names[path])
+
+    def as_behavior(
+        self, name: str, *, when: Callable[[Any, Any], bool] | None = None, sees: Rule | None = None
+    ) -> Behavior:
+        """Make it one behavior of another task, which has the same command.
+
+        The behavior proposes what the policy would command, and is not active while none of the
+        policy's layers is. They keep their order, their tables and their constants.
+
+        Args:
+            name: What the other task's structures call it.
+            when: `when(o, c)` says if it may act, from the other task's observation and constants.
+            sees: `sees(o, c)` makes the policy's observation from those. By default each field is
+                the other task's field of the same name.
+        """
+        if not self.structure:
+            raise InputError(f"{self.path}: has no layers, so as a behavior it would never act")
+        return self._layered().as_behavior(self.task, name, when, sees)
 
     def forget(self) -> None:
         """Clear what its behaviors remember of earlier calls of `act`, as a new episode does."""
         self._acting[0].memories[0] = 0.0
+
+    @cached_property
+    def _paths(self) -> tuple[list[str], tuple[Integers, Integers]]:
+        return path_names(self.task.behaviors), path_layout(self.task)
 
     @cached_property
     def _acting(self) -> tuple[Experience, Callable[[], None]]:

@@ -24,12 +24,12 @@ def export(
     namespace: MuxNamespaceOption = None,
 ) -> None:
     """Print a structure for twist_mux or BehaviorTree.CPP v4."""
-    from hbrl.mux.export import FORMATS, as_mux
+    from hbrl.mux.export import FORMATS
     from hbrl.mux.files import read_controller
 
     if form not in FORMATS:
         raise InputError(f"--format: {unknown('format', form, FORMATS)}")
     policy = read_controller(files, namespace)
-    print(FORMATS[form](as_mux(policy, f"{files[0]}: ")), end="")
+    print(FORMATS[form](policy, f"{files[0]}: "), end="")
     if policy.values().keys() & {"tables", "exceptions"}:
         print("The learned tables are not exported; `hbrl show` words them.", file=sys.stderr)

@@ -57,6 +57,22 @@ def named(blank: Named, values: Any) -> Named:
     return type(blank)(*np.atleast_1d(np.asarray(values, dtype=float)).tolist())
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _picked(_typing: Any, blank: Any, values: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        members = _members(context, builder, values, arguments[1], len(values))
+        by_name = dict(zip(values.fields, members, strict=True))
+        return context.make_tuple(builder, blank, [by_name[name] for name in blank.fields])
+
+    return blank(blank, values), emit
+
+
+@compiled_as(_picked)
+def picked(blank: Any, values: Any) -> Any:
+    """Take, from a named tuple, the fields that `blank` has."""
+    return type(blank)(*(getattr(values, name) for name in blank._fields))
+
+
 def store(row: Floats, values: tuple[float, ...]) -> None:
     """Write a tuple of floats into a row of an array."""
     for i in range(len(values)):

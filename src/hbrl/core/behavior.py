@@ -1,4 +1,4 @@
-"""What a behavior is: a rule written by hand, a table that can be learned, or both."""
+"""What a behavior is: a rule written by hand, a table that can be learned, or a whole policy."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -31,6 +31,34 @@ class Table:
         return (NO_ACTION_LABEL, *self.actions)
 
 
+@dataclass(frozen=True, eq=False)
+class Nested:
+    """What stands inside a behavior that is a whole policy.
+
+    Attributes:
+        layers: The policy's behaviors, top layer first.
+        constants: The record of the constants that they see.
+        observation: The fields of their observation.
+        command: The fields of their command.
+        when: `when(o, c)` says if the policy may act. None lets it always.
+        sees: `sees(o, c)` makes their observation. None takes each field by its name.
+        words: The policy in words, for a policy file of the outer task to carry.
+    """
+
+    layers: Sequence["Behavior"]
+    constants: Any
+    observation: Sequence[str]
+    command: Sequence[str]
+    when: Rule | None
+    sees: Rule | None
+    words: Any
+
+    @property
+    def functions(self) -> list[Rule]:
+        """Those that get the outer task's observation and constants."""
+        return [each for each in (self.when, self.sees) if each is not None]
+
+
 @dataclass(frozen=True)
 class Behavior:
     """One behavior. It follows `rule`, unless the policy has filled in its `table`.
@@ -43,6 +71,7 @@ class Behavior:
             name of the constant that gives them.
         memory: How many numbers it keeps from tick to tick. With any, its rule is
             `rule(o, c, memory)`, and may change that array, which is zero when an episode starts.
+        nested: The policy that its rule runs, if `Policy.as_behavior` has made it.
     """
 
     name: str
@@ -51,6 +80,7 @@ class Behavior:
     _: KW_ONLY
     hold: float | str = 0.0
     memory: int = 0
+    nested: Nested | None = None
 
     def memory_size(self, fields: int) -> int:
         """Count the numbers that a robot keeps for it, given how many fields a command has."""

@@ -33,6 +33,8 @@ def constants_read(
     names = set(type(constants).model_fields if isinstance(constants, Schema) else constants)
     table = behavior.table if tabled else None
     rules = (table.state, *table.actions.values()) if table else (behavior.rule,)
+    if behavior.nested:  # Its layers have constants of their own.
+        rules = tuple(behavior.nested.functions)
     found = (
         name
         for rule in rules

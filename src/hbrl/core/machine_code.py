@@ -1,5 +1,6 @@
 """The two kinds of numba function that `compiling` makes, and how LLVM optimizes them."""
 
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -18,6 +19,8 @@ warnings.filterwarnings("ignore", "(?s).*Record.* has been considered a subtype 
 
 _ROLLED = "llvm.sideeffect"
 """An instruction that does nothing."""
+_FRAMES_A_CALL = 100
+"""numba compiles a function from within its caller's compilation, some 50 Python frames deeper."""
 _NO_PEELING = "unroll-peel-max-count", 0, 7
 """A loop that loses its first lane ends with seven that fill no vector."""
 _FOR_LANES = (
@@ -142,9 +145,11 @@ def _compiler(library: Any) -> Any:
             # A function that this one calls is compiled meanwhile, and must leave ours in place.
             before = unboxers.get(types.Record, boxing.unbox_record)
             unboxers[types.Record] = _unbox_record
+            sys.setrecursionlimit(sys.getrecursionlimit() + _FRAMES_A_CALL)
             try:
                 return super().compile_extra(func)
             finally:
+                sys.setrecursionlimit(sys.getrecursionlimit() - _FRAMES_A_CALL)
                 unboxers[types.Record] = before
 
     return Compiler

@@ -10,9 +10,12 @@ from hbrl.mux.policy_file import MuxFile
 from hbrl.mux.twist_mux_file import twist_mux_text
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
+from hbrl.runs.subsumption.task_words import LayerWords
 
 TIMEOUT_TICKS = 2
 """For how long a behavior's command stands, so that one late message does not cost it control."""
+_LEGAL = re.compile(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*")
+"""A name that can be part of a topic's."""
 
 
 def as_mux(policy: PolicyFile, where: str) -> TwistMux:
@@ -28,16 +31,16 @@ def as_mux(policy: PolicyFile, where: str) -> TwistMux:
             " is not run for an export"
         )
     gap = min(10, TOP_PRIORITY // (count + 1))
-    topics: dict[str, str] = {}
-    for layer, name in enumerate(policy.structure, start=1):
-        topic = f"{name}_vel"
-        legal = re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", topic)
-        topics[name] = topic if legal else f"layer_{layer}/cmd_vel"
+    topics = {name: _topic(name, layer) for layer, name in enumerate(policy.structure, start=1)}
     inputs = {
         name: {"topic": topic, "timeout": TIMEOUT_TICKS * dt, "priority": gap * (count - layer)}
         for layer, (name, topic) in enumerate(topics.items())
     }
     return TwistMux.read({"topics": inputs}, where)
+
+
+def _topic(name: str, layer: int) -> str:
+    return f"{name}_vel" if _LEGAL.fullmatch(name) else f"layer_{layer}/cmd_vel"
 
 
 TREE = "Structure"
@@ -47,12 +50,15 @@ PORTS = {
 }
 
 
-def behavior_tree_text(mux: TwistMux) -> str:
+def behavior_tree_text(policy: PolicyFile, where: str) -> str:
     """Write a fallback that asks every layer from the top, and the model of its types of node.
 
     Users' names go only in `name`, which may be any text. A node's type may not, and a port would
     read braces as a blackboard entry.
     """
+    mux = as_mux(policy, where)
+    layers = policy.in_words().layers if isinstance(policy, SubsumptionFile) else []
+    nested = {x.name: (number, x) for number, x in enumerate(layers, start=1) if x.nested}
     root = Element("root", BTCPP_format="4", main_tree_to_execute=TREE)
     fallback = SubElement(SubElement(root, "BehaviorTree", ID=TREE), "ReactiveFallback")
     for name, source, lock in mux.layers():
@@ -63,12 +69,15 @@ def behavior_tree_text(mux: TwistMux) -> str:
             sequence = SubElement(fallback, "Sequence")
             SubElement(sequence, "IsLocked", values)
             SubElement(sequence, "Idle")
+        elif name in nested:
+            _add_layer(fallback, *nested[name], "", str(source.timeout))
         else:
             SubElement(fallback, "Behavior", values)
     SubElement(fallback, "Idle")
 
     models = SubElement(root, "TreeNodesModel")
-    for kind, identity in (("Action", "Behavior"), ("Condition", "IsLocked")):
+    conditions = ["IsLocked", *["IsTrue"] * (root.find(".//IsTrue") is not None)]
+    for kind, identity in (("Action", "Behavior"), *(("Condition", each) for each in conditions)):
         model = SubElement(models, kind, ID=identity)
         for port, (of_type, meaning) in PORTS.items():
             SubElement(model, "input_port", name=port, type=of_type).text = meaning
@@ -77,7 +86,23 @@ def behavior_tree_text(mux: TwistMux) -> str:
     return tostring(root, encoding="unicode") + "\n"
 
 
-FORMATS: dict[str, Callable[[TwistMux], str]] = {
-    "twist-mux": twist_mux_text,
+def _add_layer(parent: Element, number: int, layer: LayerWords, space: str, timeout: str) -> None:
+    """Add a leaf, or for a nested policy a fallback whose topics are in a namespace of its name."""
+    name = layer.name
+    if layer.nested is None:
+        topic = space + _topic(name, number)
+        SubElement(parent, "Behavior", name=name, topic=topic, timeout=timeout)
+        return
+    space += f"{name}/" if _LEGAL.fullmatch(name) else f"layer_{number}/"
+    if layer.nested.conditional:
+        parent = SubElement(parent, "ReactiveSequence")
+        SubElement(parent, "IsTrue", name=name, topic=f"{space}allowed", timeout=timeout)
+    fallback = SubElement(parent, "ReactiveFallback", name=name)
+    for place, each in enumerate(layer.nested.layers, start=1):
+        _add_layer(fallback, place, each, space, timeout)
+
+
+FORMATS: dict[str, Callable[[PolicyFile, str], str]] = {
+    "twist-mux": lambda policy, where: twist_mux_text(as_mux(policy, where)),
     "behavior-tree": behavior_tree_text,
 }

@@ -6,9 +6,11 @@ the command to stand still.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from hbrl.core.arrays import Floats
+from hbrl.core.control_paths import PathColumns
 from hbrl.core.robot import Robot, World
 from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.policy_file import PolicyFile
@@ -132,6 +134,15 @@ class Online(ABC):
     def controller_name(self, controller: int) -> str:
         """Name a decision's `controller`."""
         return self.controllers[controller] if 0 <= controller < len(self.controllers) else "none"
+
+    def paths_of(self, decision: Floats) -> list[str]:
+        """Name each robot's path of control: its controller, and the layers within that."""
+        names, taken = self._paths.names, self._paths.taken(decision).tolist()
+        return [names[path] if 0 <= path < len(names) else "none" for path in taken]
+
+    @cached_property
+    def _paths(self) -> PathColumns:
+        return PathColumns(self.controllers, self.decision_fields)
 
     def step(self, episode: int, tick: int) -> int:
         """Count a run's observations from 0, across its episodes."""

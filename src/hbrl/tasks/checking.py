@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hbrl.core.behavior import Behavior
+from hbrl.core.control_paths import SEPARATOR
 from hbrl.core.dependencies import constants_read
 from hbrl.core.errors import InputError, check_finite
 from hbrl.core.experience import NO_ACTION, Experience, blank_experience
@@ -43,6 +45,8 @@ def findings(task: Task, episodes: int) -> Iterator[Finding]:
     yield Finding(True, "the same seed gives the same episode")
     yield from _activity(task, _compiled(task, seen[0]) if task.compiles else seen)
     yield from _unread_tunables(task)
+    for each in task.behaviors:
+        yield from _stale_constants(task, each, each.name)
 
 
 def _unread_tunables(task: Task) -> Iterator[Finding]:
@@ -51,8 +55,38 @@ def _unread_tunables(task: Task) -> Iterator[Finding]:
         read = constants_read(behavior, task.constants)
         read += constants_read(behavior, task.constants, tabled=True)
         names = [name for name in names if name not in read]
+    for behavior in task.behaviors:
+        if kept := [name for name in names if name in _read_within(behavior)]:
+            yield Finding(True, f"{behavior.name} keeps its own {', '.join(kept)}")
+            names = [name for name in names if name not in kept]
     for name in names:
         yield Finding(False, f"{name} is tunable, but no behavior reads it, so it cannot matter")
+
+
+def _read_within(behavior: Behavior) -> set[str]:
+    """Return the constants of its own that a nested policy's layers read."""
+    if (nested := behavior.nested) is None:
+        return set()
+    names = nested.constants.dtype.names
+    return {
+        name
+        for layer in nested.layers
+        for tabled in (False, True)
+        for name in constants_read(layer, names, tabled)
+    }
+
+
+def _stale_constants(task: Task, behavior: Behavior, path: str) -> Iterator[Finding]:
+    """Warn where a nested policy reckons with another robot or world than the task has."""
+    if (nested := behavior.nested) is None:
+        return
+    fixed = dict(task.constants).keys() - {"dt", *(each.name for each in task.tunables)}
+    for name in sorted(fixed & _read_within(behavior)):
+        if not np.array_equal(own := nested.constants[name], task.record[name]):
+            cause = f"sees {name} = {own}, as it was trained, where the task has"
+            yield Finding(False, f"{path} {cause} {task.record[name]}")
+    for layer in nested.layers:
+        yield from _stale_constants(task, layer, path + SEPARATOR + layer.name)
 
 
 def _activity(task: Task, experiences: Iterable[Experience]) -> Iterator[Finding]:
@@ -65,7 +99,8 @@ def _activity(task: Task, experiences: Iterable[Experience]) -> Iterator[Finding
         yield Finding(True, f"it compiles, agrees with Python, and ran {len(active)} episodes")
     for behavior, share in zip(task.behaviors, np.mean(active, axis=0), strict=True):
         if share == 0.0:
-            yield Finding(False, f"{place_of(behavior.rule)}was never active")
+            place = f"{behavior.name} " if behavior.nested else place_of(behavior.rule)
+            yield Finding(False, f"{place}was never active")
         elif share == 1.0 and behavior.name in task.pinned:
             yield Finding(False, f"{behavior.name} is pinned and always active: it hides all")
         else:

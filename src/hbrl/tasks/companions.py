@@ -28,6 +28,8 @@ from hbrl.tasks.files import TaskFile
 MAX_KEPT = 20_000_000
 """The most bytes that a run keeps. The smallest files come first."""
 MANIFEST = "hbrl-manifest.json"
+MODULE_PREFIX = "hbrl_task_"
+"""Starts the name of the module that a task's file is run as, which is no library."""
 SYSTEM = ("/dev", "/etc", "/lib", "/opt/ros", "/proc", "/run", "/sys", "/usr", "/var/cache")
 
 
@@ -82,6 +84,7 @@ def watching(roots: list[Path], unpacked: bool) -> Iterator[Watch]:
     importlib.invalidate_caches()
     # Python's cache of bytecode misses an edit that keeps a file's size and second.
     writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    watch.roots = roots
     _watches.append(watch)
     try:
         yield watch
@@ -91,6 +94,39 @@ def watching(roots: list[Path], unpacked: bool) -> Iterator[Watch]:
         own = [str(each) for each in sys.path if each not in before]
         _imported_from[:] = map(Path, [*added, *own])
         watch.roots = [*roots, *(Path(os.path.abspath(each)) for each in own)]  # noqa: PTH100
+
+
+@contextmanager
+def apart() -> Iterator[None]:
+    """Keep the loading of a task from the task whose file asks for it, if there is one.
+
+    That happens where a policy is a behavior. The two may have modules of the same name, and the
+    folder that a stored task is unpacked into is no part of the other. See also `note_read`.
+    """
+    if not _watches:
+        yield
+        return
+    watches, path, roots = _watches[:], sys.path[:], _imported_from[:]
+    modules = dict(sys.modules)
+    _imported_from.extend(root for watch in watches for root in watch.roots)  # to be hidden
+    _watches.clear()
+    try:
+        yield
+    finally:
+        own = _modules_in(_imported_from)
+        for name in [name for name in sys.modules if name.partition(".")[0] in own]:
+            del sys.modules[name]
+        sys.modules.update(
+            {name: each for name, each in modules.items() if name not in sys.modules}
+        )
+        _watches[:], sys.path[:], _imported_from[:] = watches, path, roots
+
+
+def note_read(paths: Iterable[Path], relative: Iterable[Path]) -> None:
+    """Count files among those that the task which is being loaded needs, if one is."""
+    for watch in _watches:
+        watch.read.update(paths)
+        watch.relative.update(relative)
 
 
 def needed(watch: Watch, file: Path, source: str) -> set[Path]:
@@ -210,7 +246,11 @@ def _top_modules() -> dict[str, Path]:
     """Return the file of each top-level module that has been imported, or its package's folder."""
     found = {}
     for name, module in list(sys.modules.items()):
-        if "." not in name and (values := getattr(module, "__dict__", {})):
+        if (
+            "." not in name
+            and not name.startswith(MODULE_PREFIX)
+            and (values := getattr(module, "__dict__", {}))
+        ):
             place = next(iter(values.get("__path__") or ()), values.get("__file__"))
             if isinstance(place, str):
                 found[name] = Path(place).absolute()

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hbrl.core.behavior import Behavior
+from hbrl.core.behavior import Behavior, Nested
 from hbrl.core.commands import CommandTopic, Joint
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import check_size
@@ -49,7 +49,11 @@ def check_parts(task: Task, where: str) -> None:
     _check_constants(task.constants, f"{where}constants: ")
     _check_names(task, where)
     for behavior in task.behaviors:
-        _check_memory(behavior, task.constants, f"{where}behaviors: {behavior.name}: ")
+        place = f"{where}behaviors: {behavior.name}: "
+        if behavior.nested:
+            _check_nested(behavior.nested, task, place)
+        else:
+            _check_memory(behavior, task.constants, place)
     _check_measures(task, f"{where}measures: ")
     if len(task.command_range) not in (0, len(task.command._fields)):
         raise InputError(f"{where}command_range: should have a (low, high) for each field")
@@ -175,6 +179,20 @@ def _check_memory(behavior: Behavior, constants: Constants, where: str) -> None:
         raise InputError(f"{where}hold: should be seconds or a constant's name, not {hold!r:.60}")
 
 
+def _check_nested(nested: Nested, task: Task, where: str) -> None:
+    missing = [name for name in nested.observation if name not in task.observation._fields]
+    if missing and nested.sees is None:
+        raise InputError(
+            f"{where}its policy observes {', '.join(missing)}, which this task does not; add them"
+            " to the observation, or give `sees`"
+        )
+    if tuple(nested.command) != task.command._fields:
+        raise InputError(
+            f"{where}its policy commands ({', '.join(nested.command)}), and this task"
+            f" ({', '.join(task.command._fields)}); they should be the same"
+        )
+
+
 def _check_names(task: Task, where: str) -> None:
     names = [behavior.name for behavior in task.behaviors]
     if not names:
@@ -202,3 +220,5 @@ def _functions(task: Task) -> Iterator[tuple[str, Callable[..., Any], str]]:
         tabled = (each.table.state, *each.table.actions.values()) if each.table else ()
         yield each.name, each.rule, "o, c, memory" if each.memory else "o, c"
         yield from ((each.name, rule, "o, c") for rule in tabled)
+        if each.nested:
+            yield from ((each.name, function, "o, c") for function in each.nested.functions)

@@ -31,6 +31,8 @@ class _Loaded(NamedTuple):
     module: ModuleType
     digests: dict[Path, str]
     """The user's own files that it was made from, an edit to which makes another version."""
+    relative: frozenset[Path] = frozenset()
+    """Those of them that it named from the working directory."""
 
 
 LOADED: dict[tuple[str, str], _Loaded] = {}
@@ -60,7 +62,9 @@ def _loaded(name: str) -> _Loaded:
     key = name, "" if packed else FILES[name].path
     known = LOADED.get(key)
     if known is None or companions.digests_of(known.digests) != known.digests:
-        LOADED[key] = _from_archive(name) if packed else _in_place(name)
+        with companions.apart():
+            LOADED[key] = _from_archive(name) if packed else _in_place(name)
+    companions.note_read(LOADED[key].digests, LOADED[key].relative)
     return LOADED[key]
 
 
@@ -75,7 +79,7 @@ def _in_place(name: str) -> _Loaded:
         name = remember(path, file.content, companions.pack(digests, watch, path.parent))
         _name_task(module, name)
         LOADED[name, ""] = _Loaded(name, module, {})
-    return _Loaded(name, module, digests)
+    return _Loaded(name, module, digests, frozenset(watch.relative & digests.keys()))
 
 
 def _from_archive(name: str) -> _Loaded:
@@ -101,7 +105,7 @@ def _run(name: str, place: Path, working: Path | None = None) -> ModuleType:
         working: The working directory while its top level runs, if not the present one.
     """
     file = FILES[name]
-    module = ModuleType(f"hbrl_task_{name.removesuffix('.py').replace('.', '_')}")
+    module = ModuleType(companions.MODULE_PREFIX + name.removesuffix(".py").replace(".", "_"))
     module.__file__ = str(place)
     sys.modules[module.__name__] = module  # where pydantic and numba look for its classes
     try:

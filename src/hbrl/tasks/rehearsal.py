@@ -96,6 +96,8 @@ class Rehearsal:
 
     def _behavior(self, behavior: Behavior) -> Behavior:
         rule = self._watch(behavior.rule, lambda x: None if x is None else self._command(x))
+        if (nested := behavior.nested) and nested.sees:
+            rule = _after(self._watch(nested.sees, partial(_numbers, nested.observation)), rule)
         if (table := behavior.table) is None:
             return replace(behavior, rule=rule)
         state = self._watch(table.state, partial(_index, len(table.states)))
@@ -136,6 +138,11 @@ class _EnoughError(Exception):
 def _end_after(ticks: int, _memory: Any, _policy: Any, _experience: Any, tick: int) -> None:
     if tick + 1 == ticks:
         raise _EnoughError
+
+
+def _after(sees: Function, rule: Function) -> Function:
+    """Have what a nested policy is shown judged before its rule fails on it."""
+    return lambda o, c, memory: (sees(o, c), rule(o, c, memory))[1]
 
 
 def _bytes(state: Any) -> bytes:

@@ -9,6 +9,7 @@ import numpy as np
 
 from hbrl.core.arrays import Floats
 from hbrl.core.compiling import compiled
+from hbrl.core.control_paths import SEPARATOR, path_layout, path_names, path_taken
 from hbrl.core.errors import InputError
 from hbrl.core.experience import Experience, blank_experience, running_total
 from hbrl.core.robot import World
@@ -64,6 +65,7 @@ class SubsumptionOnline(RobotOnline):
             *self.command_fields,
             *(f"{name}.{what}" for what in ("state", "choice") for name in names),
             *(f"{name}.command.{field}" for name in names for field in self.command_fields),
+            *(path for path in path_names(task.behaviors) if SEPARATOR in path),
         ]
         self.learners = [learner.name for learner in learning.nodes]
 
@@ -179,6 +181,8 @@ class _Decider(Decider):
         self._experience = blank_experience(task)
         self._episode, self._key = -1, 0
         self._decide = task.runnable(stages(task).decide)
+        nested = [SEPARATOR in name for name in path_names(task.behaviors)]
+        self._nested_paths, self._layout = np.flatnonzero(nested), path_layout(task)
 
     def adopt(self, learner: str, part: Mapping[str, Any]) -> None:
         self._policy = _with(self._policy, part)
@@ -188,7 +192,14 @@ class _Decider(Decider):
             self._episode, self._key = episode, choice_key(self._seed, episode)
         self._experience.observations[tick] = observations
         self._decide(self._experience, tick, self._policy, self._key, self._c)
-        return np.concatenate(_columns(self._experience, tick), axis=1)
+        columns = _columns(self._experience, tick)
+        if len(self._nested_paths):
+            robots = zip(columns[0][:, 0], self._experience.memories[tick + 1], strict=True)
+            taken = [
+                [path_taken(controller, memory, self._layout)] for controller, memory in robots
+            ]
+            columns += (self._nested_paths == taken,)
+        return np.concatenate(columns, axis=1)
 
 
 class _OnlineLearner(OnlineLearner):

@@ -7,16 +7,23 @@ from typing import Any, Self
 import numpy as np
 
 from hbrl.core.arrays import Floats
-from hbrl.core.behavior import Behavior
+from hbrl.core.behavior import Behavior, Rule
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import NO_ACTION
 from hbrl.core.schema import Real
 from hbrl.core.task import Task
 from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.settings import Section
-from hbrl.runs.subsumption.task_words import MAX_STATES, BehaviorWords, TaskWords
+from hbrl.runs.subsumption.task_words import (
+    MAX_STATES,
+    BehaviorWords,
+    LayerWords,
+    PolicyWords,
+    TaskWords,
+)
 from hbrl.runs.subsumption.wording import shortened, wrapped
 from hbrl.subsumption.evaluation import evaluate
+from hbrl.subsumption.nesting import nest
 from hbrl.subsumption.policy import (
     AS_RULE,
     BY_TABLE,
@@ -162,16 +169,19 @@ class SubsumptionFile(PolicyFile):
         return self._description(whole=False)
 
     def _description(self, whole: bool) -> str:
+        lines = _listed(self.in_words(), wrapped if whole else lambda rule, _: shortened(rule))
+        return "\n".join([f"{self.task}, top layer first:", *lines])
+
+    def in_words(self) -> PolicyWords:
+        """Word its layers and its constants. No file is run."""
         words, values = self._words(), self.known_constants()
-        width = max(map(len, self.structure), default=0) + 1
-        lines, read = [f"{self.task}, top layer first:"], []
-        for layer, name in enumerate(self.structure, start=1):
+        layers, read = [], []
+        for name in self.structure:
             behavior = words.behaviors.get(name, BehaviorWords(rule=UNKNOWN_RULE))
             rule, reads = behavior.following(self.tables.get(name), self.exceptions.get(name, {}))
-            start = f"{layer:3}. {name + ':':<{width}} "
             mark = " (pinned)" if name in self.pinned_in(words) else ""
             mark += " (untested: it never had a say)" if name in self.untested else ""
-            lines.append(start + (wrapped(rule, len(start)) if whole else shortened(rule)) + mark)
+            layers.append(LayerWords(name=name, rule=rule, mark=mark, nested=behavior.nested))
             read += reads
         notes = {
             "Left out": [name for name in words.behaviors if name not in self.structure],
@@ -185,8 +195,16 @@ class SubsumptionFile(PolicyFile):
                 for name, value in self.tuned.items()
             ],
         }
-        lines += [f"{title}: {', '.join(items)}" for title, items in notes.items() if items]
-        return "\n".join(lines)
+        lines = [f"{title}: {', '.join(items)}" for title, items in notes.items() if items]
+        return PolicyWords(layers=layers, notes=lines)
+
+    def as_behavior(self, task: Task, name: str, when: Rule | None, sees: Rule | None) -> Behavior:
+        """Make it one behavior of another task. See `nest`."""
+        policy = self.policy(task)
+        # A typed policy carries no words, and its task knows more than the file's text tells.
+        worded = self.of(task, policy, self.pinned_in(task), {}, task.indices(self.untested))
+        words = worded.in_words().model_copy(update={"conditional": when is not None})
+        return nest(name, task, policy, words, when, sees)
 
     def evaluate(
         self,
@@ -252,6 +270,16 @@ class SubsumptionFile(PolicyFile):
 
     def _outline(self) -> Outline:
         return outline(FILES[self.task].source if self.task in FILES else "")
+
+
+def _listed(words: PolicyWords, fitted: Callable[[str, int], str], indent: str = "") -> list[str]:
+    """Give each layer a line, with the layers of a nested policy indented below it."""
+    lines, width = [], max((len(each.name) for each in words.layers), default=0) + 1
+    for number, layer in enumerate(words.layers, start=1):
+        start = f"{indent}{number:3}. {layer.name + ':':<{width}} "
+        lines.append(start + fitted(layer.rule, len(start)) + layer.mark)
+        lines += _listed(layer.nested, fitted, indent + " " * 5) if layer.nested else []
+    return lines + [f"{indent}  {note}" if indent else note for note in words.notes]
 
 
 def _plain(value: object) -> str:

@@ -13,6 +13,26 @@ MAX_STATES = 2_000
 """The most states of one table that a policy lists. A larger table is shown a state at a time."""
 
 
+class LayerWords(Schema):
+    """One layer of a policy, with the table or the exceptions that it has there."""
+
+    name: str
+    rule: str
+    mark: str = ""
+    """What follows the rule, such as that it is pinned."""
+    nested: "PolicyWords | None" = None
+
+
+class PolicyWords(Schema):
+    """A policy that is a behavior of another task."""
+
+    layers: list[LayerWords]
+    notes: list[str] = []
+    """The lines that give its constants."""
+    conditional: bool = False
+    """True if it may act only while a condition holds."""
+
+
 class BehaviorWords(Schema):
     """One behavior, in words."""
 
@@ -23,6 +43,7 @@ class BehaviorWords(Schema):
     """The constants that its table's states and actions read."""
     states: list[str] = []
     """All the states of its table, which tell how those that share an action can be merged."""
+    nested: PolicyWords | None = None
 
     @classmethod
     def of(cls, behavior: Behavior, constants: Collection[str], with_states: bool) -> Self:
@@ -39,6 +60,7 @@ class BehaviorWords(Schema):
             reads=constants_read(behavior, constants),
             table_reads=constants_read(behavior, constants, tabled=True) if table else [],
             states=list(table.states) if table and with_states else [],
+            nested=behavior.nested.words if behavior.nested else None,
         )
 
     def following(
