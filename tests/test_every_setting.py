@@ -75,6 +75,7 @@ VALUES = {
     "start": [[2.0, 1.5, 0.0]],
     "file": [{"node": "other"}],
     "reorder": [["explore", "follow_wall"]],
+    "uncertainty": [{"delay": 0.05}],
     "nodes": [["supervisor"]],
 }
 """Values to try, by a key's last word, where its default suggests none."""

@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from hbrl.core.task import Task as Task
     from hbrl.core.task import Ticks as Ticks
     from hbrl.core.tunables import tunable as tunable
+    from hbrl.core.uncertainty import uncertain as uncertain
     from hbrl.gym.parallel import ParallelTaskEnv as ParallelTaskEnv
     from hbrl.gym.single import TaskEnv as TaskEnv
     from hbrl.gym.world import gym_task as gym_task
@@ -65,6 +66,7 @@ _HOMES = {
         "JointPositionCommand",
     ),
     "core.tunables": ("tunable",),
+    "core.uncertainty": ("uncertain",),
     "core.behavior": ("Behavior", "Table"),
     "core.randomness": ("Random", "uniform", "normal", "integer"),
     "core.errors": ("HbrlError", "InputError"),

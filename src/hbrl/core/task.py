@@ -16,8 +16,16 @@ from hbrl.core.errors import InputError, unknown
 from hbrl.core.hardware import Hardware
 from hbrl.core.randomness import Random
 from hbrl.core.robot import Robot
-from hbrl.core.schema import Positive, Schema, Whole
+from hbrl.core.schema import Positive, Whole
 from hbrl.core.tunables import Tunable, tunables_of, tuning
+from hbrl.core.uncertainty import (
+    UNCERTAINTY,
+    Drawing,
+    RoughConstants,
+    check_ranges,
+    drawing,
+    drawn_of,
+)
 
 Robots = Annotated[Whole, Field(ge=1, le=64)]
 Ticks = Annotated[Whole, Field(ge=1, le=100_000)]
@@ -26,7 +34,7 @@ Seconds = Annotated[Positive, Field(ge=1e-6, le=60)]
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class Constants(Schema):
+class Constants(RoughConstants):
     """A task's settings. Subclass it to add numbers, which every function gets as `c`."""
 
     robots: Robots = 1
@@ -84,6 +92,8 @@ class BehaviorSet:
     def record(self) -> Any:
         """The constants as compiled code takes them: a record, so a change compiles nothing."""
         values = {name: np.asarray(value) for name, value in self.constants}
+        if drawn := drawn_of(self.constants):
+            values[UNCERTAINTY] = np.array([(each.low, each.high) for each in drawn], float)
         fields = [(name, value.dtype, value.shape) for name, value in values.items()]
         return np.rec.array([tuple(values.values())], dtype=np.dtype(fields, align=True))[0]
 
@@ -173,7 +183,19 @@ class Task(BehaviorSet):
 
     def configured(self, constants: Mapping[str, Any], where: str = "") -> Self:
         """Return the same task with some constants changed."""
-        return replace(self, constants=self.constants.changed(constants, where))
+        changed = self.constants.changed(constants, where)
+        check_ranges(changed, where)
+        return replace(self, constants=changed)
+
+    @cached_property
+    def drawing(self) -> Drawing:
+        """Draws the uncertain constants that `reset`, `observe` and `step` see in an episode."""
+        drawn = drawn_of(self.constants)
+        return drawing(tuple(each.name for each in drawn), tuple(each.whole for each in drawn))
+
+    def world_record(self, random: Random) -> Any:
+        """Return `record` as the twin sees it in the episode that has this stream."""
+        return self.drawing.swap(self.record, self.drawing.draw(random, self.record))
 
     @property
     def hardware(self) -> type[Hardware]:

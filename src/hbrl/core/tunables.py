@@ -14,6 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from pydantic import Field
+from pydantic.fields import FieldInfo
 
 from hbrl.core.arrays import Floats
 from hbrl.core.compiling import compiled_as
@@ -43,21 +44,31 @@ def tunable(value: float, low: float, high: float) -> Any:
         low: The least value that learning may try.
         high: The greatest.
     """
+    return ranged(_RANGE, value, low, high)
+
+
+def ranged(kind: str, value: float, low: float, high: float) -> Any:
+    """Make the field of a constant that has a range of some kind, such as `tunable`."""
     if not (math.isfinite(high - low) and low <= value <= high and low < high):
         raise InputError(
-            f"tunable({value}, {low}, {high}): should be (value, low, high), with the value in a"
+            f"{kind}({value}, {low}, {high}): should be (value, low, high), with the value in a"
             " finite range from low to high"
         )
-    return Field(default=value, validate_default=True, json_schema_extra={_RANGE: [low, high]})
+    return Field(default=value, validate_default=True, json_schema_extra={kind: [low, high]})
+
+
+def declared_range(field: FieldInfo, kind: str) -> tuple[float, float] | None:
+    """Return the range that `ranged` has given a field, if it is of this kind."""
+    extra: Any = field.json_schema_extra
+    return tuple(extra[kind]) if isinstance(extra, dict) and kind in extra else None
 
 
 def tunables_of(constants: Schema) -> tuple[Tunable, ...]:
     """List the tunable constants. A range stretches to hold a value that the user has set."""
     found = []
     for name, field in type(constants).model_fields.items():
-        extra: Any = field.json_schema_extra
-        if isinstance(extra, dict) and _RANGE in extra:
-            value, (low, high) = getattr(constants, name), extra[_RANGE]
+        if ends := declared_range(field, _RANGE):
+            value, (low, high) = getattr(constants, name), ends
             whole = isinstance(value, int)
             found.append(Tunable(name, value, min(low, value), max(high, value), whole))
     return tuple(found)

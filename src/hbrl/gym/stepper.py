@@ -71,7 +71,8 @@ class Stepper:
             self._seed, self._episode = seed % 2**62, -1
         self._episode, self._tick, self._performance = self._episode + 1, 0, 0.0
         self._random = world_stream(mix(self._seed, TESTS), self._episode)
-        self._state = self._draw(self._random, self._c)
+        self._world = self.task.world_record(self._random)
+        self._state = self._draw(self._random, self._world)
         return self._observe()
 
     def step(self, actions: Any) -> tuple[Floats, Floats, bool, dict[str, float]]:
@@ -81,7 +82,7 @@ class Stepper:
             raise ResetNeeded("no episode is under way; call reset")
         commands = experience.commands[tick]
         commands[:] = self._commands(np.asarray(actions, dtype=float))
-        self._stages.step(self._state, commands, self._random, c)
+        self._stages.step(self._state, commands, self._random, self._world)
         self._tick += 1
         observations = self._observe()
         self._stages.judge(experience, tick, c)
@@ -95,7 +96,7 @@ class Stepper:
 
     def _observe(self) -> Floats:
         observations: Floats = self._experience.observations[self._tick]
-        self._stages.observe(observations, self._state, self._c)
+        self._stages.observe(observations, self._state, self._world)
         return observations.copy()
 
     def _commands(self, actions: Floats) -> Floats:

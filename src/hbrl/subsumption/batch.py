@@ -26,6 +26,7 @@ from hbrl.core.columns import (
 from hbrl.core.errors import InputError
 from hbrl.core.randomness import stream
 from hbrl.core.task import Task
+from hbrl.core.uncertainty import drawn_of
 from hbrl.subsumption.arbitration import MISSING_STATE
 from hbrl.subsumption.batch_arbitration import (
     NO_SUCH_ROW,
@@ -69,6 +70,8 @@ RunBatch = Callable[[Batch, Any, Any], None]
 class _Worlds(NamedTuple):
     states: Array
     randoms: Array
+    drawn: Floats
+    """(constants, lanes): the values of the uncertain constants."""
 
 
 class _Tick(NamedTuple):
@@ -117,7 +120,7 @@ def twin_batch(task: Task, tabled: Sequence[int], note: Note = _note_nothing) ->
     states, randoms = keeping(like.shape, like.dtype), columns((2,), np.int64)
     start, step = _start(task, like.shape, states, randoms), _step(task, states, randoms)
     observe, decide, judge = _observe(task, states), _decide(task, tabled), _judge(task)
-    new_states, new_randoms = states.block, randoms.block
+    new_states, new_randoms, new_drawn = states.block, randoms.block, _drawn(task).block
     new_observations = scratch((2, robots, len(task.blank_observation), LANES))
     new_commands = scratch((robots, len(task.zero_command), LANES))
     new_controllers, new_rewards = scratch((robots, LANES), np.int64), scratch((robots, LANES))
@@ -129,7 +132,7 @@ def twin_batch(task: Task, tabled: Sequence[int], note: Note = _note_nothing) ->
 
     def run(given: Batch, memory: Any, constants: Any) -> None:
         batch, c = borrowed(given), bake(constants)
-        worlds, seen = _Worlds(new_states(), new_randoms()), new_observations()
+        worlds, seen = _Worlds(new_states(), new_randoms(), new_drawn()), new_observations()
         controllers, commands, rewards = new_controllers(), new_commands(), new_rewards()
         # The ticks use only scratch arrays, whose shapes and places the compiler knows.
         policies = Policies(new_layers(), new_choices(), new_tuned())
@@ -140,13 +143,13 @@ def twin_batch(task: Task, tabled: Sequence[int], note: Note = _note_nothing) ->
         memories = new_memories()
         reward[:] = performance[:] = costs[:] = memories[:] = 0.0
         start(worlds, batch, c)
-        observe(seen[0], worlds.states, c)
+        observe(seen[0], worlds, c)
         for number in range(c.ticks):
             before, after = seen[number & 1], seen[~number & 1]
             tick = _Tick(number, before, controllers, active, commands, after, rewards)
             decide(tick, memories, policies, c)
             step(worlds, tick, performance, c)
-            observe(after, worlds.states, c)
+            observe(after, worlds, c)
             judge(tick, reward, costs, c)
             note(memory, Tick(number, controllers, rewards, active))
         for lane in range(LANES):
@@ -157,16 +160,24 @@ def twin_batch(task: Task, tabled: Sequence[int], note: Note = _note_nothing) ->
     return run
 
 
+def _drawn(task: Task) -> Columns:
+    return columns((len(drawn_of(task.constants)),))
+
+
 def _start(
     task: Task, shape: tuple[int, ...], states: Columns, randoms: Columns
 ) -> Callable[[_Worlds, Batch, Any], None]:
     reset, put_state, put_random = task.reset, states.put, randoms.put
+    draw, swap = task.drawing
 
     def start(worlds: _Worlds, batch: Batch, c: Any) -> None:
         for lane in range(LANES):
             rolled()
             random = world_stream(batch.seeds[lane], batch.starts[lane])
-            state = np.ascontiguousarray(reset(random, c))
+            drawn = draw(random, c)
+            for index in range(len(drawn)):
+                worlds.drawn[index, lane] = drawn[index]
+            state = np.ascontiguousarray(reset(random, swap(c, drawn)))
             if state.shape != shape:
                 raise InputError("a task's reset must give states that all have one shape")
             put_state(worlds.states, lane, state)
@@ -175,15 +186,16 @@ def _start(
     return start
 
 
-def _observe(task: Task, states: Columns) -> Callable[[Floats, Array, Any], None]:
+def _observe(task: Task, states: Columns) -> Callable[[Floats, _Worlds, Any], None]:
     shape = task.constants.robots, len(task.blank_observation)
     observe_team, take_state = stages(task).observe, states.take
     take, put = columns(shape).take, columns(shape).put
+    swap, take_drawn = task.drawing.swap, _drawn(task).take
 
-    def observe(seen: Floats, block: Array, c: Any) -> None:
+    def observe(seen: Floats, worlds: _Worlds, c: Any) -> None:
         for lane in range(LANES):
-            observations = take(seen, lane)
-            observe_team(observations, take_state(block, lane), c)
+            observations, world = take(seen, lane), swap(c, take_drawn(worlds.drawn, lane))
+            observe_team(observations, take_state(worlds.states, lane), world)
             put(seen, lane, observations)
 
     return observe
@@ -215,11 +227,13 @@ def _step(
     step_team, score = task.step, task.score
     (_, take_state, put_state), (_, take_random, put_random) = states, randoms
     take_commands = columns((task.constants.robots, len(task.zero_command))).take
+    swap, take_drawn = task.drawing.swap, _drawn(task).take
 
     def step(worlds: _Worlds, tick: _Tick, performance: Floats, c: Any) -> None:
         for lane in range(LANES):
             state, random = take_state(worlds.states, lane), take_random(worlds.randoms, lane)
-            step_team(state, take_commands(tick.commands, lane), random, c)
+            world = swap(c, take_drawn(worlds.drawn, lane))
+            step_team(state, take_commands(tick.commands, lane), random, world)
             performance[lane] += score(state, tick.number + 1, c)
             put_state(worlds.states, lane, state)
             put_random(worlds.randoms, lane, random)

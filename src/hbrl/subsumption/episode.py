@@ -12,8 +12,11 @@ from hbrl.subsumption.tick import Stages
 
 AfterTick = Callable[[Any, Policy, Experience, int], None]
 """`after_tick(memory, policy, experience, tick)` may change its memory and the policy's tables."""
-Loop = Callable[[Experience, Policy, Any, Any, Random, int, Any], float]
-"""`loop(experience, policy, memory, state, random, key, c)` gives the performance."""
+Loop = Callable[[Experience, Policy, Any, Any, Random, int, Any, Any], float]
+"""`loop(experience, policy, memory, state, random, key, c, world)` gives the performance.
+
+`world` is the constants as the twin sees them, with its uncertain ones drawn.
+"""
 Episode = Callable[[Experience, Policy, Any, int, int, int, Any], float]
 """`episode(experience, policy, memory, seed, number, start, c)` gives the performance."""
 
@@ -44,13 +47,14 @@ def episode_loop(stages: Stages, after_tick: AfterTick = learn_nothing) -> Loop:
         random: Random,
         key: int,
         c: Any,
+        world: Any,
     ) -> float:
         performance = 0.0
-        observe(experience.observations[0], state, c)
+        observe(experience.observations[0], state, world)
         for tick in range(c.ticks):
             decide(experience, tick, policy, key, c)
-            step(state, experience.commands[tick], random, c)
-            observe(experience.observations[tick + 1], state, c)
+            step(state, experience.commands[tick], random, world)
+            observe(experience.observations[tick + 1], state, world)
             judge(experience, tick, c)
             performance += score(state, tick + 1, c)
             after_tick(memory, policy, experience, tick)
@@ -61,11 +65,11 @@ def episode_loop(stages: Stages, after_tick: AfterTick = learn_nothing) -> Loop:
 
 def twin_episode(task: Task, loop: Loop) -> Episode:
     """Make the function that draws a start state and runs `loop` from it, ready to compile."""
-    reset = task.reset
+    reset, (draw, swap) = task.reset, task.drawing
 
     def run(arguments: Any) -> float:
-        experience, policy, memory, state, random, key, c = borrowed(arguments)
-        return loop(experience, policy, memory, state, random, key, c)
+        experience, policy, memory, state, random, key, c, world = borrowed(arguments)
+        return loop(experience, policy, memory, state, random, key, c, world)
 
     def episode(
         experience: Experience,
@@ -77,7 +81,8 @@ def twin_episode(task: Task, loop: Loop) -> Episode:
         c: Any,
     ) -> float:
         random = world_stream(seed, start)
-        state = reset(random, c)
-        return run((experience, policy, memory, state, random, choice_key(seed, number), c))
+        world = swap(c, draw(random, c))
+        state = reset(random, world)
+        return run((experience, policy, memory, state, random, choice_key(seed, number), c, world))
 
     return episode

@@ -62,8 +62,9 @@ def _is_named(node: ast.expr, ending: str) -> bool:
 
 
 def _literal(node: ast.expr | None) -> Any:
-    if isinstance(node, ast.Call) and _is_named(node.func, "tunable") and node.args:
-        node = node.args[0]
+    if isinstance(node, ast.Call) and node.args:
+        ranged = _is_named(node.func, "tunable") or _is_named(node.func, "uncertain")
+        node = node.args[0] if ranged else node
     with suppress(ValueError, TypeError):
         return node and ast.literal_eval(node)
     return None

@@ -13,6 +13,7 @@ from hbrl.core.arrays import Floats
 from hbrl.core.compiling import compiled
 from hbrl.core.randomness import Random, mix, normal
 from hbrl.core.robot import Readings, World
+from hbrl.core.uncertainty import drawn_of
 from hbrl.robots.lifts import twin
 from hbrl.robots.lifts.gazebo import LiftingWorld
 from hbrl.robots.lifts.sensing import fill_in, orientation_of, read_tilt
@@ -74,8 +75,9 @@ def blur(lifts: Lifts, c: LiftingConstants) -> None:
 
 
 def is_imperfect(c: Any) -> bool:
-    """Whether a lifting task's constants ask for delay or noise."""
-    return bool(c.delay or c.height_noise or c.tilt_noise)
+    """Whether a lifting task's constants ask for delay or noise, in any episode."""
+    most = dict(c) | {each.name: each.high for each in drawn_of(c)}
+    return any(most[name] for name in ("delay", "height_noise", "tilt_noise"))
 
 
 def exact_reset(reset: Reset) -> Reset:

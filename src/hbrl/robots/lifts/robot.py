@@ -17,7 +17,7 @@ from hbrl.core.robot import Readings, Robot, World
 from hbrl.core.schema import Limit, Positive, Real, Schema
 from hbrl.core.task import Task
 from hbrl.robots.lifts.gazebo import LIFTS, LiftingWorld
-from hbrl.robots.lifts.imperfect import ImperfectWorld, is_imperfect
+from hbrl.robots.lifts.imperfect import LATE_LIFT, ImperfectWorld, is_imperfect
 from hbrl.robots.lifts.sensing import Senses
 from hbrl.robots.lifts.twin import LIFT, LiftingConstants, Lifts, tilt_of
 from hbrl.robots.lifts.views import markers
@@ -132,7 +132,7 @@ class LiftHardware(Hardware):
 
     def _way_to(self, start: Lifts, observations: Floats, c: Any) -> Floats | None:
         """Close each lift's gap at a speed in proportion to it, so that the tilt does not grow."""
-        gaps = start["actual" if is_imperfect(c) else "height"] - observations[:, 0]
+        gaps = start["actual" if start.dtype == LATE_LIFT else "height"] - observations[:, 0]
         if (widest := float(np.abs(gaps).max())) < self.start_tolerance:
             return None
         braking = (c.max_acceleration * widest) ** 0.5

@@ -12,6 +12,7 @@ from hbrl.core.limits import Limits, limited
 from hbrl.core.randomness import Random, uniform
 from hbrl.core.schema import Limit, NotNegative, Positive, Real
 from hbrl.core.task import Constants, Robots, Seconds, Ticks
+from hbrl.core.uncertainty import fittable
 
 LOWEST, MIDDLE, HIGHEST = 0.0, 1.0, 2.0
 
@@ -48,11 +49,11 @@ class LiftingConstants(Constants):
     """...but for the last robot's."""
     max_speed: Limit = math.inf
     max_acceleration: Limit = math.inf
-    delay: NotNegative = 0.0
+    delay: NotNegative = fittable(0.0, 0.0, 1.0)
     """The seconds from a command to the reading that shows it, rounded to whole ticks."""
-    height_noise: NotNegative = 0.0
+    height_noise: NotNegative = fittable(0.0, 0.0, 0.05)
     """The standard deviation of a height's reading."""
-    tilt_noise: NotNegative = 0.0
+    tilt_noise: NotNegative = fittable(0.0, 0.0, 3.0)
     coast: bool = True
     """Whether a lift with no active behavior keeps its speed. A real one never does."""
     goal: Real = 3.0

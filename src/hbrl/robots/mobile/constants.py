@@ -9,6 +9,7 @@ from hbrl.core.errors import InputError
 from hbrl.core.schema import NotNegative, Positive, Real, Share, Whole
 from hbrl.core.task import Constants, Ticks
 from hbrl.core.tunables import tunable, tunables_of
+from hbrl.core.uncertainty import UNCERTAINTY, fittable
 
 MOST_DELAYED = 32
 """How many commands can be on their way to the base."""
@@ -27,13 +28,13 @@ class MobileConstants(Constants):
     max_turn: Annotated[Positive, Field(le=10)] = 1.5
     max_acceleration: Positive = 1.0
     max_turn_acceleration: Positive = 4.0
-    delay: NotNegative = 0.1
+    delay: NotNegative = fittable(0.1, 0.0, 1.5)
     """The time until a command acts."""
-    lag: NotNegative = 0.1
+    lag: NotNegative = fittable(0.1, 0.0, 2.0)
     """The time constant with which the speeds follow."""
-    speed_gain: Annotated[Positive, Field(le=10)] = 1.0
+    speed_gain: Annotated[Positive, Field(le=10)] = fittable(1.0, 0.2, 3.0)
     """The share of each command that the base really gives."""
-    turn_gain: Annotated[Positive, Field(le=10)] = 1.0
+    turn_gain: Annotated[Positive, Field(le=10)] = fittable(1.0, 0.2, 3.0)
     drift: Share = 0.005
     """The standard deviation of the odometry's error after one metre, or after one radian."""
 
@@ -82,7 +83,7 @@ class MobileConstants(Constants):
         # A subclass that declares a number again drops its bounds, on which the twin relies.
         if type(self) is not MobileConstants:
             tuned = {each.name for each in tunables_of(MobileConstants())}
-            fixed = MobileConstants.model_fields.keys() - tuned
+            fixed = MobileConstants.model_fields.keys() - tuned - {UNCERTAINTY}
             try:
                 MobileConstants.read({name: getattr(self, name) for name in fixed})
             except InputError as error:

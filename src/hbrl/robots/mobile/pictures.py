@@ -43,7 +43,8 @@ def write_animation(path: Path, out: Path, seed: int) -> None:
 
 def _episode(policy: Policy, task: MobileTask, seed: int) -> Iterator[tuple[Any, Any, str]]:
     """Yield the state, the observation and the controller of each tick."""
-    c, random, step = task.record, world_stream(mix(seed, TESTS), 0), task.runnable(task.step)
+    random, step = world_stream(mix(seed, TESTS), 0), task.runnable(task.step)
+    c = task.world_record(random)
     state = task.runnable(task.reset)(random, c)
     for _ in range(c.ticks):
         command, controller = policy.act(seen := task.observe(state, 0, c))

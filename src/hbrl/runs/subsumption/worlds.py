@@ -32,12 +32,13 @@ class TwinWorld(World):
     """A task's twin behind a robot's topics, which the robot's `simulate` fills in."""
 
     def __init__(self, task: Task, simulate: Callable[[Any, Readings, Any], None]) -> None:
-        self.dt, self._c, self._simulate = task.constants.dt, task.record, simulate
+        self.dt, self._task, self._simulate = task.constants.dt, task, simulate
         self._step, self._score = task.runnable(task.step), task.runnable(task.score)
 
     def reset(self, start: tuple[Any, Random]) -> None:
         """Go on from a state, with the stream that it was drawn from."""
         self._state, self._random = start
+        self._c = self._task.world_record(self._random)
 
     def step(self, commands: Sequence[Sequence[float]]) -> None:
         """Take the task's own step."""
@@ -49,7 +50,7 @@ class TwinWorld(World):
 
     def score(self, tick: int) -> float:
         """Return the part of the performance that the tick just taken has earned."""
-        return self._score(self._state, tick, self._c)
+        return self._score(self._state, tick, self._task.record)
 
 
 def twin_robot(task: Task) -> Robot:
@@ -129,9 +130,9 @@ class GazeboTeam:
             self.observe, runnable(own.decide), self.step, runnable(own.judge), self.score
         )
 
-    def reset(self, random: Random, c: Any) -> "GazeboTeam":
+    def reset(self, random: Random, _c: Any) -> "GazeboTeam":
         """Go to the start that the twin would draw."""
-        self._world.reset((self._draw(random, c), random))
+        self._world.reset((self._draw(random, self._task.world_record(random)), random))
         self._readings.time, self._readings.memory = 0.0, {}
         self._world.read(self._readings)
         self._commands = [[0.0] * len(each.limits) for each in self._robot.commands]
@@ -139,10 +140,10 @@ class GazeboTeam:
             control.rest_at(self._readings.positions[joints])
         return self
 
-    def observe(self, observations: Floats, _team: object, c: Any) -> None:
+    def observe(self, observations: Floats, _team: object, _c: Any) -> None:
         """Fill one row a robot."""
         readings, self._observations = self._readings, observations
-        fields = self._task.observation._fields
+        fields, c = self._task.observation._fields, self._task.record
         for readings.robot, readings.command in enumerate(self._commands):
             observations[readings.robot] = self._robot.observation(readings, c, fields)
 
@@ -178,7 +179,7 @@ def evaluate_in_gazebo(
         for number in range(count):
             random, key = world_stream(seed, number), choice_key(seed, number)
             team.reset(random, task.record)
-            performance = loop(experience, policy, None, team, random, key, task.record)
+            performance = loop(experience, policy, None, team, random, key, task.record, None)
             reward, *measures = totals(task, experience)
             rows.append([reward, performance, *measures])
             progress(number + 1, count)
