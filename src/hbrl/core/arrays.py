@@ -54,7 +54,8 @@ def _named(_typing: Any, blank: Any, values: Any) -> Any:
 @compiled_as(_named)
 def named(blank: Named, values: Any) -> Named:
     """Give a number, a tuple or a row of an array the field names of `blank`, as floats."""
-    return type(blank)(*np.atleast_1d(np.asarray(values, dtype=float)).tolist())
+    numbers = np.asarray(values, dtype=float).tolist()
+    return type(blank)(*(numbers if isinstance(numbers, list) else [numbers]))
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -64,7 +64,7 @@ def compiled(function: F) -> F:
 
 
 def compiled_as(stand_in: Any) -> Callable[[F], F]:
-    """Have compiled code call `stand_in`, a numba intrinsic, where Python calls the function.
+    """Have compiled code call `stand_in`, an intrinsic or a plain function, in place of another.
 
     Give a function that has a numba `overload` as its own stand-in, so that it is not copied.
     """
@@ -94,6 +94,8 @@ def _freeze(value: Any, callers: tuple[Any, ...], names: frozenset[str] = frozen
         return _freeze_module(value, callers, names)
     if isinstance(value, FunctionType) and value in _stand_ins:
         stand_in = _stand_ins[value]
+        if isinstance(stand_in, FunctionType) and stand_in is not value:
+            return _freeze(stand_in, callers)
         return _Frozen(stand_in, _emitter_digest(getattr(stand_in, "_defn", stand_in), callers))
     if isinstance(value, FunctionType) and not _is_library(value.__module__):
         return _freeze_function(value, callers)

@@ -9,6 +9,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from hbrl.core.compiling import compiled_as
+
 Random = NDArray[np.int64]
 """A stream of random numbers: its key, and how many it has given."""
 
@@ -16,13 +18,25 @@ STARTS, CHOICES, LEARNING, TESTS = range(4)
 """What a run's keys are for. Each purpose draws from its own branch of the seed."""
 
 
+_STEP, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+_WORD = 2**64 - 1
+
+
+def _mix_words(key: int, value: int) -> int:
+    """Do what `mix` does, in machine words, which wrap around by themselves."""
+    bits = np.uint64(key) + np.uint64(value + 1) * np.uint64(_STEP)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(_FIRST)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(_SECOND)
+    return int(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(1)))
+
+
+@compiled_as(_mix_words)
 def mix(key: int, value: int) -> int:
     """Derive a 63-bit key from a key and a number, both not negative (SplitMix64)."""
-    # The ufuncs wrap around silently, where the operators would warn.
-    bits = np.add(np.uint64(key), np.multiply(np.uint64(value + 1), np.uint64(0x9E3779B97F4A7C15)))
-    bits = np.multiply(bits ^ (bits >> np.uint64(30)), np.uint64(0xBF58476D1CE4E5B9))
-    bits = np.multiply(bits ^ (bits >> np.uint64(27)), np.uint64(0x94D049BB133111EB))
-    return int(np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(1)))
+    bits = (int(key) + (int(value) + 1) * _STEP) & _WORD
+    bits = (bits ^ (bits >> 30)) * _FIRST & _WORD
+    bits = (bits ^ (bits >> 27)) * _SECOND & _WORD
+    return (bits ^ (bits >> 31)) >> 1
 
 
 def fraction(key: int) -> float:

@@ -6,19 +6,25 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from math import isfinite, isnan
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import gymnasium
 import numpy as np
 
 from hbrl.core import process as cleanup
 from hbrl.core.errors import HbrlError, InputError
-from hbrl.gym.spaces import from_numbers, size, to_numbers
+from hbrl.gym.spaces import from_numbers, quick_action, quick_numbers, size, to_numbers
 from hbrl.tasks.blame import explain, place_of
 from hbrl.tasks.environment_sizes import Sizes, sizes_of
 
 T = TypeVar("T")
 Env = gymnasium.Env[Any, Any]
+Step = Callable[[Any], list[float]]
+"""Takes the action nearest to a command, which is a number or several. Returns the numbers of the
+observation, then the reward, and then 1 if the episode has ended and 0 if not."""
+
+_STEP = "observation", "reward", "terminated", "truncated", "info"
+_NUMBERS = float, int
 
 
 class Environment:
@@ -56,31 +62,52 @@ class Environment:
         spec = getattr(instance, "spec", None)
         return Sizes(counts[0], counts[1], spec and spec.max_episode_steps)
 
-    def reset(self, seed: int) -> tuple[object, list[float]]:
-        """Begin an episode, and return a token for `step` and the first observation."""
+    def reset(self, seed: int) -> tuple[Step, list[float]]:
+        """Begin an episode, and return what steps it and the first observation."""
         instance = self._instance()
         result = self._call("reset(seed=...)", lambda: instance.reset(seed=seed))
         seen, _ = self._unpack("reset", result, "observation", "info")
-        self._episodes[_owner()] = episode = object()
+        self._episodes[_owner()] = episode = self._stepper(instance)
         return episode, self._numbers("reset's observation", instance.observation_space, seen)
 
-    def step(self, episode: object, command: Sequence[float]) -> tuple[list[float], float, bool]:
-        """Take the action nearest to a command. Return the observation, reward and if it ended."""
+    def step(self, episode: Step, command: Sequence[float]) -> list[float]:
+        """Step an episode, unless another has begun since."""
         if self._episodes.get(_owner()) is not episode:
             raise InputError(f"{self.place}runs one episode at a time, and another has begun")
-        if any(map(isnan, command)):
-            raise InputError(f"{self.place}a behavior gave it {command}; `hbrl check` looks for it")
-        instance = self._instance()
-        action = from_numbers(instance.action_space, iter(command))
-        seen, earned, terminated, truncated, _ = self._unpack(
-            "step",
-            self._call("step", lambda: instance.step(action)),
-            *("observation", "reward", "terminated", "truncated", "info"),
-        )
-        reward = self._reward(earned)
-        ended = bool(np.any(terminated) or np.any(truncated))
-        numbers = self._numbers("step's observation", instance.observation_space, seen)
-        return numbers, reward, ended
+        return episode(command)
+
+    def _stepper(self, instance: Env) -> Step:
+        """Make a `Step`. What is usual takes few operations, and all else is looked at in full."""
+        move, space, actions = instance.step, instance.observation_space, instance.action_space
+        usual_action, usual_numbers = quick_action(actions), quick_numbers(space)
+
+        def step(command: Any) -> list[float]:
+            if (action := usual_action(command)) is None:
+                action = self._action(actions, command)
+            try:
+                result: Any = move(action)
+            except Exception as error:  # noqa: BLE001 - raised again, with the environment's name
+                self._fail("step", error)
+            if type(result) is not tuple or len(result) != len(_STEP):
+                result = self._unpack("step", result, *_STEP)
+            seen, earned, terminated, truncated, _ = result
+            if not (isinstance(earned, _NUMBERS) and isfinite(earned)):
+                earned = self._reward(earned)
+            numbers = usual_numbers(seen) or self._numbers("step's observation", space, seen)
+            going = (terminated is False or terminated is np.False_) and truncated is False
+            numbers += (
+                float(earned),
+                0.0 if going else float(np.any(terminated) or np.any(truncated)),
+            )
+            return numbers
+
+        return step
+
+    def _action(self, space: gymnasium.Space[Any], command: Any) -> Any:
+        numbers = np.asarray(command, dtype=float).ravel().tolist()
+        if len(numbers) != size(space) or any(map(isnan, numbers)):
+            raise InputError(f"{self.place}a behavior gave it {numbers}; `hbrl check` looks for it")
+        return from_numbers(space, iter(numbers))
 
     def _instance(self) -> Env:
         owner = _owner()
@@ -101,11 +128,14 @@ class Environment:
     def _call(self, what: str, function: Callable[[], T], advice: str = "") -> T:
         try:
             return function()
-        except HbrlError:
-            raise
-        except Exception as error:
-            cause = explain(error) or " ".join(f"{type(error).__name__}: {error}".split())
-            raise InputError(f"{self.place}{what} failed: {cause:.400}{advice}") from error
+        except Exception as error:  # noqa: BLE001 - raised again, with the environment's name
+            self._fail(what, error, advice)
+
+    def _fail(self, what: str, error: Exception, advice: str = "") -> NoReturn:
+        if isinstance(error, HbrlError):
+            raise error
+        cause = explain(error) or " ".join(f"{type(error).__name__}: {error}".split())
+        raise InputError(f"{self.place}{what} failed: {cause:.400}{advice}") from error
 
     def _unpack(self, method: str, result: Any, *names: str) -> Sequence[Any]:
         if isinstance(result, tuple | list) and len(result) == len(names):

@@ -1,8 +1,8 @@
 """Between the members of Gymnasium's spaces and rows of numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
-from math import prod
+from math import isnan, prod
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from gymnasium import Space, spaces
 from hbrl.core.errors import InputError
 
 _ARRAYS = (spaces.Box, spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary)
+_SEQUENCES, _WHOLE = (tuple, list), (int, np.integer)
 
 
 def size(space: Space[Any]) -> int:
@@ -47,6 +48,38 @@ def from_numbers(space: Any, numbers: Iterator[float]) -> Any:
     if space.dtype.kind != "f":
         values = np.rint(values)
     return np.clip(values, *_bounds(space)).astype(space.dtype)
+
+
+def quick_numbers(space: Space[Any]) -> Callable[[Any], list[float] | None]:
+    """Make a quick `to_numbers` for the usual members of a space. It gives None for the others."""
+    if isinstance(space, spaces.Discrete):
+        return lambda member: [float(member)] if isinstance(member, _WHOLE) else None
+    shape, array = (size(space),) if isinstance(space, _ARRAYS) else None, np.ndarray
+
+    def numbers(member: Any) -> list[float] | None:
+        usual = type(member) is array and member.shape == shape and member.dtype.kind == "f"
+        return member.tolist() if usual else None
+
+    return numbers
+
+
+def quick_action(space: Space[Any]) -> Callable[[Any], Any]:
+    """Make a quick `from_numbers` for the usual commands. It gives None for the others."""
+    if isinstance(space, spaces.Discrete):
+        low, end = int(space.start), int(space.start + space.n)
+        return lambda command: command if type(command) is int and low <= command < end else None
+    if not (isinstance(space, spaces.Box) and len(space.shape) == 1 and space.dtype.kind == "f"):
+        return lambda _command: None
+    lows, highs, dtype = space.low.tolist(), space.high.tolist(), space.dtype
+
+    def action(command: Any) -> Any:
+        numbers = (command,) if isinstance(command, float) else command
+        if not isinstance(numbers, _SEQUENCES) or len(numbers) != len(lows):
+            return None
+        within = list(map(min, map(max, numbers, lows), highs))  # NaN comes first, and so stays
+        return None if isnan(sum(within)) else np.array(within, dtype)
+
+    return action
 
 
 def _parts(space: Any) -> Iterator[tuple[Any, Space[Any]]]:

@@ -16,18 +16,36 @@ from hbrl.core.errors import InputError
 from hbrl.core.randomness import Random, integer
 from hbrl.core.task import Constants, Task
 from hbrl.gym.environment import Env, Environment
+from hbrl.gym.shortcut import Episode, shortcut
+from hbrl.subsumption.episode import Loop
 from hbrl.tasks.blame import blamed_on
 
 MAX_NUMBERS = 1000
 """The most that an observation or an action may have."""
 
 
-@dataclass
-class _Episode:
-    token: object
-    seen: list[float]
-    reward: float = 0.0
-    ended: bool = False
+@dataclass(frozen=True, kw_only=True)
+class GymTask(Task):
+    """A task that `gym_task` has made.
+
+    Attributes:
+        as_made: Its functions then. If one has been replaced since, it has no shortcut.
+    """
+
+    as_made: tuple[Any, ...] = ()
+
+    def shortcut(self, usual: Loop, with_proposals: bool) -> Loop:
+        """Make a quicker loop than `usual`, which gives the same experience."""
+        if self.as_made != self._functions() or self.memory_size:
+            return usual
+        *rules, reward = (vars(each)["__wrapped__"] for each in self._functions()[4:])
+        return shortcut(
+            self, rules, None if reward is _own_reward else reward, usual, with_proposals
+        )
+
+    def _functions(self) -> tuple[Any, ...]:
+        rules = (as_behavior(each).rule for each in self.behaviors)
+        return self.reset, self.observe, self.step, self.score, *rules, self.reward
 
 
 def gym_task(
@@ -51,22 +69,22 @@ def gym_task(
     sizes = world.sizes()
 
     @blamed_on(world.place)
-    def reset(random: Random, c: Any) -> _Episode:
+    def reset(random: Random, c: Any) -> Episode:
         if c.robots != 1:
             raise InputError(f"robots: a Gymnasium environment has one, not {c.robots}")
-        return _Episode(*world.reset(integer(random, 2**31)))
+        return Episode(*world.reset(integer(random, 2**31)))
 
     @blamed_on(world.place)
-    def observe(episode: _Episode, _robot: int, _c: Any) -> tuple[float, ...]:
+    def observe(episode: Episode, _robot: int, _c: Any) -> tuple[float, ...]:
         return (*episode.seen, episode.reward, float(episode.ended))
 
-    def step(episode: _Episode, commands: Floats, _random: Random, _c: Any) -> None:
+    def step(episode: Episode, commands: Floats, _random: Random, _c: Any) -> None:
         episode.reward = 0.0
         if not episode.ended:
-            result = world.step(episode.token, commands[0].tolist())
-            episode.seen, episode.reward, episode.ended = result
+            *episode.seen, episode.reward, ended = world.step(episode.step, commands[0].tolist())
+            episode.ended = bool(ended)
 
-    return Task(
+    task = GymTask(
         constants=_timed(constants or Constants(), sizes.time_limit),
         observation=_named("Observation", observation, sizes.observation, ("reward", "ended")),
         command=_named("Command", None, sizes.action),
@@ -80,6 +98,7 @@ def gym_task(
         compiles=False,
         **parts,
     )
+    return replace(task, as_made=task._functions())
 
 
 def _own_reward(_before: Any, _command: Any, after: Any, _tick: int, _c: Any) -> float:

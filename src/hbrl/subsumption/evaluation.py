@@ -10,9 +10,10 @@ from hbrl.core.columns import LANES
 from hbrl.core.experience import blank_experience
 from hbrl.core.randomness import TESTS, mix
 from hbrl.core.task import Task
-from hbrl.subsumption.episode import episode_loop, twin_episode
+from hbrl.subsumption.episode import twin_episode
+from hbrl.subsumption.loops import twin_loop
 from hbrl.subsumption.policy import Policy
-from hbrl.subsumption.tick import stages, totals
+from hbrl.subsumption.tick import totals
 from hbrl.subsumption.trials import TrialRunner, trials_of
 
 TICKS_AT_ONCE = 1_000_000
@@ -72,7 +73,7 @@ def _side_by_side(task: Task, policy: Policy, seed: int) -> Callable[[Scores, in
 
 
 def _one_by_one(task: Task, policy: Policy, seed: int) -> Callable[[Scores, int], None]:
-    episode = task.runnable(twin_episode(task, episode_loop(stages(task, with_proposals=False))))
+    episode = task.runnable(twin_episode(task, twin_loop(task, with_proposals=False)))
     experience = blank_experience(task)
 
     def run(scores: Scores, first: int) -> None:

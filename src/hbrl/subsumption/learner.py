@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from hbrl.core.errors import check_finite
 from hbrl.core.experience import Experience, blank_experience, running_total
 from hbrl.core.task import Task
-from hbrl.subsumption.episode import AfterTick, Episode, episode_loop, learn_nothing, twin_episode
+from hbrl.subsumption.episode import AfterTick, Episode, learn_nothing, twin_episode
+from hbrl.subsumption.loops import twin_loop
 from hbrl.subsumption.policy import Policy
-from hbrl.subsumption.tick import stages
 from hbrl.subsumption.trials import Outcomes, Trials
 
 FIRST_TEST_START = 2**40
@@ -88,7 +88,7 @@ class Trainer:
 
         @cache
         def episode_with(after_tick: AfterTick) -> Episode:
-            return task.runnable(twin_episode(task, episode_loop(stages(task), after_tick)))
+            return task.runnable(twin_episode(task, twin_loop(task, after_tick)))
 
         self._episode_with = episode_with
 
