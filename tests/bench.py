@@ -69,13 +69,15 @@ class Bench(ExitStack):
             self.start(each)
 
     def __getitem__(self, name):
-        return self.groups[name].nodes[name]
+        return next(x.nodes[name] for x in self.groups.values() if name in x.nodes)
 
-    def start(self, name):
+    def start(self, name, *others):
+        """Start a node, with any others that share its process."""
         group = self.groups[name] = self.enter_context(
             NodeGroup(self.graph, self.context, self.clock)
         )
-        group.add(name)
+        for each in (name, *others):
+            group.add(each)
         group.connect()
         group.start()
 

@@ -22,12 +22,13 @@ def launch(out, *arguments, **variables):
     return Launched(*command, *arguments, **variables)
 
 
-def test_both_front_doors_give_the_same_run(tmp_path):
+def test_both_front_doors_give_the_same_run_composed_or_not(tmp_path):
     arguments = ["episodes:=3", "seed:=5", "namespace:=lab", "goal:=3.2"]
-    printed = finished(launch(tmp_path / "launch", *arguments))
     finished(up("lifting", tmp_path / "up", *arguments))
-    assert results(tmp_path / "launch") == results(tmp_path / "up")
-    assert f"Saved in {tmp_path / 'launch'}" in printed
+    for composed in ("True", "false"):
+        printed = finished(launch(tmp_path / composed, *arguments, f"use_composition:={composed}"))
+        assert results(tmp_path / composed) == results(tmp_path / "up")
+        assert f"Saved in {tmp_path / composed}" in printed
 
 
 def test_a_misspelt_argument_fails_the_launch(tmp_path):
@@ -49,6 +50,7 @@ def test_a_world_that_cannot_start_gives_its_folder_back(tmp_path):
 def test_ctrl_c_leaves_a_policy_and_no_process(tmp_path):
     with launch(tmp_path, "episodes:=100000") as run:
         run.wait_for((tmp_path / "policy.yaml").exists)
+        assert sum("hbrl.ros" in words for words in run.processes().values()) == 1
         run.signal_all(signal.SIGINT)
         run.wait()
         assert not run.processes()
@@ -92,7 +94,7 @@ def test_on_hardware_a_silent_input_is_named_and_control_outlives_the_recorder(t
 
 
 def test_the_death_of_a_node_fails_the_launch(tmp_path):
-    with launch(tmp_path, "episodes:=100000") as run:
+    with launch(tmp_path, "episodes:=100000", "use_composition:=false") as run:
         run.wait_for((tmp_path / "policy.yaml").exists)
         os.kill(run.node("critic"), signal.SIGKILL)
         assert run.wait() != 0
@@ -113,7 +115,7 @@ def test_a_launch_that_includes_ours_outlives_the_run(tmp_path, argument):
         </launch>""")
     (tmp_path / "config.yaml").write_text(argument.replace(":=", ": "))
     with Launched("ros2", "launch", outer) as run:
-        run.wait_for(lambda: "[recorder-" in run.output)
+        run.wait_for(lambda: "[simulation-" in run.output)
         run.wait_for(lambda: not any("hbrl.ros" in words for words in run.processes().values()))
         time.sleep(0.5)
         assert any("until [ -e go ]; do sleep 0.1; done" in x for x in run.processes().values())
@@ -121,11 +123,12 @@ def test_a_launch_that_includes_ours_outlives_the_run(tmp_path, argument):
         assert run.wait() == (0 if argument == "episodes:=1" else 1)
 
 
-@pytest.mark.parametrize("starting", ["hbrl.ros.launch.preparing", "recorder"])
+@pytest.mark.parametrize("starting", ["hbrl.ros.launch.preparing", "hbrl.ros", "robot_0"])
 def test_ctrl_c_while_a_python_starts_is_quiet(tmp_path, starting):
-    with launch(tmp_path / "run") as run:
+    hardware = ["backend:=hardware", f"config:={EXAMPLE}"] * (starting == "robot_0")
+    with launch(tmp_path / "run", *hardware, **isolated(os.environ, None, "localhost")) as run:
         wait_for(lambda: any(starting in words for words in run.processes().values()))
-        time.sleep(0.05)
+        time.sleep(0.05 * (not hardware))  # the other nodes are yet to be forked
         run.signal_all(signal.SIGINT)
         assert run.wait() == 0
         assert not run.processes()

@@ -8,11 +8,11 @@ from hbrl.cli.options import LaunchArguments
 from hbrl.registry import gathered
 from hbrl.ros.launch.arguments import ARGUMENTS, own_arguments
 
-_LIST = "\n".join(f"{name + ':=':<12} {meaning}" for name, meaning in ARGUMENTS.items())
+_LIST = "\n".join(f"{name + ':=':<17} {meaning}" for name, meaning in ARGUMENTS.items())
 for _launch in gathered("families"):
     _own = own_arguments(_launch)
     _LIST += f"\n\n\b\nFor {_launch}:"
-    _LIST += "".join(f"\n{key + ':=':<12} {text or 'does not apply'}" for key, text in _own.items())
+    _LIST += "".join(f"\n{key + ':=':<17} {text or 'does not apply'}" for key, text in _own.items())
 
 
 def up(
@@ -21,7 +21,7 @@ def up(
     ],
     arguments: LaunchArguments = None,
     separate: Annotated[
-        bool, typer.Option("--separate", help="Give each node a process, as ros2 launch does.")
+        bool, typer.Option("--separate", help="The same as use_composition:=false.")
     ] = False,
 ) -> None:
     """Run a launch's ROS 2 nodes. A simulation keeps them all in one process."""
@@ -32,7 +32,8 @@ def up(
         from hbrl.runs.progress import compile_notice
 
         with compile_notice():
-            front_door.up(name, arguments or [], lambda: bool(interruption), separate=separate)
+            arguments = [*(arguments or []), *["use_composition:=false"] * separate]
+            front_door.up(name, arguments, lambda: bool(interruption))
     raise typer.Exit(interruption.status)
 
 

@@ -1,7 +1,9 @@
 """A twist_mux that learns the order of its inputs, beside any robot that users drive by one."""
 
 ARGUMENTS = {
-    **dict.fromkeys(("backend", "task", "gui", "from_scratch", "model", "world")),
+    **dict.fromkeys(
+        ("backend", "task", "gui", "from_scratch", "model", "world", "use_composition")
+    ),
     "config": "twist_mux files and settings files, as a.yaml,b.yaml",
     "cmd_vel_out": "the topic of the base's controller; by default cmd_vel_out",
     "use_stamped": "true (default) for TwistStamped, or false for Twist",

@@ -9,7 +9,7 @@ from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.qos import QoSProfile
 
 from hbrl.ros.graph import Graph
-from hbrl.ros.transport.bus import Bus, Callback
+from hbrl.ros.transport.bus import Bus, Callback, Listener
 from hbrl.ros.transport.topic import Topic, pack_record
 
 HEARTBEAT = 0.04
@@ -44,16 +44,23 @@ class Node(rclpy.node.Node):
         """Return the function that publishes on a topic."""
         return self._bus.sender(self, topic)
 
-    def listen(self, topic: Topic, callback: Callback, *, serialized: bool = False) -> None:
-        """Subscribe to a topic's messages, or to their bytes."""
-        self._bus.listen(self, topic, callback, serialized=serialized, patient=self.patient)
+    def listen(
+        self,
+        topic: Topic,
+        callback: Callback,
+        *,
+        serialized: bool = False,
+        on_outside: Callback | None = None,
+    ) -> None:
+        """Subscribe to a topic's messages, or to their bytes. `Listener` explains the arguments."""
+        self._bus.listen(Listener(self, topic, callback, serialized, self.patient, on_outside))
 
-    def poll(self, topic: Topic, qos: QoSProfile | None = None) -> Any:
+    def poll(self, topic: Topic, qos: QoSProfile | None = None, *, raw: bool = False) -> Any:
         """Make a subscription that the executor leaves alone, to be read with `bus.waiting`."""
         qos = qos or self._bus.qos(topic)[1]
         quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
         subscription = self.create_subscription(
-            topic.kind, topic.name, lambda _message: None, qos, event_callbacks=quiet
+            topic.kind, topic.name, lambda _message: None, qos, event_callbacks=quiet, raw=raw
         )
         self._polled.append(subscription)
         return subscription

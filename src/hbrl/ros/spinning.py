@@ -1,22 +1,53 @@
 """Run some of a graph's nodes in this process, until the run ends or is stopped."""
 
 import gc
+import signal
+import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pkgutil import resolve_name
 
 from rclpy.context import Context
 
+from hbrl.core.errors import HbrlError
+from hbrl.core.process import cleaned_up
 from hbrl.ros.graph import Graph
 from hbrl.ros.node import Node
 from hbrl.ros.safety.watchdog import Watchdog
 from hbrl.ros.transport.bus import Bus
 from hbrl.ros.transport.clocks import Clock, SimulatorClock, SystemClock
-from hbrl.ros.transport.context import own_context
+from hbrl.ros.transport.context import own_context, udp_only
+from hbrl.tasks.blame import blaming
 
 LINGER = 0.5
 """Seconds that a process stays after its last messages, for those of other processes."""
+
+
+@contextmanager
+def reporting_errors(name: str) -> Iterator[None]:
+    """Be the whole work of a node's process, which an error ends with a message and a status."""
+    try:
+        with cleaned_up(), blaming():
+            yield
+    except HbrlError as error:
+        print(f"hbrl: {error}", file=sys.stderr)
+        sys.exit(error.status)
+    except OSError as error:
+        sys.exit(f"hbrl: {name}: {error}")
+
+
+def spin_process(
+    graph: Graph, names: Sequence[str], stop: Callable[[], bool], ros_arguments: Sequence[str]
+) -> None:
+    """Do as `spin`, in a process that does nothing else, and so may be set up for real robots."""
+    with ExitStack() as stack:
+        if not graph.lock_step:
+            # Ctrl-Z or Ctrl-\ would leave each controller with its last speed.
+            for number in (signal.SIGTSTP, signal.SIGQUIT):
+                signal.signal(number, lambda *_: signal.raise_signal(signal.SIGTERM))
+            stack.enter_context(udp_only())
+        spin(graph, names, stop, ros_arguments)
 
 
 def spin(

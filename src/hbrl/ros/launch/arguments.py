@@ -41,6 +41,9 @@ ARGUMENTS = {
     "model": "an SDF, URDF or xacro file for Gazebo, in place of the robot's own",
     "world": "a world for Gazebo, in place of the robot's own",
     "nodes": "the nodes to start here, such as robot_0,arbiter; by default all",
+    "use_composition": (
+        "true (default in a simulation): the nodes share a process; false: each has its own"
+    ),
     "shadow": "false (default) or true: on hardware, decide and record but command nothing",
     "use_sim_time": "false (default) or true: on hardware, follow /clock",
     "domain": "the ROS domain; by default the shell's on hardware, and else an unused one",

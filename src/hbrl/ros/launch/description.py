@@ -1,4 +1,4 @@
-"""The front door for `ros2 launch`: a process for each node of the graph.
+"""The front door for `ros2 launch`: one process for a simulation, or one for each node.
 
 `ros2` may run in a Python that lacks hbrl's dependencies, so this imports none of them, and asks
 the nodes' own Python for the plan.
@@ -6,10 +6,11 @@ the nodes' own Python for the plan.
 
 import atexit
 import json
+import os
 import signal
 import traceback
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,9 @@ from launch.actions import (
     IncludeLaunchDescription,
     LogInfo,
     OpaqueFunction,
+    RegisterEventHandler,
 )
+from launch.event_handlers import OnProcessStart, OnShutdown
 from launch.events.process import ShutdownProcess
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
@@ -64,15 +67,16 @@ def _start(context: LaunchContext, name: str, description: LaunchDescription) ->
             shell = dict(context.environment)
             (python, variables), plan = prepare_anywhere(name, arguments, shell, scope)
         atexit.register(plan.discard_if_unused)
-        environment = plan.environment(variables)
+        environment = plan.environment(variables) | plan.findings
     except HbrlError as error:
         raise HbrlError(f"hbrl: {error}") from None
     finally:
         signal.signal(signal.SIGINT, handler)
     if interrupts:
         return []
-    nodes = _Run(plan, python, environment).nodes
-    return [LogInfo(msg=plan.greeting(environment)), *_held_back(context, list(nodes.values()))]
+    run = _Run(plan, python, environment)
+    starting = _held_back(context, list(run.nodes.values()))
+    return [LogInfo(msg=plan.greeting(environment)), *run.handlers(), *starting]
 
 
 def _passed(context: LaunchContext, description: LaunchDescription) -> dict[str, str]:
@@ -126,8 +130,16 @@ def _held_back(context: LaunchContext, nodes: list[Node]) -> list[Any]:
     def release(_context: LaunchContext) -> None:
         queue(hold.close)
 
+    # A KeyboardInterrupt would end the task that forks a process, and `launch` would wait for that
+    # process for ever. It hears Ctrl-C anyway.
+    if (handler := signal.signal(signal.SIGINT, _pass_over)) is not _pass_over:
+        hold.callback(signal.signal, signal.SIGINT, handler)
     queue(hold.enter_context, held_back())
     return [*nodes, OpaqueFunction(function=release)]
+
+
+def _pass_over(_number: int, _frame: object) -> None:
+    """Do nothing. Unlike `SIG_IGN`, this still wakes the event loop, and no child inherits it."""
 
 
 class _Run:
@@ -136,6 +148,8 @@ class _Run:
     def __init__(self, plan: LaunchPlan, python: str, environment: Mapping[str, str]) -> None:
         self._plan, self._over = plan, False
         self._ended: list[str] = []
+        self._running: dict[str, int] = {}
+        """The id of each process that has started, and not ended."""
         self.nodes = {
             node: Node(
                 executable=python,
@@ -148,14 +162,37 @@ class _Run:
                 sigterm_timeout="30",
                 on_exit=partial(self._on_exit, node),
             )
-            for node in plan.nodes
+            for node in plan.processes
         }
+
+    def handlers(self) -> list[RegisterEventHandler]:
+        """Return the actions by which every process hears of a shutdown.
+
+        `launch` leaves that to the terminal, whose Ctrl-C misses a process that is not yet forked.
+        """
+        starts = [
+            OnProcessStart(target_action=action, on_start=partial(self._on_start, node))
+            for node, action in self.nodes.items()
+        ]
+        shutdown = OnShutdown(on_shutdown=lambda _event, _context: self._interrupt())
+        return [RegisterEventHandler(each) for each in (*starts, shutdown)]
+
+    def _on_start(self, node: str, event: Any, context: LaunchContext) -> None:
+        self._running[node] = event.pid
+        if context.is_shutdown:
+            self._interrupt()
+
+    def _interrupt(self) -> None:
+        for pid in self._running.values():
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGINT)
 
     def _halt(self, node: str, event: Any) -> None:
         if news := self._plan.halt(node, event.returncode, event.cmd, event.env):
             get_logger("hbrl").warning(news)
 
     def _on_exit(self, node: str, event: Any, context: LaunchContext) -> list[Any]:
+        self._running.pop(node, None)
         # This takes seconds, so it has a thread, which the launch waits for.
         context.add_completion_future(
             context.asyncio_loop.run_in_executor(None, self._halt, node, event)

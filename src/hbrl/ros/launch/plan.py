@@ -14,6 +14,8 @@ from hbrl.runs.unused import discard_if_unused
 
 HALT_WITHIN = 60.0
 """Seconds that a process has to start, and to send zero in place of a killed node."""
+SIMULATION = "simulation"
+"""The one process that `ros2 launch` starts for a simulation. It runs the nodes, or forks them."""
 
 
 class LaunchPlan(NamedTuple):
@@ -31,6 +33,15 @@ class LaunchPlan(NamedTuple):
     """The nodes whose death does not end the run."""
     commanders: list[str]
     """The nodes that command a real controller."""
+    composed: bool
+    """Whether the nodes share a process."""
+    findings: dict[str, str]
+    """Variables that spare a new Python the opening of the task's own simulator."""
+
+    @property
+    def processes(self) -> list[str]:
+        """What `ros2 launch` starts: the whole of a simulation, or each node of real robots."""
+        return [SIMULATION] if self.simulated else self.nodes
 
     def environment(self, base: Mapping[str, str]) -> dict[str, str]:
         """Claim the run's ROS domain, and return the environment for its nodes."""
@@ -39,11 +50,12 @@ class LaunchPlan(NamedTuple):
         return connected(base, self.domain, self.discovery)
 
     def arguments(self, node: str) -> list[str]:
-        """Return what follows `python` to start one node as a child of this process.
+        """Return what follows `python` to start a node or `SIMULATION` as a child of this process.
 
         `-P` keeps a user's `random.py` in the working folder from hiding the real one.
         """
-        return ["-Pm", "hbrl.ros", self.folder, node, "--parent", str(os.getpid())]
+        which = ["--separate"] * (not self.composed) if node == SIMULATION else [node]
+        return ["-Pm", "hbrl.ros", self.folder, *which, "--parent", str(os.getpid())]
 
     def greeting(self, environment: Mapping[str, str]) -> str:
         """Tell the user what starts, and how to listen to it."""
@@ -59,7 +71,7 @@ class LaunchPlan(NamedTuple):
 
     def failure(self, node: str, status: int) -> str | None:
         """Word the end of the first node to end, unless that is how a run finishes."""
-        if node == self.last and status == 0:
+        if node in (self.last, SIMULATION) and status == 0:
             return None
         return f"{_end(node, status)}, so the run has stopped"
 
@@ -101,4 +113,4 @@ class LaunchPlan(NamedTuple):
 
 def _end(node: str, status: int) -> str:
     how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-    return f"the node {node} {how}"
+    return f"the {node} {how}" if node == SIMULATION else f"the node {node} {how}"

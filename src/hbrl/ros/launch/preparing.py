@@ -23,6 +23,7 @@ from hbrl.registry import part_of
 from hbrl.ros.launch.arguments import ANY_ROBOT, NO_SCOPE, Scope, own_arguments
 from hbrl.ros.launch.inheriting import INHERITED, resolve_inheriting, with_advice
 from hbrl.ros.launch.installation import require_ros
+from hbrl.ros.launch.options import Options, options_in
 from hbrl.ros.launch.plan import LaunchPlan
 from hbrl.runs.families import family_of, start_method
 from hbrl.runs.folder import RunFolder
@@ -30,6 +31,7 @@ from hbrl.runs.policy_file import check_trained_for
 from hbrl.runs.resolving import Given, from_assignment, from_file
 from hbrl.runs.settings import Launch, Settings
 from hbrl.runs.starting import versioned, with_policy
+from hbrl.tasks.environment_sizes import for_children
 from hbrl.tasks.files import is_file
 
 if TYPE_CHECKING:  # It needs ROS, whose absence must get a message of its own.
@@ -37,6 +39,7 @@ if TYPE_CHECKING:  # It needs ROS, whose absence must get a message of its own.
 
 TEXTS = ("config", "out", "policy", "namespace", "task", "model", "world")
 """Arguments that are taken as typed. The values of all others are YAML."""
+NOT_SETTINGS = ("config", "out", *Options.model_fields)
 NOT_INHERITED = ("format", "constants", "hardware", "launch", "options", "model", "world")
 """Keys of a settings file that, in another launch file, mean something else."""
 DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM, errno.EIO)
@@ -52,6 +55,15 @@ def prepare(
     It takes the arguments of `settings_from`.
     """
     settings, out = settings_from(name, arguments, scope)
+    typed = [_argument(text) for text in arguments]
+    # On hardware, `use_composition` in an including file's scope is about that file's own nodes.
+    inherited = () if settings.on_hardware else _inherited(name, scope).values()
+    options = options_in([*inherited, *typed])
+    if settings.on_hardware and options.use_composition:
+        raise InputError(
+            "use_composition: is for a simulation; on hardware each node has a process, so that"
+            " a robot is stopped whichever of them fails"
+        )
 
     from hbrl.ros.graph import graph_for
 
@@ -65,7 +77,12 @@ def prepare(
         graph.folder = RunFolder.create(settings, out)
     except InputError as error:
         graph = _without_disk(graph, error)
-    return graph, LaunchPlan(
+    return graph, plan_of(graph, composed=graph.lock_step and options.use_composition is not False)
+
+
+def plan_of(graph: "Graph", *, composed: bool) -> LaunchPlan:
+    """Return the plan of a graph that has its folder."""
+    return LaunchPlan(
         str(graph.folder.path),
         graph.started,
         graph.namespace,
@@ -75,6 +92,8 @@ def prepare(
         graph.last,
         graph.expendable(),
         list(graph.stop_commands()),
+        composed,
+        for_children(),
     )
 
 
@@ -99,6 +118,8 @@ def settings_from(
         given = _with_config(name, [*inherited.values(), *own], scope.namespace)
         if _last_of_launch("backend", given) != "gazebo" and (gui := inherited.pop("gui", None)):
             given.remove(gui)  # it is about another window, such as RViz
+        if _is_for_hardware(given):
+            inherited.pop("use_composition", None)
         settings = resolve_inheriting(name, given, inherited)
     except InputError as error:
         raise with_advice(error, inherited) from None
@@ -134,7 +155,7 @@ def _with_config(name: str, given: Sequence[Given], pushed: str) -> list[Given]:
     config = read([*given, _within(pushed, given)] if pushed else given)
     if pushed:
         given = [*given, _within(pushed, [*config, *given])]
-    given = config + [each for each in given if each.key not in ("config", "out")]
+    given = config + [each for each in given if each.key not in NOT_SETTINGS]
     if is_file(name):  # as it is now, and not as a policy or a config remembers it
         given.insert(len(config), Given("task", name))
     elif not any(each.key in ("task", "policy") for each in given):

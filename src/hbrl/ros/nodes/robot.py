@@ -11,6 +11,7 @@ from sensor_msgs.msg import JointState
 from hbrl.core.arrays import Floats
 from hbrl.ros.graph import RobotGraph
 from hbrl.ros.node import Node
+from hbrl.ros.nodes.override import Override
 from hbrl.ros.transport.bus import Bus
 
 
@@ -85,7 +86,9 @@ class SimulatedRobot(RobotNode):
         super().__init__(name, graph, bus)
         self._ticks, self._now, self._stopped = 0, 0, False
         self._send_command = self.sender(self.own.controller)
-        self.listen(self.own.cmd_vel, self._on_cmd_vel)
+        fields = len(self.readings.command)
+        self._override = Override(self, self.own.cmd_vel, self.own.command_in, fields)
+        self.listen(self.own.cmd_vel, self._on_cmd_vel, on_outside=self._override.hear)
 
     def accepts(self, sensor: str, message: Any, fault: str = "") -> bool:
         """Take every message, since the world sends each one once a tick."""
@@ -110,7 +113,7 @@ class SimulatedRobot(RobotNode):
     def _on_cmd_vel(self, message: Any) -> None:
         if self._stopped:
             return
-        self.readings.command = command = self.own.command_in(message)
+        self.readings.command = command = self._override.command(message)
         allowed = self.control.follow(
             command, self.readings.positions[self.own_joints], self.online.dt
         )

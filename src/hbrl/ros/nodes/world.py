@@ -1,6 +1,7 @@
 """The world: Gazebo or the twin, standing where a real robot's drivers and controllers stand."""
 
 import time
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ from rosgraph_msgs.msg import Clock
 
 from hbrl.ros.graph import RobotGraph
 from hbrl.ros.node import Node
+from hbrl.ros.nodes.override import Override
 from hbrl.ros.nodes.streams import Leader, PolicyUpdates
 from hbrl.ros.robot_topics import Drivers
 from hbrl.ros.transport.bus import Bus
@@ -22,7 +24,7 @@ class WorldNode(Node):
 
     def __init__(self, name: str, graph: RobotGraph, bus: Bus) -> None:
         super().__init__(name, graph, bus)
-        self._commands: dict[int, list[float]] = {}
+        self._commands: dict[int, Sequence[float]] = {}
         self._episode = self._tick = 0
         """What it will publish next."""
         self._performance = self._due = 0.0
@@ -35,7 +37,9 @@ class WorldNode(Node):
         self._leader = Leader(self, self._advance)
         self._updates = PolicyUpdates(self, self.online.learners, self._advance)
         for robot, each in enumerate(graph.robot_topics):
-            self.listen(each.controller, partial(self._on_command, robot))
+            override = Override(self, each.controller, each.command.read, len(each.command.limits))
+            on_command = partial(self._on_command, robot, override)
+            self.listen(each.controller, on_command, on_outside=override.hear)
         self._world = graph.online.world()
         self._drivers = Drivers(graph.online.robot, self._world, graph.readings)
 
@@ -51,8 +55,8 @@ class WorldNode(Node):
         """Free the simulator."""
         self._world.close()
 
-    def _on_command(self, robot: int, message: Any) -> None:
-        self._commands[robot] = self.graph.robot_topics[robot].command.read(message)
+    def _on_command(self, robot: int, override: Override, message: Any) -> None:
+        self._commands[robot] = override.command(message)
         if len(self._commands) == self.online.robots:
             self._answered = True
             self._advance()

@@ -2,6 +2,7 @@
 
 Between processes they go by DDS. rclpy has no intra-process delivery, so between nodes that share
 a process the message itself is handed over, and goes out by DDS only if someone else subscribes.
+Those nodes still subscribe by DDS, so that tools show the graph and other publishers are heard.
 """
 
 import copy
@@ -20,6 +21,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Float64MultiArray
 
 from hbrl.ros.transport.clocks import Clock
+from hbrl.ros.transport.outside import OutsideSubscription
 from hbrl.ros.transport.topic import RowSerializer, Topic
 
 Callback = Callable[[Any], None]
@@ -39,25 +41,37 @@ MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeE
 """What code raises when a message does not hold what it should."""
 
 
-class _Listener(NamedTuple):
+class Listener(NamedTuple):
+    """What a node wants of a topic.
+
+    Attributes:
+        node: The node.
+        topic: The topic.
+        callback: Gets each message.
+        serialized: Whether it gets the message's bytes.
+        patient: Whether it may get a turn's messages at its end, or when nothing else can move.
+            Many ticks of one job and then of the other keep each in the processor's caches.
+        on_outside: In lock-step, gets the messages of other programs in place of `callback`.
+    """
+
     node: Node
     topic: Topic
     callback: Callback
-    serialized: bool
-    patient: bool
+    serialized: bool = False
+    patient: bool = False
+    on_outside: Callback | None = None
 
 
-class _Lane:
-    """Messages on their way to listeners in this process, in the order of sending."""
+class _Route:
+    """Where the messages go that this process publishes under one full name."""
 
     def __init__(self) -> None:
-        self.callbacks: defaultdict[str, list[Callback]] = defaultdict(list)
-        self.queue: deque[tuple[list[Callback], Any]] = deque()
-
-    def deliver(self) -> None:
-        callbacks, message = self.queue.popleft()
-        for callback in callbacks:
-            callback(message)
+        self.publishers: list[Any] = []
+        self.prompt: list[Callback] = []
+        self.patient: list[Callback] = []
+        self.subscriptions: list[OutsideSubscription] = []
+        """Those of this process's own nodes."""
+        self.by_dds = True
 
 
 class Bus:
@@ -76,11 +90,14 @@ class Bus:
         self.alarm = math.inf
         """The time on that clock at which a node wants the turn to end, if that is sooner."""
         self._executor = EventsExecutor(context=context)
-        self._listeners: list[_Listener] = []
-        self._publishers: defaultdict[str, list[Any]] = defaultdict(list)
-        self._prompt, self._patient = _Lane(), _Lane()
-        self._outside: dict[Any, bool] = {}
-        """For each publisher with listeners in this process, whether it also has others."""
+        self._listeners: list[Listener] = []
+        self._routes: defaultdict[str, _Route] = defaultdict(_Route)
+        self._prompt: deque[tuple[list[Callback], Any]] = deque()
+        self._patient: deque[tuple[list[Callback], Any]] = deque()
+        self._inner: list[_Route] = []
+        """The routes that need DDS only while another program subscribes."""
+        self._outside: list[OutsideSubscription] = []
+        self._inlets: list[_Inlet] = []
         self._new: list[Any] = []
 
     def qos(self, topic: Topic) -> tuple[QoSProfile, QoSProfile]:
@@ -97,66 +114,77 @@ class Bus:
     def sender(self, node: Node, topic: Topic) -> Callback:
         """Return the function that publishes on a topic. A sent message must not be changed."""
         publisher = node.create_publisher(topic.kind, topic.name, self.qos(topic)[0])
-        self._publishers[topic.name].append(publisher)
-        prompt, patient = self._prompt.callbacks[topic.name], self._patient.callbacks[topic.name]
-        now, later, outside = self._prompt.queue.append, self._patient.queue.append, self._outside
+        route = self._routes[node.resolve_topic_name(topic.name)]
+        route.publishers.append(publisher)
+        prompt, patient, subscriptions = route.prompt, route.patient, route.subscriptions
+        now, later, serialize = self._prompt.append, self._patient.append, _serializer(topic)
 
         def send(message: Any) -> None:
             if prompt:
                 now((prompt, message))
             if patient:
                 later((patient, message))
-            if topic.latched or outside.get(publisher, True):
-                publisher.publish(message)
+            if route.by_dds:
+                data = serialize(message)
+                for subscription in subscriptions:
+                    subscription.expect(data)
+                publisher.publish(data)
 
         return send
 
-    def listen(
-        self, node: Node, topic: Topic, callback: Callback, *, serialized: bool, patient: bool
-    ) -> None:
-        """Have `callback` get a topic's messages, or their bytes, from `connect` on.
-
-        A `patient` listener gets a turn's messages at its end, or when nothing else can move.
-        Many ticks of one job and then of the other keep each in the processor's caches.
-        """
-        self._listeners.append(_Listener(node, topic, callback, serialized, patient))
+    def listen(self, listener: Listener) -> None:
+        """Have a listener get its topic's messages, from `connect` on."""
+        self._listeners.append(listener)
 
     def connect(self, nodes: Iterable[Node], *, whole: bool) -> None:
         """Wire the process's nodes, once all of them have been made.
 
         Unless they are the `whole` graph, all goes out by DDS too, for a node that starts late.
         """
-        from_outside: defaultdict[tuple[Node, Topic], list[_Listener]] = defaultdict(list)
+        # One subscription serves a node's listeners, so that none can fall behind the others.
+        groups: defaultdict[tuple[Node, Topic], list[Listener]] = defaultdict(list)
         for listener in self._listeners:
-            node, topic, callback, serialized, patient = listener
-            if topic.name not in self._publishers:
-                from_outside[node, topic].append(listener)
+            node, topic = listener[:2]
+            groups[node, topic].append(listener)
+            if route := self._routes.get(node.resolve_topic_name(topic.name)):
+                callback = listener.callback
+                lane = route.patient if listener.patient else route.prompt
+                lane.append(_serializing(topic, callback) if listener.serialized else callback)
+                if whole and not topic.latched and route not in self._inner:
+                    self._inner.append(route)
+        for (node, topic), listeners in groups.items():
+            outside = [x._replace(callback=x.on_outside or x.callback) for x in listeners]
+            from_outside = self._deliverer(outside, strict=False)
+            if route := self._routes.get(node.resolve_topic_name(topic.name)):
+                subscription = OutsideSubscription(node, topic, len(route.publishers), from_outside)
+                route.subscriptions.append(subscription)
+                self._outside.append(subscription)
                 continue
-            lane = self._patient if patient else self._prompt
-            lane.callbacks[topic.name].append(
-                _serializing(topic, callback) if serialized else callback
-            )
-            if whole:
-                self._outside.update(dict.fromkeys(self._publishers[topic.name], False))
-        self._new = [self._subscribe(listeners) for listeners in from_outside.values()]
+            qos = copy.copy(self.qos(topic)[1])
+            qos.depth = max(qos.depth, HISTORY * any(each.serialized for each in listeners))
+            deliver = self._deliverer(listeners, strict=self._lock_step)
+            inlet = _Inlet(node, topic, qos, deliver, from_outside)
+            self._new.append(inlet)
+            if any(each.on_outside for each in listeners):
+                self._inlets.append(inlet)
         for node in nodes:
             self._executor.add_node(node)
 
     def turn(self, *, wait: bool = True) -> None:
         """Deliver messages for a moment. Unless it is to `wait`, it returns when none is left."""
-        for publisher in self._outside:
-            self._outside[publisher] = publisher.get_subscription_count() > 0
+        self._look_outside()
         prompt, patient, end = self._prompt, self._patient, time.monotonic() + TURN
         # Without a timeout, this executor spins and fires nothing.
         self._executor.spin_once(timeout_sec=1e-6)
         # rmw_fastrtps reports a message that came while the executor was taking up a subscription
         # only with the next one, and in lock-step none would come.
         while self._new:
-            for message, _ in waiting(subscription := self._new.pop()):
-                subscription.callback(message)
+            self._new.pop().drain()
         while (left := end - time.monotonic()) > 0:
-            if prompt.queue or patient.queue:
-                (prompt if prompt.queue else patient).deliver()
+            if prompt or patient:
+                callbacks, message = (prompt or patient).popleft()
+                for callback in callbacks:
+                    callback(message)
             elif not wait:
                 if not self._fire_one():
                     break
@@ -165,20 +193,31 @@ class Bus:
             else:
                 self.alarm = math.inf
                 break
-        while patient.queue:
-            patient.deliver()
+        while patient:
+            callbacks, message = patient.popleft()
+            for callback in callbacks:
+                callback(message)
 
     def close(self) -> None:
         """Stop the executor."""
         self._executor.shutdown()
 
-    def _drop(self, node: Node, topic: Topic, error: Exception) -> None:
+    def _look_outside(self) -> None:
+        """Note who else subscribes to the run's topics, and deliver what others have published."""
+        for route in self._inner:
+            route.by_dds = route.publishers[0].get_subscription_count() > len(route.subscriptions)
+        for subscription in self._outside:
+            subscription.sift(subscription.take())
+        for inlet in self._inlets:
+            inlet.look_outside()
+
+    def _drop(self, node: Node, topic: Topic, error: Exception, *, strict: bool) -> None:
         """Name a topic once on which a message could not be used. Anyone may have published it.
 
-        In lock-step, a failure on a topic that no stranger publishes is the run's own, and ends it.
+        If `strict`, a failure on a topic that no stranger publishes is the run's own, and ends it.
         """
         name = node.resolve_topic_name(topic.name)
-        if self._lock_step and node.count_publishers(name) < 2:
+        if strict and node.count_publishers(name) < 2:
             raise error
         if name not in self._reported:
             self._reported.add(name)
@@ -195,25 +234,66 @@ class Bus:
             self._executor.spin_once(timeout_sec=1e-6)
         return fired
 
-    def _subscribe(self, listeners: Sequence[_Listener]) -> Any:
-        """Make one subscription for a node's listeners, so that none can fall behind the others."""
-        node, topic = listeners[0].node, listeners[0].topic
-        raw = any(listener.serialized for listener in listeners)
+    def _deliverer(self, listeners: Sequence[Listener], *, strict: bool) -> Callback:
+        """Make the function that hands a message's bytes to one node's listeners of one topic."""
+        node, topic = listeners[0][:2]
         callbacks = [
-            each.callback if each.serialized == raw else _deserializing(topic, each.callback)
+            each.callback if each.serialized else _deserializing(topic, each.callback)
             for each in listeners
         ]
 
-        def deliver(message: Any) -> None:
+        def deliver(data: bytes) -> None:
             for callback in callbacks:
                 try:
-                    callback(message)
+                    callback(data)
                 except MALFORMED as error:
-                    self._drop(node, topic, error)
+                    self._drop(node, topic, error, strict=strict)
 
-        qos = copy.copy(self.qos(topic)[1])
-        qos.depth = max(qos.depth, HISTORY * raw)
-        return node.create_subscription(topic.kind, topic.name, deliver, qos, raw=raw)
+        return deliver
+
+
+class _Inlet:
+    """A node's subscription to a topic that no node of its process publishes.
+
+    Args:
+        node: The node.
+        topic: The topic.
+        qos: What it asks of publishers.
+        deliver: Gets the bytes of each message.
+        from_outside: Gets those that `look_outside` finds.
+    """
+
+    def __init__(
+        self, node: Node, topic: Topic, qos: QoSProfile, deliver: Callback, from_outside: Callback
+    ) -> None:
+        self._node, self._topic, self._name = node, topic, node.resolve_topic_name(topic.name)
+        self._deliver, self._from_outside = deliver, from_outside
+        self._outside: OutsideSubscription | None = None
+        self._unsifted: list[bytes] = []
+        self._subscription = node.create_subscription(
+            topic.kind, topic.name, self._on_message, qos, raw=True
+        )
+
+    def drain(self) -> None:
+        """Deliver the messages that wait."""
+        for data, _ in waiting(self._subscription):
+            self._on_message(data)
+
+    def look_outside(self) -> None:
+        """Hear a second publisher, once there is one, whose QoS does not fit lock-step's."""
+        if self._outside is None:
+            if self._node.count_publishers(self._name) > 1:
+                self._outside = OutsideSubscription(self._node, self._topic, 0, self._from_outside)
+            return
+        # Both subscriptions get the run's own messages, and a turn later this one surely has.
+        self.drain()
+        self._outside.sift(self._unsifted)
+        self._unsifted = self._outside.take()
+
+    def _on_message(self, data: bytes) -> None:
+        if self._outside:
+            self._outside.expect(data)
+        self._deliver(data)
 
 
 def waiting(subscription: Any) -> Iterator[tuple[Any, Mapping[str, Any]]]:
@@ -233,6 +313,10 @@ def _deserializing(topic: Topic, callback: Callback) -> Callback:
     return deliver
 
 
+def _serializer(topic: Topic) -> Callable[[Any], bytes]:
+    return RowSerializer() if topic.kind is Float64MultiArray else serialize_message
+
+
 def _serializing(topic: Topic, callback: Callback) -> Callback:
-    serialize = RowSerializer() if topic.kind is Float64MultiArray else serialize_message
+    serialize = _serializer(topic)
     return lambda message: callback(serialize(message))
