@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 
+import numpy as np
 import pytest
 from geometry_msgs.msg import TwistStamped
 from std_msgs.msg import Float64MultiArray
@@ -32,7 +33,7 @@ def simulation(tmp_path):
 
 
 def until(bench, condition):
-    for _ in range(1000):
+    for _ in range(200):
         bench.settle(1)
         if condition():
             return
@@ -62,11 +63,12 @@ def test_an_outside_command_holds_for_half_a_second_and_takes_no_tick(
         down.twist.linear.z = -0.5
     seen = bench.collect("observations", Float64MultiArray)
     publisher = bench.publisher(topic, type(down))
-    bench.settle(2)
+    bench.settle(4)
 
     def sinking():
-        # A row is a height and then its speed, after the episode and the tick.
-        return {robot for x in seen[-5:] for robot in range(3) if x.data[3 + 4 * robot] == -0.5}
+        # After the episode and the tick, each robot's four numbers start with its height.
+        steps = np.diff([each.data[2::4] for each in seen[-5:]], axis=0)
+        return set(np.nonzero(np.isclose(steps, -0.5 * 0.005))[-1].tolist())
 
     assert not sinking()
     publisher.publish(down)
