@@ -108,7 +108,8 @@ def train(experiment, out, *assignments):
 
 
 def results(folder):
-    return [(folder / name).read_text() for name in ("policy.yaml", "metrics.csv", "summary.json")]
+    files = [folder / name for name in ("policy.yaml", "metrics.csv", "summary.json")]
+    return [file.read_text() for file in (*files, *folder.glob("best.csv"))]
 
 
 def read_bag(folder):

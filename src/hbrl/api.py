@@ -22,6 +22,7 @@ from hbrl.runs.folder import RunFolder, read_json
 from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.resolving import Given, from_experiment
 from hbrl.runs.run import Run
+from hbrl.runs.subsumption.explanation import explain
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.sweep import variants
 from hbrl.runs.unused import discarded_if_refused
@@ -94,6 +95,21 @@ class Policy:
             )
         check_finite(scores, f"{self.path}: ")
         return scores
+
+    def explain(self, episodes: int | None = None, seed: int = 0) -> dict[str, Any]:
+        """Say what each layer and each tuned number is worth, as `hbrl explain --json` does.
+
+        Args:
+            episodes: How many each change runs; by default 256, or 20 if the task is not compiled.
+            seed: Picks the starts.
+        """
+        if (episodes is not None and episodes < 2) or not 0 <= seed < 2**62:
+            raise InputError(
+                f"episodes should be 2 or more and seed not negative: {episodes, seed}"
+            )
+        with cleaned_up(), blaming():
+            self._stored.check(f"{policy_path(self.path)}: ")
+            return explain(self._stored, episodes, seed).model_dump()
 
     def act(self, observation: Sequence[float]) -> Decision:
         """Decide for one robot, from the numbers of the task's `observation`, in its order."""

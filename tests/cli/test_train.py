@@ -28,6 +28,7 @@ def test_each_run_gets_a_new_folder():
     assert outs[0] != outs[1]
     assert files_in(outs[0]) == files_in(outs[1])
     names = {"settings.yaml", "policy.yaml", "metrics.csv", "summary.json", "checkpoint.json"}
+    names |= {"best.csv"}
     assert files_in(outs[0]).keys() == names
 
 

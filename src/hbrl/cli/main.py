@@ -18,8 +18,8 @@ from hbrl.tasks.blame import blaming
 COMMANDS = (
     *("up:up", "live:call", "live:jog", "live:watch", "stand_in:stand_in"),
     *("train:train", "resume:resume", "evaluate:evaluate", "show:show", "show:export"),
-    *("report:report", "replay:replay", "analyze:analyze", "reproduce:reproduce"),
-    *("new:new", "new:check", "doctor:doctor"),
+    *("explain:explain", "report:report", "replay:replay", "analyze:analyze"),
+    *("reproduce:reproduce", "new:new", "new:check", "doctor:doctor"),
 )
 """Where each function or group of commands is in this package, as `module:name`."""
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hbrl.cli.options import NamespaceOption
-from hbrl.core.errors import InputError
+from hbrl.core.errors import InputError, unknown
 
 MOST_SUBJECTS = 200
 
@@ -25,11 +25,15 @@ def report(
         typer.Option(metavar="DIR", help="Also write each figure there, as SVG, PDF and CSV."),
     ] = None,
     episode: Annotated[
-        int | None, typer.Option(min=1, help="The episode to draw; by default the last whole one.")
+        int | None, typer.Option(min=1, help="The episode to draw; by default the worst.")
     ] = None,
     seconds: Annotated[
         tuple[float, float] | None,
         typer.Option(metavar="FROM TO", help="The stretch to draw, in place of an episode."),
+    ] = None,
+    observe: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="The observations to draw against time, or all."),
     ] = None,
     namespace: NamespaceOption = None,
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
@@ -39,12 +43,20 @@ def report(
         raise InputError("--episode and --seconds: give only one of them")
     _check_outputs(out, figures, force)
 
+    from hbrl.reports.episodes import Window
     from hbrl.reports.page import Page
     from hbrl.reports.reading import read_subjects
-    from hbrl.reports.timeline import Window
+    from hbrl.reports.views import EVERY, MOST_WANTED
     from hbrl.runs.folder import first_free, replace_text
 
-    subjects = [subject for path in paths for subject in read_subjects(path, namespace)]
+    wanted = [name.strip() for each in observe or () for name in each.split(",")]
+    if len(wanted) > MOST_WANTED:
+        raise InputError(f"--observe: {len(wanted)} are more than the limit of {MOST_WANTED}")
+    subjects = [subject for path in paths for subject in read_subjects(path, namespace, wanted)]
+    fields = [name for each in subjects if each.recording for name in each.recording.fields]
+    for name in (name for name in wanted if name not in (*fields, EVERY)):
+        cause = unknown("observation", name, dict.fromkeys(fields))
+        raise InputError(f"--observe: {cause if fields else 'needs a bag with observations'}")
     if len(subjects) > MOST_SUBJECTS:
         raise InputError(f"{len(subjects)} runs are more than a page's limit of {MOST_SUBJECTS}")
     page = Page(subjects, Window(episode, seconds))

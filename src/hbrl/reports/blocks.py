@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from hbrl.reports.ticks import NOBODY_NAME
 from hbrl.runs.folder import write_rows
@@ -122,6 +123,12 @@ def colour(index: int) -> Any:
 def colour_of(name: str, names: Iterable[str]) -> Any:
     """Return a controller's colour, which is the same in every chart that knows the same names."""
     return "k" if name == NOBODY_NAME else colour(sorted({*names} - {NOBODY_NAME}).index(name))
+
+
+def count_ticks(axis: Any, most: int = 5) -> None:
+    """Mark an axis of episodes or generations with few and whole numbers."""
+    axis.set_major_locator(MaxNLocator(most, integer=True, min_n_ticks=1, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_formatter("{x:,.0f}")
 
 
 def new_figure(height: float, width: float = WIDTH) -> Figure:

@@ -1,5 +1,6 @@
 """Fill in a subject from its bag: the ticks, and whatever no run's folder has given."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,10 +29,12 @@ class _Known(NamedTuple):
     last: list[str] | None = None
 
 
-def add_bag(subject: Subject, path: Path, namespace: str | None) -> None:
-    """Read a bag into a subject."""
+def add_bag(
+    subject: Subject, path: Path, namespace: str | None, wanted: Sequence[str] = ()
+) -> None:
+    """Read a bag into a subject, with the `wanted` observations or else the usual ones."""
     bag = RunBag(path, namespace)
-    subject.recording = recording = Recording(bag)
+    subject.recording = recording = Recording(bag, wanted)
     if not (recording.settings or recording.has(DECISIONS)):
         raise InputError(" ".join([f"{path}: holds no run under {bag.prefix}.", *bag.notes]))
     subject.settings = subject.settings or recording.settings
@@ -85,10 +88,24 @@ def _add_ticks(subject: Subject, recording: Recording, known: _Known) -> None:
         subject.notes.append(f"{lost:,} decisions are missing between those recorded.")
     if recording.loaded:
         subject.notes.append("Learning was frozen, or a policy loaded, during the run: see Events.")
-    subject.histories = subject.histories or [*filter(None, [_history(recorded, known.length)])]
+    if not (subject.histories or subject.evaluation):
+        subject.histories = [*filter(None, [_history(recorded, known.length)])]
     if not subject.policy and (last := _named(names, orders[ticks.structures[-1]])):
-        remark = "# The last one that ran, top layer first. Its rules are in the task's code.\n"
-        subject.policy = remark + to_text({"structure": list(last)})
+        subject.policy = _policy_text(subject, recording, last)
+
+
+def _policy_text(subject: Subject, recording: Recording, last: Sequence[str]) -> str:
+    """Word the best policy that a learner has named, or else the last one that ran."""
+    states = (each for each in recording.states.values() if isinstance(each, dict))
+    which, policy = (
+        "best that the learner knew",
+        next((x["best"] for x in states if "best" in x), None),
+    )
+    if not isinstance(policy, dict):
+        tuned = None if recording.states or recording.loaded else subject.setting("policy", "tuned")
+        which, policy = "last one that ran", {"structure": list(last), "tuned": tuned}
+    remark = f"# The {which}, top layer first. Its rules are in the task's code.\n"
+    return remark + to_text({key: each for key, each in policy.items() if each})
 
 
 def _named(names: list[str], order: Order | None) -> tuple[str, ...]:

@@ -9,12 +9,17 @@ from typing import Any, NamedTuple
 import jinja2
 import matplotlib
 
+from hbrl.reports.best_so_far import best_curves, tuned_numbers
 from hbrl.reports.blocks import PAGE_STYLE, STYLE, Block, Chart, Table, Text, Words, short
-from hbrl.reports.learning import learning_curves, structure_changes
-from hbrl.reports.run_charts import events, latency, traces
+from hbrl.reports.episodes import Window, worst_episodes
+from hbrl.reports.explanation import explanation_blocks
+from hbrl.reports.findings import findings
+from hbrl.reports.learning import learning_curves
+from hbrl.reports.run_charts import close_trace, events, latency, traces
 from hbrl.reports.shares import reward_by_behavior, suppression
+from hbrl.reports.structures import structure_changes
 from hbrl.reports.subject import Subject
-from hbrl.reports.timeline import Window, close_up, overview
+from hbrl.reports.timeline import close_up, overview
 from hbrl.runs.yaml_file import to_text
 
 MEDIA = {"svg": "image/svg+xml", "pdf": "application/pdf", "csv": "text/csv", "png": "image/png"}
@@ -61,11 +66,18 @@ class Page:
         self._subjects = subjects
         parts: dict[str, Sequence[Callable[[Subject], Iterable[Block]]]] = {
             "Policy": [_policy, _scores],
+            "Findings": [findings],
+            "What each part is worth": [explanation_blocks],
             "Events": [events],
             "Learning": [],
             "Structure": [structure_changes],
+            "Tuned numbers": [tuned_numbers],
+            "Timeline": [
+                partial(close_up, window=window),
+                partial(close_trace, window=window),
+                worst_episodes,
+            ],
             "Traces": [traces],
-            "Timeline": [partial(close_up, window=window)],
             "Whole bag": [overview],
             "Reward by behavior": [reward_by_behavior, suppression],
             "Latency": [latency],
@@ -74,7 +86,9 @@ class Page:
         }
         with matplotlib.rc_context(STYLE | PAGE_STYLE):
             sections = {title: self._cards(makers) for title, makers in parts.items()}
-            sections["Learning"] = [Card("", "", list(learning_curves(subjects)))]
+            sections["Learning"] = [
+                Card("", "", [*best_curves(subjects), *learning_curves(subjects)])
+            ]
         sections["Settings"].insert(0, Card("", "", list(_differences(subjects))))
         self._sections = {
             title: [card for card in cards if card.blocks]

@@ -1,6 +1,6 @@
 """Make subjects of whatever a user names: a run's folder, a set's, an analysis's, or a bag."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -9,21 +9,25 @@ from hbrl.bags.files import bag_files
 from hbrl.core.errors import HbrlError, InputError
 from hbrl.core.verdict import verdict_words
 from hbrl.reports.from_bag import add_bag
-from hbrl.reports.subject import Subject, read_history
+from hbrl.reports.subject import EXPLANATION, Evaluation, Subject, read_history
 from hbrl.runs.comparison import worded
+from hbrl.runs.conclusion import BEST
 from hbrl.runs.families import inspect_policy
 from hbrl.runs.folder import RunFolder, read_json
 from hbrl.runs.formats import SETTINGS, migrated
 from hbrl.runs.run_set import PLAN, holds_set
 from hbrl.runs.settings import Settings
+from hbrl.runs.subsumption.explanation import Explanation
 from hbrl.runs.sweep import Variant
 from hbrl.runs.yaml_file import read_mapping, to_text
 
 ANALYSES = ("control.json", "noise.json")
 
 
-def read_subjects(path: Path, namespace: str | None = None) -> list[Subject]:
-    """Return a subject for each variant of a set, or else one."""
+def read_subjects(
+    path: Path, namespace: str | None = None, wanted: Sequence[str] = ()
+) -> list[Subject]:
+    """Return a subject for each variant of a set, or else one. `wanted` names observations."""
     if holds_set(path):
         with _as_written(path / PLAN):
             return list(_variants(path))
@@ -32,7 +36,7 @@ def read_subjects(path: Path, namespace: str | None = None) -> list[Subject]:
         _add_run(subject, folder)
         if bag_files(path):
             try:
-                add_bag(subject, path, namespace)
+                add_bag(subject, path, namespace, wanted)
             except InputError as error:
                 subject.notes.append(f"The bag is left out. {error}")
     elif any((path / name).is_file() for name in ANALYSES):
@@ -40,17 +44,26 @@ def read_subjects(path: Path, namespace: str | None = None) -> list[Subject]:
     elif path.exists() and not bag_files(path):
         raise InputError(f"{path}: is no run and no bag; give a run's folder, a set's, or a bag")
     else:
-        add_bag(subject, path, namespace)
+        add_bag(subject, path, namespace, wanted)
     return [subject]
 
 
 def _add_run(subject: Subject, folder: RunFolder) -> None:
     subject.settings = migrated(read_mapping(folder.settings), SETTINGS, f"{folder.settings}: ")
     subject.histories = [*filter(None, [read_history(folder.metrics)])]
+    subject.best = [*filter(None, [read_history(folder.path / BEST)])]
     subject.pictures = sorted(folder.path.glob("*.png"))
     _add_policy(subject, folder)
+    if (file := folder.path / EXPLANATION).is_file():
+        subject.explanation = Explanation.read(read_json(file), f"{file}: ")
     if not folder.summary.is_file():
-        subject.notes.append("The run has no summary: it was killed, or is still going.")
+        # A training writes its policy only when it ends, or when it is asked to stop.
+        stopped = folder.checkpoint.is_file() and folder.policy.is_file()
+        subject.notes.append(
+            "The run was stopped early; `hbrl resume` goes on with it."
+            if stopped
+            else "The run has no summary: it is still going, or was killed."
+        )
         return
     with _as_written(folder.summary):
         summary = read_json(folder.summary)
@@ -59,6 +72,9 @@ def _add_run(subject: Subject, folder: RunFolder) -> None:
             for policy, row in summary["scores"].items()
         }
         subject.verdict = verdict_words(summary) if "verdict" in summary else ""
+    if "evaluation" in summary:
+        where = f"{folder.summary}: evaluation."
+        subject.evaluation = Evaluation.read(summary["evaluation"], where)
     if folder.candidate.is_file():
         subject.notes.append("What was learned is not ahead, so the policy shown is the start.")
     if not summary.get("finished", True):
@@ -87,6 +103,7 @@ def _variants(path: Path) -> Iterator[Subject]:
             RunFolder(each) for each in sorted((path / variant.folder).glob("seed-*"), key=_by_seed)
         ]
         subject.histories = [*filter(None, (read_history(each.metrics) for each in folders))]
+        subject.best = [*filter(None, (read_history(each.path / BEST) for each in folders))]
         subject.pictures = sorted((path / variant.folder).glob("*.png"))
         if folders:
             _add_policy(subject, folders[0])

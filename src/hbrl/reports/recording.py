@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hbrl.bags import topics
 from hbrl.bags.messages import ROWS, STATUSES, Rows, decoded, map_of, text_of
+from hbrl.core.control_paths import PathColumns
 from hbrl.core.experience import NO_ACTION
 from hbrl.core.robot import OccupancyMap
 from hbrl.reports.run_bag import TEAM_TOPICS, Batch, RunBag, moments
@@ -44,6 +45,8 @@ class Recording:
 
     Attributes:
         behaviors: The names that the decisions' columns give.
+        paths: The names of the paths of control, if the behaviors have names.
+        fields: The names of the observation's fields. `signals` are those `wanted` of them.
         commands: The names of the command's fields.
         structures: By the version of the learner that owns the structure.
         loaded: The structures of loaded policies, by the moment from which each decided.
@@ -52,8 +55,10 @@ class Recording:
         latencies: In seconds, from a reading to its command, as each robot measured them.
     """
 
-    def __init__(self, bag: RunBag) -> None:
-        self.settings = bag.settings()
+    def __init__(self, bag: RunBag, wanted: Sequence[str] = ()) -> None:
+        self.settings, self._wanted = bag.settings(), wanted
+        self.fields: list[str] = []
+        self.paths: list[str] = []
         self.view = view_of(self.settings.get("task", ""))
         self.behaviors: list[str] = []
         self.commands: list[str] = []
@@ -138,7 +143,7 @@ class Recording:
             return arrays | self._decisions(rows)
         if topic == topics.REWARD:
             return arrays | {"values": rows.values[:, :, 0].copy()}
-        self.signals = self.view.signals_in(rows.columns)
+        self.fields, self.signals = rows.columns, self.view.signals_in(rows.columns, self._wanted)
         if set(PLACE) <= set(rows.columns):
             arrays["places"] = _picked(rows, [*PLACE, *{CONTACT} & {*rows.columns}])
         return arrays | {"values": _picked(rows, [signal.field for signal in self.signals])}
@@ -146,7 +151,10 @@ class Recording:
     def _decisions(self, rows: Rows) -> dict[str, NDArray[Any]]:
         self.behaviors = behaviors_in(rows.columns)
         self.commands = self.view.commands_in(rows.columns)
+        paths = PathColumns(self.behaviors, rows.columns)
+        self.paths = paths.names
         return {
+            "paths": paths.taken(rows.values).astype(np.int16),
             "controllers": rows.values[:, :, rows.columns.index("controller")].astype(np.int16),
             "values": _picked(rows, self.commands),
             "active": _picked(rows, [name + CHOICE for name in self.behaviors]) != NO_ACTION,

@@ -13,7 +13,9 @@ from hbrl.bags.topics import DECISIONS
 from hbrl.core.errors import HbrlError
 from hbrl.core.robot import OccupancyMap
 from hbrl.reports.blocks import Block, Chart, Table, Text, colour, colour_of, new_figure, short
+from hbrl.reports.episodes import Window, chosen
 from hbrl.reports.subject import Recorded, Subject
+from hbrl.reports.ticks import Ticks
 from hbrl.reports.views import Backdrop
 
 TRACED = 2000
@@ -22,18 +24,32 @@ MOST_ROBOTS = 6
 
 
 def traces(subject: Subject) -> Iterator[Block]:
-    """Colour the start, the middle and the end of the path by who controlled."""
-    if not (subject.bag and np.isfinite(subject.bag.ticks.places).any()):
+    """Draw the path of the whole bag, unless its episodes did not follow each other."""
+    if subject.bag and not subject.evaluation:
+        yield from _traces("traces", subject, subject.bag, subject.bag.ticks)
+
+
+def close_trace(subject: Subject, window: Window) -> Iterator[Block]:
+    """Draw the path that goes with the timeline, unless `traces` shows just that."""
+    if subject.bag:
+        ticks, _ = chosen(subject, subject.bag.ticks, window)
+        if subject.evaluation or len(ticks.seconds) < len(subject.bag.ticks.seconds):
+            yield from _traces("timeline-trace", subject, subject.bag, ticks)
+
+
+def _traces(name: str, subject: Subject, bag: Recorded, ticks: Ticks) -> Iterator[Block]:
+    """Colour the start, the middle and the end of a path by who controlled."""
+    if not np.isfinite(ticks.places).any():
         return
-    ticks, names, backdrop = subject.bag.ticks, subject.bag.names, _backdrop(subject, subject.bag)
+    names, backdrop = bag.paths, _backdrop(subject, bag)
     count = min(3, -(-len(ticks.seconds) // TRACED))
     starts = np.linspace(0, max(len(ticks.seconds) - TRACED, 0), count).astype(int).tolist()
     figure, handles, rows = new_figure(3.0 if count == 3 else 4.0), {}, {}
     panels: Any = figure.subplots(1, count, squeeze=False, sharex=True, sharey=True)[0]
     for axes, start in zip(panels, starts, strict=True):
         part = ticks.part(slice(start, start + TRACED))
-        places, controllers = part.places[:, :MOST_ROBOTS, :2], part.controllers[:, :MOST_ROBOTS]
-        if known := subject.bag.recording.map:
+        places, controllers = part.places[:, :MOST_ROBOTS, :2], part.paths[:, :MOST_ROBOTS]
+        if known := bag.recording.map:
             draw_map(axes, known, ticks.places[..., :2].reshape(-1, 2))
         if backdrop:
             axes.imshow(backdrop[0], extent=backdrop[1], alpha=0.25)
@@ -52,7 +68,7 @@ def traces(subject: Subject) -> Iterator[Block]:
     panels[0].set_ylabel("y")
     keys: Any = figure.legend(handles.values(), handles, loc="outside lower center", ncols=4)
     setp(keys.legend_handles, markersize=9)
-    yield Chart.of("traces", "The path, in the colour of who controlled.", figure, rows.values())
+    yield Chart.of(name, "The path, in the colour of who controlled.", figure, rows.values())
 
 
 def draw_map(axes: Any, known: OccupancyMap, places: NDArray[Any], margin: float = 2.0) -> None:

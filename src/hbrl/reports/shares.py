@@ -19,7 +19,7 @@ def reward_by_behavior(subject: Subject) -> Iterator[Block]:
     """Give each tick's reward to the controller that decided it."""
     if not subject.bag:
         return
-    rows, names = dict(_rows(subject.bag)), subject.bag.names
+    rows, names = dict(_rows(subject.bag)), subject.bag.paths
     figure = new_figure(0.8 + 0.24 * len(rows))
     places, shades = range(len(rows)), [colour_of(names[each], names) for each in rows]
     panels: Any = figure.subplots(1, len(PANELS), sharey=True)
@@ -56,14 +56,14 @@ def suppression(subject: Subject) -> Iterator[Block]:
 
 
 def _rows(bag: Recorded) -> Iterator[tuple[int, dict[str, Any]]]:
-    for index in bag.ranked(bag.ticks.structures[-1]):
-        rewards = bag.ticks.rewards[bag.ticks.controllers == index]
+    for index in (x for each in bag.ranked(bag.ticks.structures[-1]) for x in bag.paths_of(each)):
+        rewards = bag.ticks.rewards[bag.ticks.paths == index]
         known = rewards[np.isfinite(rewards)]
         if len(rewards):
             yield (
                 index,
                 {
-                    "behavior": bag.names[index],
+                    "behavior": bag.paths[index],
                     "ticks": len(rewards),
                     "share": len(rewards) / bag.ticks.controllers.size,
                     "mean_reward": float(known.mean()) if len(known) else np.nan,

@@ -12,10 +12,25 @@ import numpy as np
 from hbrl.core.arrays import Floats
 from hbrl.core.errors import InputError
 from hbrl.core.experience import NOBODY
+from hbrl.core.schema import Real, Schema, Whole
 from hbrl.reports.recording import Order, Recording
 from hbrl.reports.ticks import Ticks
+from hbrl.runs.subsumption.explanation import Explanation
+from hbrl.subsumption.analysis.tally import paths_within
 
 LAYER_SEPARATOR = " > "
+EXPLANATION = "explanation.json"
+
+
+class Evaluation(Schema):
+    """What `hbrl evaluate --out` says of the episodes that it has recorded."""
+
+    episodes: Whole
+    """How many they were picked from."""
+    by: str
+    mean: dict[str, Real]
+    worst: list[dict[str, Real]]
+    """The worst first: each one's `episode`, its reward and its measures."""
 
 
 @dataclass
@@ -40,11 +55,25 @@ class Recorded:
     orders: list[Order | None]
     """The structures that the ticks refer to. None is unknown."""
 
+    @property
+    def paths(self) -> list[str]:
+        """The names of the paths of control. Nobody comes last, as in `names`."""
+        nested = self.recording.paths != self.recording.behaviors
+        return [*self.recording.paths, self.names[-1]] if nested else self.names
+
+    def paths_of(self, controller: int) -> list[int]:
+        """List a controller's paths."""
+        if controller == NOBODY or self.paths is self.names:
+            return [controller]
+        return paths_within(self.names[controller], self.paths)
+
+    def layers(self, structure: int) -> list[int]:
+        """List the controllers of one of the `orders`, from its top."""
+        return [each for each in self.orders[structure] or () if 0 <= each < len(self.names) - 1]
+
     def ranked(self, structure: int) -> list[int]:
         """List all controllers: those of a structure from its top, the others, and nobody."""
-        everyone = [*range(len(self.names) - 1), NOBODY]
-        order = (each for each in self.orders[structure] or () if each in everyone)
-        return list(dict.fromkeys([*order, *everyone]))
+        return list(dict.fromkeys([*self.layers(structure), *range(len(self.names) - 1), NOBODY]))
 
 
 @dataclass
@@ -54,6 +83,10 @@ class Subject:
     name: str
     settings: Mapping[str, Any] = field(default_factory=dict)
     histories: list[History] = field(default_factory=list)
+    best: list[History] = field(default_factory=list)
+    """Each run's best.csv."""
+    evaluation: Evaluation | None = None
+    explanation: Explanation | None = None
     scores: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """Worded, by policy and then by score."""
     verdict: str = ""
@@ -74,7 +107,7 @@ class Subject:
 
 
 def read_history(path: Path) -> History | None:
-    """Read a metrics.csv, without a last line that a kill has cut."""
+    """Read a metrics.csv or a best.csv, without a last line that a kill has cut."""
     if not path.is_file():
         return None
     try:

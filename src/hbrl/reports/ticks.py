@@ -25,6 +25,8 @@ class Ticks(NamedTuple):
     ticks: Integers
     controllers: NDArray[np.int16]
     """(ticks, robots)."""
+    paths: NDArray[np.int16]
+    """(ticks, robots): the paths of control, which are the controllers unless policies nest."""
     suppressed: NDArray[np.bool_]
     """(ticks, robots, behaviors): in the structure and active, but below the controller."""
     commands: NDArray[np.float32]
@@ -67,6 +69,7 @@ def line_up(
         episodes=moments >> 32,
         ticks=moments & 0xFFFFFFFF,
         controllers=controllers,
+        paths=recording.array(DECISIONS, "paths"),
         suppressed=suppressed,
         commands=recording.array(DECISIONS),
         signals=_at(recording, OBSERVATIONS, "values", moments, (*team, 0)),

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from hbrl.core.arrays import Floats
-from hbrl.core.errors import InputError
-from hbrl.reports.blocks import NEUTRAL, Block, Chart, colour_of, new_figure, short
+from hbrl.reports.blocks import NEUTRAL, Block, Chart, Words, colour_of, new_figure, short
+from hbrl.reports.episodes import Window, chosen
 from hbrl.reports.subject import Recorded, Subject
 from hbrl.reports.ticks import Ticks
 
@@ -21,14 +22,6 @@ SUPPRESSED = "#d5d9de"
 ROBOT_COLOURS = ("#1b2a41", "#00a6a6", "#e4a010", "#8e44ad", "#7f8c8d", "#c0392b")
 
 
-class Window(NamedTuple):
-    """The part of a bag to look at closely. With neither, it is the last whole episode."""
-
-    episode: int | None = None
-    """From 1, as in metrics.csv."""
-    seconds: tuple[float, float] | None = None
-
-
 class _Panel(NamedTuple):
     label: str
     values: NDArray[Any]
@@ -36,37 +29,33 @@ class _Panel(NamedTuple):
     mark: tuple[str, float] | None = None
 
 
+class _Lane(NamedTuple):
+    name: str
+    path: int | None
+    """Whose control it shows."""
+    behavior: int | None
+    """Whose suppression it shows. A nested policy has a lane for that, above those of its paths."""
+
+
 def close_up(subject: Subject, window: Window) -> Iterator[Block]:
     """Draw one episode, or the seconds asked for, with lanes for each robot."""
     if subject.bag:
-        ticks, title = _chosen(subject, subject.bag.ticks, window)
+        ticks, title = chosen(subject, subject.bag.ticks, window)
         robots = range(min(ticks.controllers.shape[1], MOST_ROBOTS))
         teams = {f"robot {robot}": slice(robot, robot + 1) for robot in robots}
         yield _timeline("timeline", title, subject, subject.bag, ticks, teams)
+        drawn = {signal.field for signal in subject.bag.recording.signals}
+        if others := [each for each in subject.bag.recording.fields if each not in drawn]:
+            yield Words(", ".join(others), "With --observe, it also draws")
 
 
 def overview(subject: Subject) -> Iterator[Block]:
     """Draw the whole bag, if it is more than one episode, with lanes for the team."""
-    if subject.bag and (ticks := subject.bag.ticks).episodes[0] != ticks.episodes[-1]:
+    if not subject.bag or subject.evaluation:  # whose episodes did not follow each other
+        return
+    if (ticks := subject.bag.ticks).episodes[0] != ticks.episodes[-1]:
         title = f"Episodes {ticks.episodes[0] + 1:,} to {ticks.episodes[-1] + 1:,}"
         yield _timeline("whole-bag", title, subject, subject.bag, ticks, {"team": slice(None)})
-
-
-def _chosen(subject: Subject, ticks: Ticks, window: Window) -> tuple[Ticks, str]:
-    if window.seconds is not None:
-        start, end = window.seconds
-        which, title = (start <= ticks.seconds) & (ticks.seconds <= end), f"{start:g} to {end:g} s"
-        problem = f"--seconds: nothing was decided from {title}; the bag runs from 0 to"
-        problem += f" {ticks.seconds[-1]:g} s"
-    else:
-        ended = ticks.episodes[ticks.ticks == ticks.ticks.max()]
-        episode = int(ended[-1]) + 1 if window.episode is None else window.episode
-        which, title = ticks.episodes == episode - 1, f"Episode {episode:,}"
-        problem = f"--episode: {episode} is not in the bag; choose from {ticks.episodes[0] + 1}"
-        problem += f" to {ticks.episodes[-1] + 1}"
-    if not which.any():
-        raise InputError(f"{subject.name}: {problem}")
-    return ticks.part(which), title
 
 
 def _timeline(
@@ -74,23 +63,35 @@ def _timeline(
 ) -> Chart:
     bins, panels, lanes = _Bins(ticks.seconds), _panels(subject, bag, ticks), _lanes(bag, ticks)
     heights = [1.0] * len(panels) + [max(0.55, 0.12 + 0.15 * len(lanes))] * len(teams)
-    figure = new_figure(0.8 + sum(heights))
+    figure = new_figure(1.1 + sum(heights))
     column = figure.subplots(len(heights), squeeze=False, sharex=True, height_ratios=heights)[:, 0]
     data: dict[str, Any] = {"seconds": ticks.seconds[bins.starts]}
     data |= {"episode": ticks.episodes[bins.starts] + 1, "tick": ticks.ticks[bins.starts]}
     for axes, panel in zip(column, panels, strict=False):
         data |= _draw_panel(axes, panel, bins)
     for axes, (team, robots) in zip(column[len(panels) :], teams.items(), strict=True):
-        data |= _draw_lanes(axes, team, bag.names, lanes, ticks, robots, bins)
+        data |= _draw_lanes(axes, team, bag.paths, lanes, ticks, robots, bins)
     column[-1].set(xlabel="seconds into the bag", xlim=(bins.edges[0], bins.edges[-1]))
     figure.align_ylabels()
     column[0].set_title(title, loc="left")
     if (count := min(ticks.controllers.shape[1], MOST_ROBOTS)) > 1:
         keys = [Line2D([], [], color=ROBOT_COLOURS[k], label=f"robot {k}") for k in range(count)]
-        column[0].legend(handles=keys, loc="lower right", bbox_to_anchor=(1, 0.95), ncols=count)
+        figure.legend(handles=keys, loc="outside lower center", ncols=count)
+    if ticks.episodes[0] == ticks.episodes[-1]:
+        _mark_ticks(column[0], ticks)
     cells = zip(*(np.round(each.astype(float), 6).tolist() for each in data.values()), strict=True)
     rows = (dict(zip(data, row, strict=True)) for row in cells)
     return Chart.of(name, _caption(bins, ticks), figure, rows)
+
+
+def _mark_ticks(axes: Any, ticks: Ticks) -> None:
+    """Count an episode's ticks along the top, since findings and replays name them."""
+    first, last = ticks.ticks[[0, -1]]
+    marks = MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]).tick_values(first, last + 1)
+    marks = [each for each in marks if first <= each <= last]
+    top = axes.secondary_xaxis("top")
+    top.set_xticks(np.interp(marks, ticks.ticks, ticks.seconds), [f"{x:,.0f}" for x in marks])
+    top.set_xlabel("tick")
 
 
 class _Bins:
@@ -152,36 +153,50 @@ def _draw_panel(axes: Any, panel: _Panel, bins: _Bins) -> dict[str, Floats]:
     return data
 
 
-def _lanes(bag: Recorded, ticks: Ticks) -> list[int]:
-    """List the controllers that had a part: by the last structure's layers, then the rest."""
-    seen = {*np.unique(ticks.controllers).tolist()}
-    seen |= {*np.flatnonzero(ticks.suppressed.any(axis=(0, 1))).tolist()}
-    return [lane for lane in bag.ranked(ticks.structures[-1]) if lane in seen]
+def _lanes(bag: Recorded, ticks: Ticks) -> list[_Lane]:
+    """List the last structure's layers, and then the other controllers that had a part."""
+    taken, lanes = np.unique(ticks.paths).tolist(), []
+    suppressed = np.flatnonzero(ticks.suppressed.any(axis=(0, 1))).tolist()
+    for each in bag.ranked(last := ticks.structures[-1]):
+        name, paths = bag.names[each], bag.paths_of(each)
+        own = each if 0 <= each < ticks.suppressed.shape[2] else None
+        if [bag.paths[path] for path in paths] != [name]:
+            lanes += [_Lane(name, None, own)] * (each in suppressed)
+            lanes += [_Lane(bag.paths[path], path, None) for path in paths if path in taken]
+        elif paths[0] in taken or each in (*suppressed, *bag.layers(last)):
+            lanes.append(_Lane(name, paths[0], own))
+    return lanes
 
 
 def _draw_lanes(
     axes: Any,
     team: str,
     names: Sequence[str],
-    lanes: Sequence[int],
+    lanes: Sequence[_Lane],
     ticks: Ticks,
     robots: slice,
     bins: _Bins,
 ) -> dict[str, Floats]:
     data: dict[str, Floats] = {}
     for row, lane in enumerate(lanes):
-        shares = {"controls": bins.mean((ticks.controllers[:, robots] == lane).mean(axis=1))}
-        if 0 <= lane < ticks.suppressed.shape[2]:
-            shares["suppressed"] = bins.mean(ticks.suppressed[:, robots, lane].mean(axis=1))
-        floor, shades = row + 0.42, (colour_of(names[lane], names), SUPPRESSED)
+        shares, shades = {}, []
+        if lane.path is not None:
+            shares["controls"] = bins.mean((ticks.paths[:, robots] == lane.path).mean(axis=1))
+            shades.append(colour_of(lane.name, names))
+        if lane.behavior is not None:
+            shares["suppressed"] = bins.mean(
+                ticks.suppressed[:, robots, lane.behavior].mean(axis=1)
+            )
+            shades.append(SUPPRESSED)
+        floor = row + 0.42
         axes.axhline(floor, color=NEUTRAL, linewidth=0.4)
         tops = np.cumsum([bins.stepped(share, 0.0) for share in shares.values()], axis=0)
         for top, shade in reversed([*zip(tops, shades, strict=False)]):
             keep = np.append(np.diff(top[:-1], prepend=-1) != 0, True)  # for a small file
             area = bins.edges[keep], floor, floor - 0.84 * top[keep]
             axes.fill_between(*area, step="post", color=shade, linewidth=0)
-        data |= {f"{team} {names[lane]} {what}": share for what, share in shares.items()}
-    axes.set_yticks(range(len(lanes)), [short(names[lane], 24) for lane in lanes], fontsize=8)
+        data |= {f"{team} {lane.name} {what}": share for what, share in shares.items()}
+    axes.set_yticks(range(len(lanes)), [short(lane.name, 24) for lane in lanes], fontsize=8)
     axes.set(ylim=(len(lanes) - 0.4, -0.6), ylabel=team)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)

@@ -7,6 +7,8 @@ from hbrl.registry import part_of
 
 MOST_SIGNALS = 4
 """How many of its observation's fields a task with no view has drawn."""
+EVERY, MOST_WANTED = "all", 40
+"""The word that asks for all of the fields, and how many can be asked for."""
 PLACE = ("x", "y")
 """An observation that has these fields gets traces."""
 CONTACT = "contact"
@@ -39,10 +41,15 @@ class View(NamedTuple):
     backdrop: Callable[[Mapping[str, Any]], Backdrop] | None = None
     """Gives from the constants what lies under the traces of a simulation."""
 
-    def signals_in(self, fields: Sequence[str]) -> list[Signal]:
-        """Return the signals that an observation of these fields has."""
+    def signals_in(self, fields: Sequence[str], wanted: Sequence[str] = ()) -> list[Signal]:
+        """Return the signals to draw of an observation: those `wanted`, or else the usual ones."""
+        if wanted:
+            own = {signal.field: signal for signal in self.signals or ()}
+            names = fields[:MOST_WANTED] if EVERY in wanted else dict.fromkeys(wanted)
+            return [own.get(name, Signal(name, name)) for name in names if name in fields]
         if self.signals is None:
-            return [Signal(field, field) for field in fields[:MOST_SIGNALS]]
+            traced = PLACE if set(PLACE) < set(fields) else ()
+            return [Signal(field, field) for field in fields if field not in traced][:MOST_SIGNALS]
         return [signal for signal in self.signals if signal.field in fields]
 
     def commands_in(self, columns: Sequence[str]) -> list[str]:

@@ -14,6 +14,7 @@ from hbrl.runs.policy_file import PolicyFile, Scores
 Progress = Callable[[int, int], None]
 """Is told the count done and the total."""
 Stop = Callable[[], bool]
+BEST = "best.csv"
 
 
 class StoppedError(Exception):
@@ -30,6 +31,10 @@ class Conclusion(NamedTuple):
     """What `judge` made of the run's own closing test. None leaves the verdict to the twin."""
     spent: int | None = None
     """The run's episodes, if they may be few. A slow twin is scored in proportion to them."""
+    curve: Callable[[int, Progress], str] | None = None
+    """`curve(seed, progress)` scores the best policies on the run's way, and gives a CSV file."""
+    best: str = ""
+    """That file, once they are scored."""
 
     @property
     def policy(self) -> PolicyFile:
@@ -39,9 +44,10 @@ class Conclusion(NamedTuple):
         return self.learned if self.verdict and self.verdict["comparison"]["ahead"] else self.start
 
     def files(self) -> dict[str, str]:
-        """Return the text of the kept policy, and of the learned one if that is not kept."""
+        """Return the text of the kept policy, of the learned one if it differs, and of `best`."""
         candidate = {} if self.policy is self.learned else {"candidate.yaml": self.learned.text()}
-        return candidate | {"policy.yaml": self.policy.text()}
+        best = {BEST: self.best} if self.best else {}
+        return candidate | best | {"policy.yaml": self.policy.text()}
 
     def scored(
         self, seed: int, progress: Progress, stop: Stop
@@ -67,8 +73,9 @@ class Conclusion(NamedTuple):
             # The episodes that choose between the two must not be those that score them.
             jobs += [(policy, mix(seed, TESTS)) for policy in (self.learned, self.start)]
 
-        def note(done: int, _total: int) -> None:
-            progress(count * len(results) + done, count * len(jobs))
+        def note(done: int, total: int) -> None:
+            more = total if len(results) == len(jobs) else 0  # the curve's
+            progress(count * len(results) + done, count * len(jobs) + more)
             if stop():
                 raise StoppedError
 
@@ -84,7 +91,8 @@ class Conclusion(NamedTuple):
             against = "the hand design" if self.start is None else "the start"
             verdict = judge(_table(result, measures), _table(other, measures), measures, against)
         scores = {name: self.learned.headline(x) for name, x in zip(rows, results, strict=False)}
-        return self._replace(verdict=verdict), {"scores": scores, **verdict}
+        best = self.curve(seed, note) if self.curve else ""
+        return self._replace(verdict=verdict, best=best), {"scores": scores, **verdict}
 
 
 def _controller(policy: PolicyFile) -> dict[str, Any]:

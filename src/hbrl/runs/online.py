@@ -123,6 +123,9 @@ class Online(ABC):
         """Return that policy, with the start that it must beat and the verdict so far."""
         return Conclusion(self.policy(states))
 
+    def note_state(self, learner: str, state: dict[str, Any]) -> None:  # noqa: B027 - optional
+        """Take a learner's state after each episode, to `conclude` with how the run went."""
+
     def story(self) -> str:
         """Return what is worth telling, at the run's end, of the rows that `metrics` has made."""
         return ""

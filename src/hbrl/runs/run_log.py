@@ -59,6 +59,7 @@ class RunLog:
     def note_state(self, learner: str, episode: int, state: dict[str, Any]) -> None:
         """Take a learner's state at an episode's end."""
         self._states[learner], self._learned[learner], self._changed = state, episode, True
+        self._online.note_state(learner, state)
 
     def note_performance(self, episode: int, value: float) -> None:
         """Take the score of an episode."""

@@ -16,6 +16,7 @@ from hbrl.core.verdict import closing_pairs
 from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.families import parts_of
 from hbrl.runs.settings import Section, Settings
+from hbrl.runs.subsumption.best_so_far import BestSoFar
 from hbrl.runs.subsumption.online import SubsumptionOnline
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.training import Map, Metrics, Training
@@ -121,6 +122,9 @@ class Learning(Training):
         self._schedule: Schedule | None = None
         self._runner: tuple[Policy, TrialRunner] | None = None
         self.nodes = self._in_stages(testing)
+        quick = task.compiles and "behaviors" not in self._learns
+        first = None if settings.from_scratch else self.start
+        self.best_so_far = BestSoFar(task, self.steps * bool(self._learns), first, quick=quick)
         self._kept = {} if settings.from_scratch else start.learners
         for learner in self.learners:
             try:
@@ -139,7 +143,9 @@ class Learning(Training):
 
     def advance(self, step: int, spread: Map) -> Metrics:
         """Run one episode in the twin."""
-        return self.metrics(*self._trainer.run(step))
+        row = self.metrics(*self._trainer.run(step))
+        self.best_so_far.note(step + 1, step + 1, self.best)
+        return row
 
     def advance_many(self, step: int, spread: Map) -> list[Metrics]:
         """Run a whole round of episodes side by side, if the task and the learner allow that."""
@@ -151,8 +157,10 @@ class Learning(Training):
         outcomes = self._runner[1](trials, spread.threads if isinstance(spread, Workers) else 1)
         for trial in np.flatnonzero(~np.isfinite(outcomes.reward))[:1]:
             check_finite({"reward": outcomes.reward[trial]}, f"episode {step + trial + 1}: ")
-        schedule.record(outcomes)
         last, every = len(trials.starts) - 1, math.ceil(self.steps / MOST_ROWS)
+        self.best_so_far.note(step + 1, step + last, self.best)
+        schedule.record(outcomes)
+        self.best_so_far.note(step + last + 1, step + last + 1, self.best)
         kept = [*range(-(step + 1) % every, last, every), last]
         rows = (part[kept].tolist() for part in (trials.structures, *outcomes[:2]))
         return [
@@ -164,31 +172,38 @@ class Learning(Training):
         """Make an episode's row."""
         return self._row(tuple(policy.structure.tolist()), reward, performance)
 
-    def policy(self) -> SubsumptionFile:
-        """Return the best policy that the learners know, with the state of the first stage's."""
+    def best(self) -> Policy:
+        """Return the best policy that the learners know."""
         policy = self.start
         for learner in self.nodes:
             policy = learner.best(policy)
+        return policy
+
+    def policy(self) -> SubsumptionFile:
+        """Return the best policy as it is stored, with the state of the first stage's learners."""
         states = self._kept | {learner.name: learner.state() for learner in self.learners}
         untested = [behavior for learner in self.nodes for behavior in learner.untested()]
-        return SubsumptionFile.of(self.task, policy, self.pinned, states, untested)
+        return SubsumptionFile.of(self.task, self.best(), self.pinned, states, untested)
 
     def conclude(self) -> Conclusion:
         """Return the best policy, with the start and what the closing test has found so far."""
         if self.settings.from_scratch or self.settings.learn == "none":
-            return Conclusion(self.policy(), spent=self.steps)
+            return Conclusion(self.policy(), spent=self.steps, curve=self.best_so_far.table)
         start, verdict = SubsumptionFile.of(self.task, self.start, self.pinned, self._kept), None
         if self._schedule and self._test_length():
             test = self._schedule.learners[-1]
             verdict = (test if isinstance(test, ClosingTest) else self._test(self.start)).verdict()
-        return Conclusion(self.policy(), start, verdict, self.steps)
+        return Conclusion(self.policy(), start, verdict, self.steps, self.best_so_far.table)
 
     def state(self) -> dict[str, Any]:
-        """Return each learner's state."""
-        return {learner.name: learner.state() for learner in self.nodes}
+        """Return each learner's state, and the best policies on the way."""
+        states = {learner.name: learner.state() for learner in self.nodes}
+        return states | {"best_so_far": self.best_so_far.state()}
 
     def restore(self, state: dict[str, Any]) -> None:
         """Restore each learner that `state` has a key for."""
+        if "best_so_far" in state:
+            self.best_so_far.restore(state["best_so_far"])
         for learner in self.nodes:
             if learner.name in state:
                 learner.restore(state[learner.name])

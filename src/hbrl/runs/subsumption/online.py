@@ -1,5 +1,6 @@
 """A subsumption run as the nodes play it: the stages of the twin's loop, a tick at a time."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
@@ -18,6 +19,7 @@ from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.online import Decider, Episode, OnlineLearner, Parts, RobotOnline, Transition
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Launch
+from hbrl.runs.subsumption.best_so_far import BestSoFar
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.subsumption.worlds import TwinWorld, open_gazebo, scorer, twin_robot, with_files
 from hbrl.subsumption.episode import choice_key, world_stream
@@ -36,7 +38,9 @@ class Episodes(Protocol):
     pinned: list[str]
     nodes: list[Learner]
     repeatable: bool
+    best_so_far: BestSoFar
 
+    def best(self) -> Policy: ...  # noqa: D102
     def metrics(self, policy: Policy, reward: float, performance: float) -> dict[str, Any]: ...  # noqa: D102
     def policy(self) -> PolicyFile: ...  # noqa: D102
     def conclude(self) -> Conclusion: ...  # noqa: D102
@@ -68,6 +72,9 @@ class SubsumptionOnline(RobotOnline):
             *(path for path in path_names(task.behaviors) if SEPARATOR in path),
         ]
         self.learners = [learner.name for learner in learning.nodes]
+        self._noted: Counter[str] = Counter()
+        self._marked: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+        """The states that have come of each count of episodes at which the best policy is kept."""
 
     def decider(self) -> Decider:
         """Make the arbiter's part. With no active behavior, a real robot stands still.
@@ -169,6 +176,16 @@ class SubsumptionOnline(RobotOnline):
         self._learning.restore(dict(states))
         return self._learning.policy()
 
+    def note_state(self, learner: str, state: dict[str, Any]) -> None:
+        """Keep the best policy at the points at which the twin's training would."""
+        self._noted[learner] += 1
+        learning, count = self._learning, self._noted[learner]
+        if count in learning.best_so_far.marks:
+            self._marked[count][learner] = state
+            if len(self._marked[count]) == len(self.learners):
+                learning.restore(self._marked.pop(count))
+                learning.best_so_far.note(count, count, learning.best)
+
     def conclude(self, states: Mapping[str, dict[str, Any]]) -> Conclusion:
         """Return the conclusion that the twin's training would, from these states."""
         self._learning.restore(dict(states))
@@ -205,7 +222,7 @@ class _Decider(Decider):
 class _OnlineLearner(OnlineLearner):
     def __init__(self, task: Task, start: Policy, learner: Learner) -> None:
         self._start, self._learner, self._ticks = start, learner, task.constants.ticks
-        self._experience = blank_experience(task)
+        self._task, self._experience = task, blank_experience(task)
         self._compiled = cache(compiled)
         self._policy = start
         self._others: Parts = {}
@@ -237,7 +254,14 @@ class _OnlineLearner(OnlineLearner):
             self._learner.learn(experience, self._policy)
 
     def state(self) -> dict[str, Any]:
-        return self._learner.state()
+        if not (self._task.tunables and "tuned" in self._learner.owns):
+            return self._learner.state()
+        # By name, so that a bag tells the result with no task at hand.
+        task, best = self._task, self._learner.best(self._start)
+        values = zip(task.tunables, best.tuned.tolist(), strict=True)
+        tuned = {each.name: value for each, value in values if value != each.value}
+        named = {"structure": task.names(best.structure), "tuned": tuned}
+        return self._learner.state() | {"best": named}
 
     def pass_over(self) -> None:
         self._learner.pass_over()

@@ -22,6 +22,7 @@ from hbrl.runs.policy_file import Scores
 from hbrl.runs.settings import Launch
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.subsumption.episode import choice_key, episode_loop, world_stream
+from hbrl.subsumption.evaluation import Played
 from hbrl.subsumption.tick import Stages, stages, totals
 from hbrl.tasks.files import stem
 
@@ -170,8 +171,9 @@ def evaluate_in_gazebo(
     seed: int,
     progress: Callable[[int, int], None],
     launch: Launch,
+    keep: Callable[[Played], None] | None = None,
 ) -> Scores:
-    """Score a policy in Gazebo, from the starts on which the twin would score it."""
+    """Score a policy in Gazebo, from the twin's starts. `keep` is handed each whole episode."""
     task, count, seed = stored.configured_task(), episodes or GAZEBO_EPISODES, mix(seed, TESTS)
     policy, experience, rows = stored.policy(task), blank_experience(task), []
     with closing(GazeboTeam(task, launch)) as team:
@@ -182,6 +184,8 @@ def evaluate_in_gazebo(
             performance = loop(experience, policy, None, team, random, key, task.record, None)
             reward, *measures = totals(task, experience)
             rows.append([reward, performance, *measures])
+            if keep:
+                keep(Played(number, experience, performance))
             progress(number + 1, count)
     scores = stored.summed_up(task, np.array(rows))
     if not team.is_scored:

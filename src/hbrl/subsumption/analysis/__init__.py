@@ -1,1 +1,1 @@
-"""Which layers get to control, and what an error in the reward does to learned tables."""
+"""Why a policy earns what it does: who controls, what each part is worth, what errors do."""

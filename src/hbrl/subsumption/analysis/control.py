@@ -5,12 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hbrl.core.arrays import Floats
-from hbrl.core.experience import NO_ACTION, NO_STATE, blank_experience
-from hbrl.core.randomness import TESTS, mix
+from hbrl.core.experience import NO_ACTION, NO_STATE
 from hbrl.core.task import Task
-from hbrl.subsumption.episode import episode_loop, twin_episode
+from hbrl.subsumption.evaluation import episode_runner
 from hbrl.subsumption.policy import Policy
-from hbrl.subsumption.tick import stages
 
 
 class Layers(NamedTuple):
@@ -52,14 +50,12 @@ def measure(task: Task, policy: Policy, episodes: int, seed: int) -> Layers:
 
     A behavior that follows its rule counts as excited exactly where it is active.
     """
-    episode = task.runnable(twin_episode(task, episode_loop(stages(task))))
-    experience, layers = blank_experience(task), policy.structure
+    layers = policy.structure
     counts = np.zeros((3, len(layers)))
-    for number in range(episodes):
-        episode(experience, policy, None, mix(seed, TESTS), number, number, task.record)
+    for _, experience, _ in episode_runner(task, seed)(policy, range(episodes)):
         active = experience.choices[..., layers] != NO_ACTION
         excited = active | (experience.states[..., layers] != NO_STATE)
         controls = experience.controllers[..., None] == layers
         counts += np.sum([excited, excited & ~active, controls], axis=(1, 2))
-    ticks = episodes * experience.controllers.size
+    ticks = episodes * task.constants.ticks * task.constants.robots
     return Layers(counts[0] / ticks, counts[1] / np.maximum(counts[0], 1.0), counts[2] / ticks)
