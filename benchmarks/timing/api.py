@@ -13,6 +13,10 @@ def evaluate(episodes):
     hbrl.load_policy("lifting").evaluate(episodes)
 
 
+def explain(episodes):
+    hbrl.load_policy("lifting").explain(episodes)
+
+
 def act(decisions):
     policy = hbrl.load_policy("lifting")
     for _ in range(decisions):
