@@ -43,9 +43,11 @@ if TYPE_CHECKING:
     from hbrl.core.task import Ticks as Ticks
     from hbrl.core.tunables import tunable as tunable
     from hbrl.core.uncertainty import uncertain as uncertain
+    from hbrl.fitting.fit import fit as fit
     from hbrl.gym.parallel import ParallelTaskEnv as ParallelTaskEnv
     from hbrl.gym.single import TaskEnv as TaskEnv
     from hbrl.gym.world import gym_task as gym_task
+    from hbrl.reports.tick_table import read_ticks as read_ticks
     from hbrl.subsumption.optimizer import Design as Design
     from hbrl.subsumption.optimizer import Optimizer as Optimizer
     from hbrl.subsumption.optimizer import SearchSpace as SearchSpace
@@ -70,6 +72,8 @@ _HOMES = {
     "core.behavior": ("Behavior", "Table"),
     "core.randomness": ("Random", "uniform", "normal", "integer"),
     "core.errors": ("HbrlError", "InputError"),
+    "fitting.fit": ("fit",),
+    "reports.tick_table": ("read_ticks",),
     "tasks": ("load_task",),
     "api": ("train", "Policy", "load_policy", "hand_design"),
     "core.schema": ("Schema", "Real", "Positive", "NotNegative", "Whole"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from hbrl.bags.mcap import read_mcap
+from hbrl.bags.mcap import mcap_topics, read_mcap
 from hbrl.bags.sqlite import read_sqlite
 from hbrl.bags.storage import ZSTD_MAGIC, Message, Note, Wanted, ZstdError, from_zstd
 from hbrl.core.errors import InputError
@@ -26,8 +26,21 @@ def bag_files(path: Path) -> list[Path]:
     return list(found.values())
 
 
-def read_messages(path: Path, wanted: Wanted, note: Note) -> Iterator[Message]:
-    """Yield a bag's wanted messages, each topic's in order."""
+def list_topics(path: Path, note: Note) -> dict[str, str]:
+    """Return the type of each of a bag's topics. Only a file that has no index is read through."""
+    found: dict[str, str] = {}
+
+    def wanted(name: str, kind: str) -> bool:
+        found[name] = kind
+        return False
+
+    for file in _checked_files(path):
+        if not (file.suffix == ".mcap" and mcap_topics(file, wanted)):
+            list(READERS[_plain(file).suffix](file, wanted, note))
+    return found
+
+
+def _checked_files(path: Path) -> list[Path]:
     if not path.exists():
         raise InputError(f"{path}: No such file or directory")
     files = bag_files(path)
@@ -35,7 +48,12 @@ def read_messages(path: Path, wanted: Wanted, note: Note) -> Iterator[Message]:
         raise InputError(f"{path}: is no bag; give a bag's folder, or an .mcap or .db3 file")
     if len({re.sub(r"_\d+$", "", _plain(file).stem) for file in files}) > 1:
         raise InputError(f"{path}: holds the files of several bags; give one, such as {files[0]}")
-    for file in files:
+    return files
+
+
+def read_messages(path: Path, wanted: Wanted, note: Note) -> Iterator[Message]:
+    """Yield a bag's wanted messages, each topic's in order."""
+    for file in _checked_files(path):
         for message in READERS[_plain(file).suffix](file, wanted, note):
             # No serialized message starts as a compressed one does.
             if not message[2].startswith(ZSTD_MAGIC):

@@ -1,5 +1,6 @@
 """Read MCAP from its start, without the index that a killed recorder never writes."""
 
+import os
 import struct
 import zlib
 from collections.abc import Callable, Iterator
@@ -26,7 +27,7 @@ MESSAGE = 0x05
 MESSAGE_HEAD = struct.Struct("<BQHIQQ")
 """The code, the length of the rest, the channel, a sequence number, log time and publish time."""
 MAGIC = b"\x89MCAP0\r\n"
-SCHEMA, CHANNEL, CHUNK, DATA_END = 0x03, 0x04, 0x06, 0x0F
+FOOTER, SCHEMA, CHANNEL, CHUNK, DATA_END = 0x02, 0x03, 0x04, 0x06, 0x0F
 DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     "": bytes,
     "zstd": from_zstd,
@@ -34,6 +35,8 @@ DECOMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
 }
 
 _HEAD = struct.Struct("<BQ")
+_FOOTER = struct.Struct("<B8xQ12x8s")
+"""Its code, where the summary starts, and the closing magic."""
 _DAMAGE = (ValueError, KeyError, RuntimeError, struct.error, ZstdError)
 
 
@@ -49,6 +52,19 @@ def read_mcap(path: Path, wanted: Wanted, note: Note) -> Iterator[Message]:
             except _DAMAGE:
                 note(f"{path.name} has damaged chunks, which were left out.")
     note(cut_off(path))
+
+
+def mcap_topics(path: Path, wanted: Wanted) -> bool:
+    """Put each topic in a file's summary to `wanted`, and tell whether the summary has any."""
+    channels = _Channels(lambda name, kind: wanted(name, kind) or True)
+    with open_file(path) as file, suppress(OSError, OverflowError, *_DAMAGE):
+        end = file.seek(-_FOOTER.size, os.SEEK_END)
+        code, start, magic = _FOOTER.unpack(file.read())
+        if (code, magic) == (FOOTER, MAGIC) and start and 0 < end - start <= MAX_BYTES:
+            file.seek(start)
+            list(channels.messages(file.read(end - start)))
+            return bool(channels.topics)
+    return False
 
 
 def _records(file: BinaryIO, path: Path) -> Iterator[bytes]:
@@ -85,11 +101,11 @@ class _Channels:
     def __init__(self, wanted: Wanted) -> None:
         self._wanted = wanted
         self._types: dict[int, str] = {}
-        self._topics: dict[int, str] = {}
+        self.topics: dict[int, str] = {}
 
     def messages(self, records: bytes) -> Iterator[Message]:
         """Yield the wanted messages of some records. An hour's bag has ten million."""
-        topics, unpack, head = self._topics, MESSAGE_HEAD.unpack_from, MESSAGE_HEAD.size
+        topics, unpack, head = self.topics, MESSAGE_HEAD.unpack_from, MESSAGE_HEAD.size
         start, size = 0, len(records)
         while start < size:
             if records[start] == MESSAGE:
@@ -110,4 +126,4 @@ class _Channels:
             channel, schema = struct.unpack_from("<HH", body)
             topic = _string(body, 4)[0]
             if self._wanted(topic, self._types.get(schema, "")):
-                self._topics[channel] = topic
+                self.topics[channel] = topic

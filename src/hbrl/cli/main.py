@@ -19,6 +19,7 @@ COMMANDS = (
     *("up:up", "live:call", "live:jog", "live:watch", "stand_in:stand_in"),
     *("train:train", "resume:resume", "evaluate:evaluate", "show:show", "show:export"),
     *("explain:explain", "report:report", "replay:replay", "analyze:analyze"),
+    *("fit:fit", "ticks:ticks"),
     *("reproduce:reproduce", "new:new", "new:check", "doctor:doctor"),
 )
 """Where each function or group of commands is in this package, as `module:name`."""

@@ -23,6 +23,13 @@ def stand_in(
     pixel_noise: Annotated[
         float, typer.Option(min=0, max=255, help="A camera's noise, on a scale of 255.")
     ] = 0.0,
+    lag: Annotated[
+        float, typer.Option(min=0, max=5, help="The time constant with which it follows commands.")
+    ] = 0.0,
+    gains: Annotated[
+        list[float] | None,
+        typer.Option("--gain", min=0, max=10, help="Scales commands. Repeat it for each field."),
+    ] = None,
 ) -> None:
     """Play real robots' drivers, to rehearse backend:=hardware with.
 
@@ -36,6 +43,6 @@ def stand_in(
         require_ros()
         from hbrl.ros.stand_in import Flaws, run
 
-        flaws = Flaws(delay, loss, rate, split, light, pixel_noise)
+        flaws = Flaws(delay, loss, rate, split, light, pixel_noise, lag, gains or ())
         run(name, arguments or [], flaws, lambda: bool(interruption))
     raise typer.Exit(interruption.status)

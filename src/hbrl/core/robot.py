@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from hbrl.core.arrays import Floats
 from hbrl.core.commands import CommandTopic, Joint
 from hbrl.core.errors import InputError
+from hbrl.core.motion_model import MotionModel
 
 
 class Readings(dict[str, Any]):
@@ -93,7 +94,9 @@ class Robot:
             toward a start state, or None once they are there. Without it, each of their episodes
             begins where the last one ended.
         state_of: `state_of(observations, c)` returns the twin's state, as far as the task's `score`
-            reads it. Without it, only the twin gives a performance.
+            reads it. Without it, only the twin gives a performance. `hbrl fit` needs the whole
+            state, with NaN for what sensors cannot tell.
+        motion_model: What `hbrl fit` runs in place of the whole twin.
         simulate: `simulate(state, readings, c)` fills in the readings from the twin's state, so
             that the twin can stand behind the robot's own topics.
         model: Its SDF, URDF or xacro file for Gazebo. A relative path starts at the task's file.
@@ -117,6 +120,7 @@ class Robot:
     hazard: Callable[[Any, Readings, Any], tuple[str, Sequence[int]] | None] | None = None
     way_to: Callable[[Any, Floats, Any], Floats | None] | None = None
     state_of: Callable[[Floats, Any], Any] | None = None
+    motion_model: MotionModel | None = None
     simulate: Callable[[Any, Readings, Any], None] | None = None
     model: str | Path | None = None
     world: str | Path | None = None

@@ -75,23 +75,24 @@ class RunBag:
 
     def batches(self, pattern: str) -> Iterator[Batch]:
         """Yield the topics whose names match, until the bag ends or the run is launched again."""
-        last = dict.fromkeys(TEAM_TOPICS, -1)
+        last = dict.fromkeys(TEAM_TOPICS, np.array([-2, -1]))
         for messages in self._gathered(re.compile(pattern)):
             batch, restarts = self._decoded(messages), []
             for topic, rows in batch.rows.items():
-                order = moments(rows.leading)
-                restarts += batch.times[topic][np.diff(order, prepend=last[topic]) < 0].tolist()
-                last[topic] = order[-1]
+                order = np.append(last[topic], moments(rows.leading))
+                # A message that has only been overtaken by the next still follows the one before.
+                again = (order[2:] < order[1:-1]) & (order[2:] <= order[:-2])
+                restarts += batch.times[topic][again].tolist()
+                last[topic] = order[-2:]
             if restarts:
                 self.note("The run starts again part of the way through; only the first was read.")
-                yield self._decoded(
-                    {
-                        topic: [message for message in each if message[0] < min(restarts)]
-                        for topic, each in messages.items()
-                    }
-                )
+                before = {
+                    topic: [message for message in each if message[0] < min(restarts)]
+                    for topic, each in messages.items()
+                }
+                yield _in_order(self._decoded(before))
                 return
-            yield batch
+            yield _in_order(batch)
 
     @contextmanager
     def decoding(self, topic: str) -> Iterator[None]:
@@ -158,6 +159,15 @@ class RunBag:
         raise InputError(
             f"{self.path}: holds no run of hbrl: it has no {DECISIONS} and no {SETTINGS}.{causes}"
         )
+
+
+def _in_order(batch: Batch) -> Batch:
+    """Put the team's rows in the order of their ticks. The times stay, and so go on rising."""
+    for topic, (columns, leading, values) in batch.rows.items():
+        if np.any(np.diff(order := moments(leading)) < 0):
+            places = np.argsort(order, kind="stable")
+            batch.rows[topic] = Rows(columns, leading[places], values[places])
+    return batch
 
 
 def _is_decisions(name: str, kind: str) -> bool:

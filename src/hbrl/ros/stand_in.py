@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,6 +53,8 @@ class Flaws(NamedTuple):
         split: Whether each joint has a message of its own.
         light: What the pixels of an image are multiplied by.
         pixel_noise: The standard deviation of each of their channels, on a scale of 255.
+        lag: The time constant with which its speeds follow their commands.
+        gains: The share that it gives of each field of a command, or one share for all.
     """
 
     delay: float = 0.0
@@ -60,6 +63,8 @@ class Flaws(NamedTuple):
     split: bool = False
     light: float = 1.0
     pixel_noise: float = 0.0
+    lag: float = 0.0
+    gains: Sequence[float] = ()
 
 
 class StandIn(rclpy.node.Node):
@@ -145,8 +150,14 @@ class StandIn(rclpy.node.Node):
                     speed, before = runs * joint.max_speed, self._applied[index][place]
                     moved = before + speed * self._world.dt
                     applied[place] = moved if each.command.holds_still else speed
-            self._applied[index] = applied
+            self._applied[index] = self._followed(applied, self._applied[index])
         self._world.step(self._applied)
+
+    def _followed(self, wanted: Sequence[float], before: Sequence[float]) -> list[float]:
+        lag, gains = self._flaws.lag, cycle(self._flaws.gains or [1.0])
+        kept = math.exp(-self._world.dt / lag) if lag else 0.0
+        axes = zip(wanted, before, gains, strict=False)
+        return [gain * goal + kept * (was - gain * goal) for goal, was, gain in axes]
 
     def _publish(self) -> None:
         for name, message in self._drivers.messages(stamp(self._now())):
@@ -229,6 +240,8 @@ def run(name: str, arguments: Sequence[str], flaws: Flaws, stop: Callable[[], bo
     settings, _ = settings_from(name, [*arguments, "backend:=hardware"], stand_in=True)
     if not isinstance(graph := graph_for(settings), RobotGraph):
         raise InputError(f"{name} has no stand-in, since it knows nothing of the robot")
+    if len(flaws.gains) not in (0, 1, len(fields := graph.online.command_fields)):
+        raise InputError(f"--gain: give one, or one for each of {', '.join(fields)}")
     environment = isolated(os.environ, graph.launch.domain, graph.launch.discovery or "localhost")
     os.environ.clear()
     os.environ.update(connected(environment, None, None))

@@ -159,7 +159,7 @@ def write_rows(file: TextIO, rows: Sequence[Metrics]) -> None:
         writer = csv.DictWriter(file, rows[0], lineterminator="\n")
         if file.tell() == 0:
             writer.writeheader()
-        writer.writerows({key: _cell(each) for key, each in row.items()} for row in rows)
+        writer.writerows({key: csv_cell(each) for key, each in row.items()} for row in rows)
 
 
 def _draft(path: Path) -> Path:
@@ -171,6 +171,6 @@ def _new_folder(task: str) -> Path:
     return first_free(name, "", lambda path: path.mkdir(parents=True))
 
 
-def _cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     """Keep a spreadsheet from reading a user's text as a formula."""
     return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value

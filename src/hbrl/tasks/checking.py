@@ -1,7 +1,7 @@
 """What `hbrl check` does. A fault raises an `InputError`; what is only odd is a warning."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from hbrl.core.dependencies import constants_read
 from hbrl.core.errors import InputError, check_finite
 from hbrl.core.experience import NO_ACTION, Experience, blank_experience
 from hbrl.core.task import Task
+from hbrl.core.uncertainty import drawn_of
 from hbrl.subsumption.episode import episode_loop, twin_episode
 from hbrl.subsumption.policy import make_policy
 from hbrl.subsumption.tables import check_tables
@@ -45,6 +46,7 @@ def findings(task: Task, episodes: int) -> Iterator[Finding]:
     yield Finding(True, "the same seed gives the same episode")
     yield from _activity(task, _compiled(task, seen[0]) if task.compiles else seen)
     yield from _unread_tunables(task)
+    yield from _unread_uncertain(task)
     for each in task.behaviors:
         yield from _stale_constants(task, each, each.name)
 
@@ -61,6 +63,13 @@ def _unread_tunables(task: Task) -> Iterator[Finding]:
             names = [name for name in names if name not in kept]
     for name in names:
         yield Finding(False, f"{name} is tunable, but no behavior reads it, so it cannot matter")
+
+
+def _unread_uncertain(task: Task) -> Iterator[Finding]:
+    parts: list[Any] = [task.reset, task.observe, task.step]
+    read = {name for part in parts for name in constants_read(Behavior("", part), task.constants)}
+    for name in (each.name for each in drawn_of(task.constants) if each.name not in read):
+        yield Finding(False, f"{name} is uncertain, but the twin never reads it")
 
 
 def _read_within(behavior: Behavior) -> set[str]:

@@ -17,6 +17,7 @@ from hbrl.core.limits import Limits
 from hbrl.core.robot import Robot
 from hbrl.core.task import Constants, Task
 from hbrl.core.tunables import tunables_of
+from hbrl.core.uncertainty import check_ranges
 from hbrl.tasks.blame import place_of
 
 MAX_MEMORY = 64
@@ -154,6 +155,7 @@ def _check_constants(constants: object, where: str) -> None:
     for name, value, *_ in tunables_of(constants):
         if isinstance(value, bool):
             raise InputError(f"{where}{name}: is tunable, so should be a float or an int")
+    check_ranges(constants, where)
 
 
 def _check_measures(task: Task, where: str) -> None:

@@ -68,7 +68,7 @@ def test_coasting_can_be_switched_back_on():
 def test_the_way_home_arrives_within_the_speed_limit(gaps, late):
     c = LIFTING.configured({"max_speed": 0.25, "max_acceleration": 1, "dt": 0.02}).constants
     left = [np.array(gaps)] * (late + 1)
-    start, way_to = {"height": np.zeros(3)}, LiftHardware().robot(c).way_to
+    start, way_to = np.zeros(3, twin.LIFT), LiftHardware().robot(c).way_to
     while (commands := way_to(start, -left[-1 - late][:, None], c)) is not None:
         assert np.abs(commands).max() <= 0.25 + 1e-12
         left.append(left[-1] - c.dt * commands[:, 0])

@@ -49,8 +49,17 @@ def late_reset(draw: Reset) -> Reset:
 def step(lifts: Lifts, commands: Floats, _random: Random, c: LiftingConstants) -> None:
     """Have each robot drive its lift, which moves at the speed that it was told `delay` ago."""
     for robot in range(c.robots):
-        speed = lag(lifts, robot, twin.drive(lifts, robot, commands[robot, 0], c), c)
-        lifts[robot].height = lifts[robot].actual + c.dt * speed
+        follow(lifts, robot, twin.drive(lifts, robot, commands[robot, 0], c), c)
+    settle(lifts, c)
+
+
+def follow(lifts: Lifts, robot: int, speed: float, c: LiftingConstants) -> None:
+    """Send a lift a speed, and move it by the one that arrives."""
+    lifts[robot].height = lifts[robot].actual + c.dt * lag(lifts, robot, speed, c)
+
+
+def settle(lifts: Lifts, c: LiftingConstants) -> None:
+    """Tilt the load as the lifts now stand, and read all with noise."""
     twin.set_tilt(lifts, twin.tilt_of(lifts, c), c)
     blur(lifts, c)
 

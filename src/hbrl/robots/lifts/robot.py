@@ -18,6 +18,7 @@ from hbrl.core.schema import Limit, Positive, Real, Schema
 from hbrl.core.task import Task
 from hbrl.robots.lifts.gazebo import LIFTS, LiftingWorld
 from hbrl.robots.lifts.imperfect import LATE_LIFT, ImperfectWorld, is_imperfect
+from hbrl.robots.lifts.motion_model import lifts_motion
 from hbrl.robots.lifts.sensing import Senses
 from hbrl.robots.lifts.twin import LIFT, LiftingConstants, Lifts, tilt_of
 from hbrl.robots.lifts.views import markers
@@ -73,6 +74,7 @@ class LiftHardware(Hardware):
             hazard=partial(self._tilted, senses.lifts, compiled(tilt_of)),
             way_to=self._way_to if self.return_to_start else None,
             state_of=senses.state_of,
+            motion_model=lifts_motion(self.imu, senses),
             simulate=senses.simulate,
             gazebo=open_gazebo,
             markers=markers,

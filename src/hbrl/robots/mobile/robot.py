@@ -5,6 +5,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ from hbrl.core.compiling import compiled
 from hbrl.core.hardware import Hardware, Timeout, TopicName
 from hbrl.core.robot import Readings, Robot, World
 from hbrl.core.schema import Positive
+from hbrl.robots.mobile.motion_model import base_motion
 from hbrl.robots.mobile.routes import Routes, Site, Way, in_cells, way_to
 from hbrl.robots.mobile.sensing import (
     BODY,
@@ -81,6 +83,7 @@ def hardware_for(
                     stamped=self.stamped,
                 ),
                 state_of=_state_of,
+                motion_model=base_motion(self.odom, partial(_odometry, self.odom)),
                 gazebo=_open_gazebo,
                 takes_files=True,
                 map=site.occupancy,
@@ -98,6 +101,11 @@ def _open_gazebo(task: Any, gui: bool) -> World:
 
 def _state_of(observations: Floats, _c: Any) -> Any:
     return np.array([(observations[0],)], [("observation", float, observations.shape[1])])
+
+
+def _odometry(topic: str, readings: Readings, _c: Any) -> Motion:
+    (place, heading), twist = planar(readings[topic], topic), readings[topic].twist.twist
+    return Motion(place.real, place.imag, heading, twist.linear.x, twist.angular.z)
 
 
 class _Memory:
@@ -244,11 +252,12 @@ def scan_of(message: Any, c: Any) -> tuple[Scan, bool]:
         angles = c.lidar_yaw + (-angles if c.lidar_upside_down else angles)
         hit = (given > 0) & (given >= message.range_min) & (given <= message.range_max)
         ranges = np.where(given == -math.inf, message.range_min, np.where(hit, given, math.inf))
-        ends = complex(c.lidar_x, c.lidar_y) + ranges * np.exp(1j * angles)
+        cos, sin = np.cos(angles), np.sin(angles)
+        reach = np.hypot(c.lidar_x + ranges * cos, c.lidar_y + ranges * sin)
         # A lidar that is covered sees only the robot, which must not pass for open floor.
-        beyond = (hit | np.isinf(given)) & (np.isinf(ranges) | (abs(ends) >= BODY * c.radius))
+        beyond = (hit | np.isinf(given)) & (np.isinf(ranges) | (reach >= BODY * c.radius))
         usable = bool(beyond.any() and np.isfinite(angles).all())
         ranges[ranges > c.lidar_range] = math.inf
-        cos, sin = np.nan_to_num(np.cos(angles)), np.nan_to_num(np.sin(angles))
+        cos, sin = np.nan_to_num(cos), np.nan_to_num(sin)
     room = np.zeros(len(given)), np.zeros(len(given)), np.zeros(8)
     return Scan(np.nan_to_num(ranges, nan=math.inf, posinf=math.inf), cos, sin, *room), usable

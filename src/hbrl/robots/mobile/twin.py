@@ -183,27 +183,32 @@ def _drive(s: Any, walls: Walls, speed: float, turn: float, random: Random, c: A
     ring[now, 1] = limited(turn, ring[last, 1], 0.0, around, c.dt)
     s["tick"] = tick + 1
 
-    whole = int(c.delay / c.dt + 1e-9)
-    newer, older = (tick - whole) % MOST_DELAYED, (tick - whole - 1) % MOST_DELAYED
-    part, kept = c.delay / c.dt - whole, math.exp(-c.dt / c.lag) if c.lag else 0.0
-    speed = c.speed_gain * (ring[newer, 0] + part * (ring[older, 0] - ring[newer, 0]))
-    turn = c.turn_gain * (ring[newer, 1] + part * (ring[older, 1] - ring[newer, 1]))
-    speed, turn = speed + kept * (was.speed - speed), turn + kept * (was.turn - turn)
-
-    moved = _moved(was, speed, turn, speed * c.dt, turn * c.dt)
-    if _is_blocked(s["obstacles"], walls, moved.x, moved.y, c):
+    speed, turn = reached_speeds(ring, tick, was, c)
+    motion = moved(was, speed, turn, speed * c.dt, turn * c.dt)
+    if _is_blocked(s["obstacles"], walls, motion.x, motion.y, c):
         speed = 0.0
-        moved = Motion(was.x, was.y, moved.heading, speed, turn)
-    store(s["motion"], moved)
+        motion = Motion(was.x, was.y, motion.heading, speed, turn)
+    store(s["motion"], motion)
     # Errors add up like a random walk. A uniform draw from ±√3 has a variance of 1.
     metres, radians = abs(speed) * c.dt, abs(turn) * c.dt
     slip = c.drift * math.sqrt(3 * metres) * uniform(random, -1.0, 1.0)
     twist = c.drift * math.sqrt(3 * radians) * uniform(random, -1.0, 1.0)
     believed = named(_MOTION, s["believed"])
-    store(s["believed"], _moved(believed, speed, turn, speed * c.dt + slip, turn * c.dt + twist))
+    store(s["believed"], moved(believed, speed, turn, speed * c.dt + slip, turn * c.dt + twist))
 
 
-def _moved(was: Motion, speed: float, turn: float, metres: float, radians: float) -> Motion:
+def reached_speeds(ring: Floats, tick: int, was: Motion, c: Any) -> tuple[float, float]:
+    """Return v = u + exp(-dt/lag)·(v - u) for both speeds; u is gain · the command `delay` ago."""
+    whole = int(c.delay / c.dt + 1e-9)
+    newer, older = (tick - whole) % len(ring), (tick - whole - 1) % len(ring)
+    part, kept = c.delay / c.dt - whole, math.exp(-c.dt / c.lag) if c.lag else 0.0
+    speed = c.speed_gain * (ring[newer, 0] + part * (ring[older, 0] - ring[newer, 0]))
+    turn = c.turn_gain * (ring[newer, 1] + part * (ring[older, 1] - ring[newer, 1]))
+    return speed + kept * (was.speed - speed), turn + kept * (was.turn - turn)
+
+
+def moved(was: Motion, speed: float, turn: float, metres: float, radians: float) -> Motion:
+    """Go along an arc, and end with these speeds."""
     course = was.heading + radians / 2
     x, y = was.x + metres * math.cos(course), was.y + metres * math.sin(course)
     return Motion(x, y, wrapped(was.heading + radians), speed, turn)

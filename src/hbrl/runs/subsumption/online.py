@@ -15,6 +15,7 @@ from hbrl.core.errors import InputError
 from hbrl.core.experience import Experience, blank_experience, running_total
 from hbrl.core.robot import World
 from hbrl.core.task import Task
+from hbrl.core.uncertainty import fittables_of
 from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.online import Decider, Episode, OnlineLearner, Parts, RobotOnline, Transition
 from hbrl.runs.policy_file import PolicyFile
@@ -125,14 +126,15 @@ class SubsumptionOnline(RobotOnline):
     def start(self, number: int) -> tuple[Any, Any]:
         """Draw the state that the twin's episode of this number starts from."""
         random = world_stream(self._learning.settings.seed, number)
-        return self._draw(random, self.constants), random
+        return self._draw(random, self.task.world_record(random)), random
 
     def stand_in(self, dt: float | None) -> World:
         """Start Gazebo, or else the twin. The stand-in has a delay of its own."""
         changes = {"dt": dt or self.dt} | (
             {"delay": 0.0} if "delay" in self.constants.dtype.names else {}
         )
-        task, robot = self.task.configured(changes), self.robot
+        exact = {each.name: 0.0 for each in fittables_of(self.task.constants)}
+        task, robot = self.task.configured({**changes, "uncertainty": exact}), self.robot
         if robot.in_gazebo:
             world = open_gazebo(task, robot, self._launch.gui)
         elif robot.simulate:

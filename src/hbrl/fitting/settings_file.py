@@ -1,0 +1,62 @@
+"""The settings that a fit starts from, and the file that it writes."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hbrl.core.uncertainty import UNCERTAINTY, fittables_of
+from hbrl.fitting.estimates import Estimate
+from hbrl.reports.sources import Source
+from hbrl.runs import resolving
+from hbrl.runs.resolving import Given, resolve
+from hbrl.runs.settings import Settings
+from hbrl.runs.yaml_file import to_text
+from hbrl.tasks import load_task
+from hbrl.tasks.files import FILES, is_file, same_task
+
+
+def with_recorded(given: Sequence[Given], task: str, source: Source) -> Settings:
+    """Resolve what the user gave, over the wiring and the constants of a run of the same task.
+
+    The constants that are to be fitted stay the task's own, as do those of its behaviors.
+    """
+    recorded: list[Given] = []
+    if same_task(source.settings.get("task"), task):
+        own, where = load_task(task), f"{source.path}: settings: "
+        kept = {name for name, _ in own.constants} - {"ticks"}
+        kept -= {each.name for each in fittables_of(own.constants)}
+        kept -= {each.name for each in own.tunables if is_file(task)}
+        constants = {key: value for key, value in source.constants.items() if key in kept}
+        sections = {"constants": constants, "hardware": source.section("hardware")}
+        stored = resolving.Source.STORED
+        recorded = [Given(key, each, where, stored) for key, each in sections.items() if each]
+    return resolve([*recorded, *given])
+
+
+def fitted_text(settings: Settings, estimates: Mapping[str, Estimate], out: Path) -> str:
+    """Write whichever settings are not the task's defaults, and over them the fitted constants."""
+    task = settings.task
+    usual = resolve([Given("task", task), Given("learn", settings.learn)]).model_dump(mode="json")
+    usual["learn"] = resolve([Given("task", task)]).learn
+    usual["hardware"] = settings.hardware_schema(task)().model_dump(mode="json")
+    values: dict[str, Any] = {"task": task}
+    for key, value in settings.model_dump(mode="json", exclude={"policy", "launch"}).items():
+        if isinstance(value, dict):
+            value = {k: x for k, x in value.items() if x != (usual.get(key) or {}).get(k)} or None  # noqa: PLW2901
+        if value is not None and value != usual.get(key):
+            values[key] = value
+    for key in ("task", "learner"):
+        if is_file(values.get(key)):
+            values[key] = os.path.relpath(FILES[values[key]].path, out.absolute().parent.resolve())
+    constants = values.setdefault("constants", {})
+    widths = constants.pop(UNCERTAINTY, {})
+    for name, each in estimates.items():
+        if each.told:
+            constants[name] = each.value
+            width = max(each.value - each.low, each.high - each.value)
+            widths[name] = float(f"{width:.2g}")
+    if widths:
+        constants[UNCERTAINTY] = widths
+    heading = "# From `hbrl fit`. Training draws each uncertain constant within its uncertainty.\n"
+    return heading + to_text(values)
