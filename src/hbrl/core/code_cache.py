@@ -6,12 +6,14 @@ import pickle
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
 from numba.core import caching, serialize, types
+from numba.core.runtime import rtsys
 
 from hbrl.core.places import stand_in_for_home
 
@@ -38,7 +40,14 @@ class CodeCache(caching.NullCache):  # type: ignore[misc]
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Return the code that was saved for these argument types, or None."""
-        return self._cache(sig, target_context.codegen()).load_overload(sig, target_context)
+        cache = self._cache(sig, target_context.codegen())
+        if isinstance(cache, caching.NullCache):
+            return None
+        # numba's own `load_overload` first imports all that it could compile, and SciPy with it.
+        # Saved code needs only the symbols that these two define.
+        rtsys.initialize(target_context)
+        import_module("numba.cpython.hashing")
+        return cache._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         """Save freshly compiled code, if the disk takes it."""

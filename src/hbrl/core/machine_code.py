@@ -1,5 +1,6 @@
 """The two kinds of numba function that `compiling` makes, and how LLVM optimizes them."""
 
+import gc
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ warnings.filterwarnings("ignore", "(?s).*Record.* has been considered a subtype 
 
 _ROLLED = "llvm.sideeffect"
 """An instruction that does nothing."""
+_ENVIRONMENT = "_ZN08NumbaEnv"
 _FRAMES_A_CALL = 100
 """numba compiles a function from within its caller's compilation, some 50 Python frames deeper."""
 _NO_PEELING = "unroll-peel-max-count", 0, 7
@@ -76,18 +78,47 @@ class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """
 
     def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
         with _options(_NO_PEELING):
-            super()._optimize_functions(module)
-
-    def _optimize_final_module(self) -> None:
-        self._shared_module = self._final_module.clone()
-        for module, linkage in (
-            (self._shared_module, "linkonce_odr"),
-            (self._final_module, "available_externally"),
-        ):
             for function in module.functions:
-                if not function.is_declaration and function.linkage.name != "internal":
-                    function.linkage = linkage
+                if not function.is_declaration:
+                    passes, builder = self._codegen._function_pass_manager()
+                    passes.run(function, builder)
+
+    def finalize(self) -> None:
+        """Keep its own code aside, with no copy of what it calls.
+
+        The engine gets only the variable in which numba puts a function's environment.
+        """
+        self.own_module = own = self._final_module
+        for function in own.functions:
+            if not function.is_declaration and function.linkage.name != "internal":
+                function.linkage = "linkonce_odr"
+        variables = (str(x) for x in own.global_variables if x.name.startswith(_ENVIRONMENT))
+        self._final_module = llvm.parse_assembly("\n".join(variables))
+        self._final_module.triple, self._final_module.data_layout = own.triple, own.data_layout
+        for library in self._linking_libraries:
+            self._reload_init.update(library._reload_init)
+        self._finalize_final_module()
+
+    def _get_module_for_linking(self) -> Any:
+        """Join its code with all that it calls. The linker takes only what a caller has named."""
+        self._ensure_finalized()
+        whole = self.own_module.clone()
+        for library in list(_callees_first(self, {}))[-2::-1]:
+            is_part = isinstance(library, _PartLibrary)
+            module = library.own_module if is_part else library._get_module_for_linking()
+            whole.link_in(module, preserve=True)
+        return whole
+
+
+def _callees_first(library: Any, found: dict[Any, None]) -> dict[Any, None]:
+    """Add a library to an ordered set, after those that it calls."""
+    if library not in found:
+        for each in library._linking_libraries if isinstance(library, _PartLibrary) else ():
+            _callees_first(each, found)
+        found[library] = None
+    return found
 
 
 class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -136,6 +167,20 @@ def _unbox_record(kind: Any, record: Any, c: Any) -> Any:
     return pythonapi.NativeValue(data, failed, lambda: c.pyapi.release_buffer(view))
 
 
+@contextmanager
+def _room_to_compile() -> Iterator[None]:
+    """Allow a deeper stack, and collect no garbage: most of what numba makes, it keeps."""
+    limit, collects = sys.getrecursionlimit(), gc.isenabled()
+    sys.setrecursionlimit(limit + _FRAMES_A_CALL)
+    gc.disable()
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+        if collects:
+            gc.enable()
+
+
 def _compiler(library: Any) -> Any:
     class Compiler(compiler.Compiler):  # type: ignore[misc]
         def compile_extra(self, func: Callable[..., Any]) -> Any:
@@ -145,11 +190,10 @@ def _compiler(library: Any) -> Any:
             # A function that this one calls is compiled meanwhile, and must leave ours in place.
             before = unboxers.get(types.Record, boxing.unbox_record)
             unboxers[types.Record] = _unbox_record
-            sys.setrecursionlimit(sys.getrecursionlimit() + _FRAMES_A_CALL)
             try:
-                return super().compile_extra(func)
+                with _room_to_compile():
+                    return super().compile_extra(func)
             finally:
-                sys.setrecursionlimit(sys.getrecursionlimit() - _FRAMES_A_CALL)
                 unboxers[types.Record] = before
 
     return Compiler
