@@ -77,6 +77,8 @@ class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     for lengths that are unknown there, so that they can no longer be unrolled in the entry.
     """
 
+    _final_module: Any
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
         with _options(_NO_PEELING):

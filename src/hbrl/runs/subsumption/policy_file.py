@@ -14,6 +14,7 @@ from hbrl.core.schema import Real
 from hbrl.core.task import Task
 from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.settings import Section
+from hbrl.runs.subsumption.table_file import check_states, tables_in_numbers, tables_in_words
 from hbrl.runs.subsumption.task_words import (
     MAX_STATES,
     BehaviorWords,
@@ -29,9 +30,7 @@ from hbrl.subsumption.policy import (
     BY_TABLE,
     WITH_EXCEPTIONS,
     Policy,
-    choices_of,
     make_policy,
-    table_rows,
 )
 from hbrl.tasks import load_task
 from hbrl.tasks.files import FILES, is_file
@@ -39,8 +38,6 @@ from hbrl.tasks.outline import Outline, outline
 
 TWIN_EPISODES, PYTHON_EPISODES = 1000, 100
 """How many episodes a score is the mean of, unless the user says."""
-LISTED_STATES = 12
-"""How many of a table's states a refusal lists."""
 UNKNOWN_RULE = "(only running the task's file would tell its rule)"
 
 
@@ -82,8 +79,8 @@ class SubsumptionFile(PolicyFile):
             learners: Each learner's state, by its name.
             untested: The behaviors that never had a say.
         """
-        tables = _in_words(task, policy, BY_TABLE, NO_ACTION)
-        excepted = _in_words(task, policy, WITH_EXCEPTIONS, AS_RULE)
+        tables = tables_in_words(task, policy, BY_TABLE, NO_ACTION)
+        excepted = tables_in_words(task, policy, WITH_EXCEPTIONS, AS_RULE)
         exceptions = {name: table for name, table in excepted.items() if table}
         small = [
             each.name
@@ -115,8 +112,8 @@ class SubsumptionFile(PolicyFile):
 
     def policy(self, task: Task, where: str = "") -> Policy:
         """Return it as the arbiter runs it."""
-        choices = _in_numbers(task, self.tables, NO_ACTION, f"{where}tables")
-        exceptions = _in_numbers(task, self.exceptions, AS_RULE, f"{where}exceptions")
+        choices = tables_in_numbers(task, self.tables, NO_ACTION, f"{where}tables")
+        exceptions = tables_in_numbers(task, self.exceptions, AS_RULE, f"{where}exceptions")
         structure = task.indices(self.structure, f"{where}structure")
         policy = make_policy(task, structure, choices, exceptions)
         return policy._replace(tuned=_tuned_values(task, self.tuned, f"{where}tuned."))
@@ -145,7 +142,7 @@ class SubsumptionFile(PolicyFile):
         for key, by_name in tables.items():
             for name, table in by_name.items():
                 if words and (states := words.behaviors[name].states):
-                    _check_states(table, states, f"{where}{key}.{name}: ")
+                    check_states(table, states, f"{where}{key}.{name}: ")
         self._check_exceptions(where)
         self._check_pinned(self.pinned_in(words) if words else self.pinned or [], where)
 
@@ -295,48 +292,3 @@ def _tuned_values(task: Task, tuned: Mapping[str, float], where: str) -> Floats:
         if tunables[name].whole and value != round(value):
             raise InputError(f"{where}{name}: should be a whole number, not {value}")
     return np.array([tuned.get(name, each.value) for name, each in tunables.items()], dtype=float)
-
-
-def _check_states(table: Mapping[str, str], states: Sequence[str], where: str) -> None:
-    known = set(states)
-    for state in table:
-        if state not in known:
-            some = [*states][:LISTED_STATES] + ["..."] * (len(states) > LISTED_STATES)
-            raise InputError(where + unknown("state", state, some))
-
-
-def _in_words(task: Task, policy: Policy, follows: int, usual: int) -> dict[str, dict[str, str]]:
-    """Return the tables of the behaviors with this `Policy.tabled`, less the `usual` choice."""
-    chosen = choices_of(policy.tables)
-    return {
-        behavior.name: {
-            state: behavior.table.choices[chosen[row]]
-            for state, row in zip(behavior.table.states, rows, strict=True)
-            if chosen[row] != usual
-        }
-        for behavior, rows, tabled in zip(
-            task.behaviors, table_rows(task), policy.tabled, strict=True
-        )
-        if tabled == follows and behavior.table
-    }
-
-
-def _in_numbers(
-    task: Task, tables: Mapping[str, Mapping[str, str]], usual: int, where: str
-) -> dict[int, list[int]]:
-    """Undo `_in_words`, and refuse an unknown name."""
-    return {
-        index: _choices(task.behaviors[index], table, usual, f"{where}.{name}: ")
-        for index, (name, table) in zip(task.indices(tables, where), tables.items(), strict=True)
-    }
-
-
-def _choices(behavior: Behavior, table: Mapping[str, str], usual: int, where: str) -> list[int]:
-    if behavior.table is None:
-        raise InputError(f"{where}this behavior has no table")
-    states, choices = dict.fromkeys(behavior.table.states), behavior.table.choices
-    _check_states(table, behavior.table.states, where)
-    for choice in table.values():
-        if choice not in choices:
-            raise InputError(where + unknown("action", choice, choices))
-    return [choices.index(table[state]) if state in table else usual for state in states]
