@@ -41,11 +41,13 @@ def check(
     """
     from hbrl.runs.progress import compile_notice
     from hbrl.runs.resolving import from_assignment
+    from hbrl.runs.subsumption.sense_check import sense_findings
     from hbrl.tasks import load_task
     from hbrl.tasks.checking import findings
 
     constants = {each.key: each.value for each in map(from_assignment, assignments or ())}
     with compile_notice():
-        found = list(findings(load_task(task).configured(constants, "--set "), episodes))
+        configured = load_task(task).configured(constants, "--set ")
+        found = [*findings(configured, episodes), *sense_findings(configured)]
     for finding in found:
         print(finding)
