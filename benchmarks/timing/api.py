@@ -23,6 +23,12 @@ def act(decisions):
         policy.act([2.5, 0.0, 3.0, 1.0])
 
 
+def nested(depth):
+    policy = hbrl.hand_design(f"nested_{depth}.py")
+    for _ in range(10_000):
+        policy.act([2.5, 0.0, 3.0, 1.0])
+
+
 def gymnasium(steps):
     env = hbrl.TaskEnv("lifting")
     env.reset(seed=0)

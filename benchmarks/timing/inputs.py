@@ -39,6 +39,31 @@ def behaviors(count, path):
     path.write_text(CROWD.replace("COUNT", str(count)))
 
 
+NESTED = '''"""Lifts whose hand design is a policy within a policy, DEPTH levels down."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import hbrl
+
+
+def high(o, c):
+    return -0.1 if o.height > 3.0 + 0.01 * DEPTH else None
+
+
+layers = [high, hbrl.hand_design(INNER).as_behavior("inner")]
+TASK = replace(hbrl.load_task("lifting"), behaviors=layers, hand_design=["high", "inner"])
+'''
+
+
+def nested(depth, path):
+    inner = '"lifting"'
+    for level in range(1, depth + 1):
+        file = path if level == depth else path.with_stem(f"{path.stem}_{level}")
+        file.write_text(NESTED.replace("DEPTH", str(level)).replace("INNER", inner))
+        inner = f'Path(__file__).parent / "{file.name}"'
+
+
 def floor(pixels, path, trails=2):
     """Draw rings 30 wide that all cross, on a square of about this many pixels."""
     side = round(math.sqrt(pixels))
