@@ -21,7 +21,7 @@ class Constants(mobile.Constants):
     full: float = hbrl.tunable(0.95, 0.3, 1.0)
 
 
-def battery(o, c):
+def next_charge(o, c):
     standing = o.goal_range < c.pad and abs(o.speed) < 0.05
     change = c.charging if standing else -c.drain * abs(o.speed)
     return min(max(o.battery + change * c.dt, 0.0), 1.0)
@@ -47,7 +47,7 @@ def reward(before, command, after, tick, c):
 
 TASK = mobile.task(
     constants=Constants(),
-    sensors=[mobile.Sensor("battery", 1.0, battery)],
+    sensors=[mobile.Sensor("battery", 1.0, next_charge)],
     reward=reward,
     behaviors=[
         hbrl.Behavior("recharge", recharge, memory=1),

@@ -86,6 +86,10 @@ class Behavior:
         """Count the numbers that a robot keeps for it, given how many fields a command has."""
         return 1 + fields + self.memory if self.memory or self.hold else 0
 
+    def has_own(self, constant: str) -> bool:
+        """Say if it is a nested policy that has a constant of this name for itself."""
+        return self.nested is not None and constant in self.nested.constants.dtype.names
+
     @property
     def description(self) -> str:
         """The rule in words: the first line of its docstring."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hbrl.core.behavior import Behavior
+from hbrl.core.behavior import Behavior, Nested
 from hbrl.core.control_paths import SEPARATOR
 from hbrl.core.dependencies import constants_read
 from hbrl.core.errors import InputError, check_finite
@@ -58,7 +58,7 @@ def _unread_tunables(task: Task) -> Iterator[Finding]:
         read += constants_read(behavior, task.constants, tabled=True)
         names = [name for name in names if name not in read]
     for behavior in task.behaviors:
-        if kept := [name for name in names if name in _read_within(behavior)]:
+        if kept := [name for name in names if behavior.has_own(name)]:
             yield Finding(True, f"{behavior.name} keeps its own {', '.join(kept)}")
             names = [name for name in names if name not in kept]
     for name in names:
@@ -72,10 +72,8 @@ def _unread_uncertain(task: Task) -> Iterator[Finding]:
         yield Finding(False, f"{name} is uncertain, but the twin never reads it")
 
 
-def _read_within(behavior: Behavior) -> set[str]:
+def _read_within(nested: Nested) -> set[str]:
     """Return the constants of its own that a nested policy's layers read."""
-    if (nested := behavior.nested) is None:
-        return set()
     names = nested.constants.dtype.names
     return {
         name
@@ -90,7 +88,7 @@ def _stale_constants(task: Task, behavior: Behavior, path: str) -> Iterator[Find
     if (nested := behavior.nested) is None:
         return
     fixed = dict(task.constants).keys() - {"dt", *(each.name for each in task.tunables)}
-    for name in sorted(fixed & _read_within(behavior)):
+    for name in sorted(fixed & _read_within(nested)):
         if not np.array_equal(own := nested.constants[name], task.record[name]):
             cause = f"sees {name} = {own}, as it was trained, where the task has"
             yield Finding(False, f"{path} {cause} {task.record[name]}")

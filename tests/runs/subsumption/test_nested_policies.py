@@ -18,6 +18,7 @@ from hbrl.runs.resolving import read_settings
 from hbrl.subsumption.episode import episode_loop, twin_episode
 from hbrl.subsumption.policy import make_policy
 from hbrl.subsumption.tick import stages
+from hbrl.subsumption.tuning.designs import changeable_by_behavior
 from hbrl.tasks.files import FILES
 from hbrl.tasks.loading import LOADED
 from task_files import CHECKOUT, UNCOMPILED, rover
@@ -86,6 +87,15 @@ def test_another_inner_policy_makes_another_version_of_the_task():
     second = hbrl.load_task(outer("outer.py", typed(rest="tuned: {gain: 0.9}")))
     assert first.name != second.name
     assert hbrl.hand_design("outer.py").act([1.0, 0.0]) == ((0.9,), "dock > creep")
+
+
+def test_the_outer_task_tunes_only_what_its_own_layers_read():
+    task = outer("outer.py", typed(), "dock", ", when=lambda o, c: o.gap < 9 * c.gain")
+    task = hbrl.load_task(task)
+    start = hbrl.Design((0, 1), make_policy(task, ()).tuned)
+    changeable = changeable_by_behavior(hbrl.SearchSpace(task, start, (), True, True, 9, 0))
+    assert [each.name for each in task.tunables] == ["cruise", "near", "gain", "lead"]
+    assert changeable.tolist() == [[True, False, False, True], [False, False, True, False]]
 
 
 def test_show_and_the_tree_keep_the_nesting_and_run_no_file():

@@ -133,6 +133,8 @@ def changeable_by_behavior(space: SearchSpace) -> Flags:
         found = constants_read(behavior, c) + constants_read(behavior, c, tabled=True)
         row[:] = [name in found for name in names]
     held = reads[list(space.pinned)].any(axis=0) | (not space.tune)
-    # A number that nobody seems to read may be read under a name that is put together.
-    changeable: Flags = (reads | ~reads.any(axis=0)) & ~held
+    # A number that nobody seems to read may be read under a name that is put together,
+    # unless it is there for the layers of a nested policy, which see their own.
+    nested = np.array([any(x.has_own(name) for x in space.task.behaviors) for name in names], bool)
+    changeable: Flags = (reads | ~(reads.any(axis=0) | nested)) & ~held
     return changeable
