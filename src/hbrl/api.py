@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,15 +17,18 @@ from hbrl.core.experience import NOBODY, Experience, blank_experience
 from hbrl.core.places import at_home
 from hbrl.core.process import cleaned_up
 from hbrl.core.task import Task
+from hbrl.macro.skills import HOLD
 from hbrl.runs.editing import edited, hand_design_of
 from hbrl.runs.families import inspect_policy, policy_path
 from hbrl.runs.folder import RunFolder, read_json
+from hbrl.runs.macro.policy_file import SkillsFile
 from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.resolving import Given, from_experiment
 from hbrl.runs.run import Run
 from hbrl.runs.subsumption.explanation import explain
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.sweep import variants
+from hbrl.runs.task_policy import TaskPolicyFile
 from hbrl.runs.unused import discarded_if_refused
 from hbrl.runs.workers import local_workers
 from hbrl.runs.yaml_file import read_mapping
@@ -57,7 +61,7 @@ class Policy:
     def task(self) -> Task:
         """Its task, with the constants that it was learned with."""
         self._stored.check(f"{policy_path(self.path)}: ")
-        return self._layered().configured_task()
+        return self._of_task().configured_task()
 
     @property
     def tuned(self) -> dict[str, float]:
@@ -143,9 +147,21 @@ class Policy:
             sees: `sees(o, c)` makes the policy's observation from those. By default each field is
                 the other task's field of the same name.
         """
-        if not self.structure:
-            raise InputError(f"{self.path}: has no layers, so as a behavior it would never act")
-        return self._layered().as_behavior(self.task, name, when, sees)
+        return self._of_task().as_behavior(self.task, name, when, sees)
+
+    def skill(
+        self, number: int, name: str, *, when: Callable[[Any, Any], bool] | None = None
+    ) -> Behavior:
+        """Make one of its grown skills a behavior, for a task with the same observation's fields.
+
+        Args:
+            number: That of the skill, as `hbrl show` lists it.
+            name: What structures call it.
+            when: `when(o, c)` says if it is active. By default it is where its adult favours it.
+        """
+        if not isinstance(self._stored, SkillsFile):
+            raise InputError(f"{self.path}: has no skills that were grown on a task")
+        return self._stored.skill(self.task, number, name, when)
 
     def forget(self) -> None:
         """Clear what its behaviors remember of earlier calls of `act`, as a new episode does."""
@@ -158,15 +174,21 @@ class Policy:
     @cached_property
     def _acting(self) -> tuple[Experience, Callable[[], None]]:
         """An episode, and the function that decides its first tick."""
-        task, policy = self.task, self._layered().policy(self.task)
+        task, policy = self.task, self._of_task().policy(self.task)
         experience = blank_experience(task)
         decide = task.runnable(stages(task, with_proposals=False).decide)
-        return experience, partial(decide, experience, 0, policy, 0, task.record)
+        calls = count()  # They name the draws of an adult that picks among skills.
+        return experience, lambda: decide(experience, 0, policy, next(calls) // HOLD, task.record)
 
-    def _layered(self) -> SubsumptionFile:
-        if not isinstance(self._stored, SubsumptionFile):
+    def _of_task(self) -> TaskPolicyFile:
+        if not isinstance(self._stored, TaskPolicyFile):
             raise InputError(f"{self.path}: a {self._stored.task} policy has no behaviors to ask")
         return self._stored
+
+    def _layered(self) -> SubsumptionFile:
+        if not isinstance(stored := self._of_task(), SubsumptionFile):
+            raise InputError(f"{self.path}: holds grown skills, and no structure")
+        return stored
 
 
 def load_policy(path: str | Path) -> Policy:

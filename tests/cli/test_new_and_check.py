@@ -87,7 +87,9 @@ def test_a_fault_is_one_sentence_with_the_users_line(old, new, line, words):
         ("TASK =", "task =", "should define TASK"),
         ("[drive, creep, brake]", "[drive, drive]", "'drive' is listed twice"),
         ("[drive, creep, brake]", "[lambda o, c: 0.0]", "define the function with def"),
-        ("[drive, creep, brake]", "[]", "at least one"),
+        ("    step=step,", "    step=step, features=['sped'],", "unknown field"),
+        ("    step=step,", "    step=step, features=[lambda o, c: 0.0],", "cannot name a feature"),
+        ("    step=step,", "    step=step, command_range=[(1.0, 0.0)],", "a finite (low, high)"),
         ("    step=step,", "    step=step, pinned=['break'],", "unknown behavior 'break'"),
         (
             "near: float = hbrl.tunable(1.5, 0.2, 3.0)",

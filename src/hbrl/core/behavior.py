@@ -96,6 +96,12 @@ class Behavior:
         return (self.rule.__doc__ or "").strip().partition("\n")[0].removesuffix(".")
 
 
+def condition_words(when: Rule) -> str:
+    """Word a condition, by its docstring or else by its name."""
+    name = getattr(when, "__name__", "")
+    return Behavior("", when).description or f"When {name if name.isidentifier() else 'allowed'}"
+
+
 def as_behavior(given: Behavior | Rule) -> Behavior:
     """Take a plain function for the behavior of the same name."""
     if isinstance(given, Behavior):

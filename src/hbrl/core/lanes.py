@@ -7,6 +7,8 @@ the same code runs on machine vectors of `WIDTH` lives (see `lanes_numba`).
 Rules use only operations that IEEE 754 rounds exactly, in a fixed order, so a life comes out the
 same to the last bit in both forms, in any batch and on any CPU. One thing differs: in Python,
 `a += b` changes `a` for all that hold it, so write `a = a + b` unless `a` is an array's row.
+
+A learning rule also takes plain numbers in place of lanes, for a twin that runs one life at a time.
 """
 
 from typing import Any, TypeAlias
@@ -35,6 +37,12 @@ def zeros(*shape: int) -> Rows:
     return spare[start : start + size].reshape(shape)
 
 
+def power_of_two(n: Lanes) -> Lanes:
+    """Return 2ⁿ, for a whole n from −126 to 127."""
+    power: Lanes = np.ldexp(np.float32(1.0), n.astype(np.int32))
+    return power
+
+
 def to_bits(x: Lanes) -> Words:
     """Read each float's 32 bits as a word."""
     return x.view(np.uint32)
@@ -55,7 +63,8 @@ def dot(w: Rows, x: Rows) -> Lanes:
 
     `np.sum` would choose its order, and so its rounding, by the size of the batch.
     """
-    a, b, c, d = np.add.accumulate((w * x).reshape(len(x) // 4, 4, -1))[-1]
+    products = w * x
+    a, b, c, d = np.add.accumulate(products.reshape(-1, 4, *products.shape[1:]))[-1]
     total: Lanes = (a + b) + (c + d)
     return total
 

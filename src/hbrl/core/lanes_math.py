@@ -11,24 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hbrl.core.lanes import Lanes, Words, from_bits, to_bits
+from hbrl.core.lanes import Lanes, Words, from_bits, power_of_two, to_bits
 
 _LN2 = math.log(2)
 _TURN = 2 * math.pi
 _SINE = tuple((-1) ** (n // 2) * _TURN**n / math.factorial(n) for n in (11, 9, 7, 5, 3, 1))
 _ATANH = tuple(1 / n for n in (9, 7, 5, 3, 1))
-_NO_FRACTION = 1.5 * 2**23  # a float32 this large has no bits left for a fraction
 
 
 def clip(x: Lanes, low: float, high: float) -> Lanes:
     """Keep x within [low, high]."""
     clipped: Lanes = np.minimum(np.maximum(x, low), high)
     return clipped
-
-
-def nearest(x: Lanes) -> Lanes:
-    """Round to a whole number, for |x| < 2²²."""
-    return (x + _NO_FRACTION) - _NO_FRACTION
 
 
 def polynomial(coefficients: tuple[float, ...], x: Lanes) -> Lanes:
@@ -50,13 +44,14 @@ def log(x: Lanes) -> Lanes:
 
 def wrap(angle: Lanes) -> Lanes:
     """Bring an angle in radians into [−π, π]."""
-    return angle - _TURN * nearest(angle * (1 / _TURN))
+    wrapped: Lanes = angle - _TURN * np.rint(angle * (1 / _TURN))
+    return wrapped
 
 
 def sin(angle: Lanes) -> Lanes:
     """Return the sine, from its series within a quarter turn of zero."""
     turns = angle * (1 / _TURN)
-    turns = turns - nearest(turns)
+    turns = turns - np.rint(turns)
     folded: Lanes = np.maximum(np.minimum(turns, 0.5 - turns), -0.5 - turns)
     return folded * polynomial(_SINE, folded * folded)
 
@@ -72,11 +67,10 @@ def sigmoid(x: Lanes) -> Lanes:
     With −x = n·ln 2 + r and n whole, e⁻ˣ is close to 2ⁿ·(12 + r² + 6r)/(12 + r² − 6r).
     """
     power = clip(x, -30.0, 30.0) * (-1 / _LN2)
-    n = nearest(power)
-    two_to_n = from_bits((n + 127.0).astype(np.uint32) << 23)
+    n = np.rint(power)
     f = power - n  # r/ln 2
     even, odd = 12 / _LN2**2 + f * f, 6 / _LN2 * f
-    result: Lanes = (even - odd) / ((even - odd) + two_to_n * (even + odd))
+    result: Lanes = (even - odd) / ((even - odd) + power_of_two(n) * (even + odd))
     return result
 
 

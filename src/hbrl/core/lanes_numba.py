@@ -3,8 +3,8 @@
 
 LLVM splits a vector into whatever registers the CPU has, so nothing here needs AVX. Compiled
 rules may use `+ - * /`, `& | ^ << >>`, comparisons, `np.where`, `np.minimum`, `np.maximum`,
-`np.sqrt`, `np.take`, `np.any`, `astype` and the functions of `lanes`. A plain number stands for
-that number in each lane.
+`np.sqrt`, `np.rint`, `np.take`, `np.any`, `astype` and the functions of `lanes`. A plain number
+stands for that number in each lane.
 """
 
 import operator
@@ -86,6 +86,10 @@ def _comparison(method: str, symbol: str) -> Callable[..., Any]:
     return lambda builder, a, b: getattr(builder, method)(symbol, a, b)
 
 
+def _elementary(name: str) -> Callable[..., Any]:
+    return lambda builder, a: _call(builder, f"llvm.{name}.v{lanes.WIDTH}f32", a.type, a)
+
+
 def _extreme(symbol: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(symbol, a, b), a, b)
 
@@ -106,12 +110,8 @@ for _kind, _method in {FLOATS: "fcmp_ordered", WORDS: "icmp_unsigned"}.items():
 
 _define(np.minimum, FLOATS(FLOATS, FLOATS), _extreme("<"))
 _define(np.maximum, FLOATS(FLOATS, FLOATS), _extreme(">"))
-_define(
-    np.sqrt,
-    FLOATS(FLOATS),
-    lambda builder, a: _call(builder, f"llvm.sqrt.v{lanes.WIDTH}f32", a.type, a),
-)
-
+_define(np.sqrt, FLOATS(FLOATS), _elementary("sqrt"))
+_define(np.rint, FLOATS(FLOATS), _elementary("rint"))
 
 _define(lanes.to_bits, WORDS(FLOATS), lambda builder, a: builder.bitcast(a, _LLVM[WORDS]))
 _define(lanes.from_bits, FLOATS(WORDS), lambda builder, a: builder.bitcast(a, _LLVM[FLOATS]))
@@ -170,6 +170,17 @@ def _take(a: Any, indices: Any) -> Any:
     return take if indices == WORDS else None
 
 
+@extending.overload(lanes.power_of_two, jit_options=_INLINE)
+def _power_of_two(n: Any) -> Any:
+    def of_lanes(n: Any) -> Any:
+        return lanes.from_bits((n + 127.0).astype(np.uint32) << 23)
+
+    def of_number(n: Any) -> Any:
+        return np.int64((np.int64(n) + 1023) << 52).view(np.float64)
+
+    return of_lanes if n == FLOATS else of_number
+
+
 @extending.overload(lanes.dot, jit_options=_INLINE)
 def _dot(w: Any, x: Any) -> Any:
     def dot(w: Any, x: Any) -> Any:
@@ -209,7 +220,13 @@ def _look_up(_: Any, table: Any, rows: Any) -> Any:
 
 
 compiled_as(extending.intrinsic(_look_up))(lanes.look_up)
-for _overloaded in (lanes.to_bits, lanes.from_bits, lanes.dot, lanes.add_scaled):
+for _overloaded in (
+    lanes.to_bits,
+    lanes.from_bits,
+    lanes.power_of_two,
+    lanes.dot,
+    lanes.add_scaled,
+):
     compiled_as(_overloaded)(_overloaded)
 
 

@@ -155,6 +155,8 @@ class Task(BehaviorSet):
         score: `score(state, tick, c)` is a tick's part of the performance, which no learner sees.
         measures: Costs, such as collisions, that a learned policy must not raise. Each is a
             function with the arguments of `reward`, and is summed in the same way.
+        features: What grown skills see, in place of the observation. Each is the name of one of
+            its fields, or a function `feature(o, c)` that returns a number.
         command_range: The (low, high) of each field of a command, for learners that bring no
             behaviors; or each field's `range`, if they are whole numbers. By default it is ±1.
         compiles: False runs the functions as ordinary Python, and lets the state be any object.
@@ -162,6 +164,7 @@ class Task(BehaviorSet):
             budget is divided by it.
         robot: How it meets ROS and Gazebo: a `Robot`, or a subclass of `Hardware` that makes one.
         folder: Where its robot's files are looked for. That is the folder of a task's file.
+        below_layers: hbrl sets it to let grown skills act where no layer is active.
     """
 
     behaviors: _Behaviors = _Behaviors()  # again, or mypy would not see through the descriptor
@@ -171,11 +174,13 @@ class Task(BehaviorSet):
     reward: Callable[[Any, Any, Any, int, Any], float]
     score: Callable[[Any, int, Any], float] = _no_score
     measures: Sequence[Callable[[Any, Any, Any, int, Any], float]] = ()
+    features: Sequence[str | Callable[[Any, Any], float]] = ()
     command_range: Sequence[tuple[float, float]] | Sequence[range] = ()
     compiles: bool = True
     effort: float = 1.0
     robot: Robot | type[Hardware] | None = None
     folder: Path = Path()
+    below_layers: Callable[..., None] | None = None
 
     def runnable(self, function: F) -> F:
         """Compile a function that calls this task's, if they can be compiled."""
@@ -209,6 +214,19 @@ class Task(BehaviorSet):
     def ignored_constants(self) -> dict[str, str]:
         """Say of each constant that asks for something which the task leaves out, why it does."""
         return {}
+
+    @property
+    def command_limits(self) -> tuple[Floats, Floats, bool]:
+        """The least and the greatest of each field of a command, and whether they are whole."""
+        ranges = self.command_range or [(-1.0, 1.0)] * len(self.zero_command)
+        low, high = np.array([(each[0], each[-1]) for each in ranges], dtype=float).T
+        return low, high, isinstance(ranges[0], range)
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The names of `features`, which by default are the observation's."""
+        features = self.features or self.observation._fields
+        return [x if isinstance(x, str) else getattr(x, "__name__", repr(x)) for x in features]
 
     @property
     def measure_names(self) -> list[str]:

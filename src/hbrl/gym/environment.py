@@ -13,7 +13,7 @@ import numpy as np
 
 from hbrl.core import process as cleanup
 from hbrl.core.errors import HbrlError, InputError
-from hbrl.gym.spaces import from_numbers, quick_action, quick_numbers, size, to_numbers
+from hbrl.gym.spaces import from_numbers, limits, quick_action, quick_numbers, size, to_numbers
 from hbrl.tasks.blame import explain, place_of
 from hbrl.tasks.environment_sizes import Sizes, sizes_of
 
@@ -23,6 +23,8 @@ Step = Callable[[Any], list[float]]
 """Takes the action nearest to a command, which is a number or several. Returns the numbers of the
 observation, then the reward, and then 1 if the episode has ended and 0 if not."""
 
+MAX_NUMBERS = 1000
+"""The most that an observation or an action may have."""
 _STEP = "observation", "reward", "terminated", "truncated", "info"
 _NUMBERS = float, int
 
@@ -60,7 +62,8 @@ class Environment:
             except InputError as error:
                 raise InputError(f"{self.place}{name}: {error}") from None
         spec = getattr(instance, "spec", None)
-        return Sizes(counts[0], counts[1], spec and spec.max_episode_steps)
+        actions = limits(instance.action_space) if counts[1] <= MAX_NUMBERS else []
+        return Sizes(counts[0], counts[1], spec and spec.max_episode_steps, tuple(actions))
 
     def reset(self, seed: int) -> tuple[Step, list[float]]:
         """Begin an episode, and return what steps it and the first observation."""

@@ -82,11 +82,30 @@ def quick_action(space: Space[Any]) -> Callable[[Any], Any]:
     return action
 
 
+def limits(space: Any) -> list[tuple[float, float, bool]]:
+    """Return the least and the greatest of each of a member's numbers, and whether it is whole.
+
+    An end that has no bound is taken to be 2 from the other, or else ±1.
+    """
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        return [each for _, part in _parts(space) for each in limits(part)]
+    low, high = (
+        np.broadcast_to(each, space.shape).ravel().astype(float) for each in _bounds(space)
+    )
+    low = np.where(np.isfinite(low), low, np.where(np.isfinite(high), high - 2.0, -1.0))
+    high = np.where(np.isfinite(high), high, low + 2.0)
+    return [
+        (*ends, space.dtype.kind != "f") for ends in zip(low.tolist(), high.tolist(), strict=True)
+    ]
+
+
 def _parts(space: Any) -> Iterator[tuple[Any, Space[Any]]]:
     return iter(space.items()) if isinstance(space, spaces.Dict) else enumerate(space)
 
 
 def _bounds(space: Any) -> tuple[Any, Any]:
+    if isinstance(space, spaces.Discrete):
+        return space.start, space.start + space.n - 1
     if isinstance(space, spaces.MultiDiscrete):
         return space.start, space.start + space.nvec - 1
     return (space.low, space.high) if isinstance(space, spaces.Box) else (0, 1)

@@ -51,9 +51,7 @@ class Stepper:
         self._experience, self._c = blank_experience(own), own.record
         self._ticks = self._tick = own.constants.ticks
         self._seed, self._episode = int(np.random.default_rng().integers(2**62)), -1
-        ranges = own.command_range or [(-1.0, 1.0)] * len(own.zero_command)
-        self._whole = isinstance(ranges[0], range)
-        self._low, self._high = np.array([(each[0], each[-1]) for each in ranges], dtype=float).T
+        self._low, self._high, self._whole = own.command_limits
 
     def observation_space(self, robots: int) -> Space[Any]:
         """Describe some robots' observations, end to end."""

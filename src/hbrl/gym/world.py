@@ -15,13 +15,10 @@ from hbrl.core.behavior import Behavior, Rule, as_behavior
 from hbrl.core.errors import InputError
 from hbrl.core.randomness import Random, integer
 from hbrl.core.task import Constants, Task
-from hbrl.gym.environment import Env, Environment
+from hbrl.gym.environment import MAX_NUMBERS, Env, Environment
 from hbrl.gym.shortcut import Episode, shortcut
 from hbrl.subsumption.episode import Loop
 from hbrl.tasks.blame import blamed_on
-
-MAX_NUMBERS = 1000
-"""The most that an observation or an action may have."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +47,7 @@ class GymTask(Task):
 
 def gym_task(
     environment: str | Callable[[], Env],
-    behaviors: Sequence[Behavior | Rule],
+    behaviors: Sequence[Behavior | Rule] = (),
     *,
     observation: str | Sequence[str] | None = None,
     constants: Constants | None = None,
@@ -96,9 +93,16 @@ def gym_task(
         score=lambda episode, _tick, _c: episode.reward,
         behaviors=[_until_end(as_behavior(each)) for each in behaviors],
         compiles=False,
+        command_range=parts.pop("command_range", None) or _command_range(sizes.limits),
         **parts,
     )
     return replace(task, as_made=task._functions())
+
+
+def _command_range(limits: Sequence[tuple[float, float, bool]]) -> list[Any]:
+    if all(whole for *_, whole in limits):
+        return [range(int(low), int(high) + 1) for low, high, _ in limits]
+    return [(low, high) for low, high, _ in limits]
 
 
 def _own_reward(_before: Any, _command: Any, after: Any, _tick: int, _c: Any) -> float:

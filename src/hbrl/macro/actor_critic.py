@@ -1,10 +1,10 @@
 """The actor, the evaluator and their learning rules: the paper's equations 1 to 3.
 
-Each unit is σ(w·x), with no bias. Inputs x and a unit's weights have shape (inputs, lives). An
-actor has two units, for turn and speed, so its shape is (2, inputs, lives).
+Each unit is σ(w·x). Inputs x and a unit's weights have shape (inputs, lives), or (inputs,) for a
+life alone. An actor has one unit for each field of a command.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from hbrl.core.lanes import Lanes, Rows, add_scaled, dot, zeros
 from hbrl.core.lanes_math import Dice, clip, normal_pair, sigmoid
@@ -14,6 +14,9 @@ LEARNING_RATE = 0.1
 DISCOUNT = 0.9
 VALUE_RANGE = 10.0
 NOISE = 0.3
+
+Fields: TypeAlias = Action | Rows
+"""A number in [0, 1] for each field of a command."""
 
 
 class Memory(NamedTuple):
@@ -58,13 +61,12 @@ def teach_unit(w: Rows, error: Lanes, output: Lanes, x: Rows) -> None:
     add_scaled(w, LEARNING_RATE * error * output * (1.0 - output), x)
 
 
-def teach_evaluator(evaluator: Rows, s: Lanes, last: Memory) -> None:
+def teach_evaluator(evaluator: Rows, s: Lanes, v: Lanes, x: Rows) -> None:
     """Add 0.1·S·v(1 − v)·x, with the previous cycle's v and x."""
-    teach_unit(evaluator, s, last.v, last.x)
+    teach_unit(evaluator, s, v, x)
 
 
-def teach_actor(actor: Rows, s: Lanes, last: Memory) -> None:
+def teach_actor(actor: Rows, s: Lanes, a: Fields, o: Fields, x: Rows) -> None:
     """Add 0.1·S·(a − o)·o(1 − o)·x to each unit, with the previous cycle's a, o and x."""
-    a, o = last.decision.action, last.decision.intended
-    teach_unit(actor[0], s * (a.turn - o.turn), o.turn, last.x)
-    teach_unit(actor[1], s * (a.speed - o.speed), o.speed, last.x)
+    for field in range(len(a)):
+        teach_unit(actor[field], s * (a[field] - o[field]), o[field], x)

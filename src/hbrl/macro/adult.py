@@ -89,10 +89,11 @@ def learn(adult: Adult, last: Memory, x: Rows, decision: MacroDecision, reward: 
     """
     v = actor_critic.unit(adult.evaluator, x)
     s = actor_critic.surprise(reward, v, last.v)
-    actor_critic.teach_evaluator(adult.evaluator, s, last)
+    actor_critic.teach_evaluator(adult.evaluator, s, last.v, last.x)
     teach_macro_actor(adult.macro_actor, s, last)
     if np.any(last.decision.macro == len(adult.repertoire) - 1):
-        actor_critic.teach_actor(adult.repertoire[-1], s, last)
+        a, o = last.decision.action, last.decision.intended
+        actor_critic.teach_actor(adult.repertoire[-1], s, a, o, last.x)
     return Memory(x, v, decision)
 
 

@@ -38,8 +38,8 @@ def learn(child: Child, last: Memory, x: Rows, decision: MacroDecision, reward: 
     """Teach the evaluator and the actor with the surprise at this cycle."""
     v = actor_critic.unit(child.evaluator, x)
     s = actor_critic.surprise(reward, v, last.v)
-    actor_critic.teach_evaluator(child.evaluator, s, last)
-    actor_critic.teach_actor(child.actor, s, last)
+    actor_critic.teach_evaluator(child.evaluator, s, last.v, last.x)
+    actor_critic.teach_actor(child.actor, s, last.decision.action, last.decision.intended, last.x)
     return Memory(x, v, decision)
 
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -18,6 +18,9 @@ Scores = dict[str, Any]
 
 class PolicyFile(Schema):
     """A controller as it is stored."""
+
+    KIND: ClassVar[str] = "this kind of policy"
+    """What a refusal calls it."""
 
     format: int = FORMAT
     task: str
@@ -49,7 +52,7 @@ class PolicyFile(Schema):
         """Score it, frozen, in the twin. None takes a fitting count of episodes."""
         raise InputError(f"task: {self.task} has no twin, and runs only beside a robot")
 
-    def hand_design(self) -> Self | None:
+    def hand_design(self) -> "PolicyFile | None":
         """Return its task's hand design, with the same constants. None if there is no twin."""
         return None
 

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hbrl.core.errors import InputError, unknown
+from hbrl.core.errors import InputError
 from hbrl.core.schema import Schema
-from hbrl.runs.families import Family, family_of, start_method
+from hbrl.runs.families import family_of, start_method, way_of_learning
 from hbrl.runs.given import Given, Source, from_assignment, from_experiment, from_file, from_stored
 from hbrl.runs.keys import Keys, UnknownKeyError, nested, without_superseded
 from hbrl.runs.settings import Launch, Settings
@@ -42,8 +42,9 @@ def resolve(given: Iterable[Given], in_twin: bool = False) -> Settings:
     given = with_policy([versioned(each) for each in given])
     last = {each.key: each for each in given}
     task = last.get("task", Given("task", None, given[0].where if given else ""))
-    family = family_of(task.value, task.where)
-    learn = _chosen_learn(family, last)
+    family_of(task.value, task.where)
+    where = last["learn"].where if "learn" in last else ""
+    family, learn = way_of_learning({key: each.value for key, each in last.items()}, where)
     schema = family.trainings[learn].Settings
     constants = family.constants(task.value)
     shared: dict[str, type[Schema]] = {"constants": type(constants), "launch": Launch}
@@ -76,18 +77,6 @@ def resolve(given: Iterable[Given], in_twin: bool = False) -> Settings:
 def read_settings(path: Path) -> Settings:
     """Read a whole run's settings from one file."""
     return resolve(from_file(path))
-
-
-def _chosen_learn(family: Family, last: Mapping[str, Given]) -> str:
-    """Return the way of learning that was asked for, or else the usual one."""
-    if "learn" not in last:
-        values = {key: each.value for key, each in last.items()}
-        return family.usual_learn(values) if family.usual_learn else next(iter(family.trainings))
-    asked = last["learn"]
-    if found := family.learn_named(asked.value):
-        return found
-    choices = [f"[{each}]" if "," in each else each for each in family.trainings]
-    raise InputError(f"{asked.where}learn: {unknown('value', asked.value, choices)}")
 
 
 def _check_effect(

@@ -50,7 +50,9 @@ def arbitration(task: BehaviorSet) -> Arbitrate:
 def proposals(task: BehaviorSet) -> Propose:
     """Make the function that asks any of a task's behaviors for its proposal."""
     pairs = zip(task.behaviors, table_rows(task), strict=True)
-    return by_index([_proposer(behavior, rows, task.zero_command) for behavior, rows in pairs])
+    proposers = [_proposer(behavior, rows, task.zero_command) for behavior, rows in pairs]
+    # With no behaviors it is never called, but must still compile.
+    return by_index(proposers or [by_rule(lambda _o, _c: None, task.zero_command)])
 
 
 def idling(task: BehaviorSet) -> Rule:

@@ -23,7 +23,7 @@ from hbrl.subsumption.arbitration import (
     is_exception,
 )
 from hbrl.subsumption.memory import recalling
-from hbrl.subsumption.policy import WITH_EXCEPTIONS, make_policy, table_rows
+from hbrl.subsumption.policy import WITH_EXCEPTIONS, make_policy, row_count, table_rows
 
 ABSENT = 2**62
 """The layer of a behavior that is not in the structure."""
@@ -63,7 +63,7 @@ Contend = Callable[[LaneDecision, Any, Policies, int, Any], LaneDecision]
 def blank_policies(task: Task, lanes: int) -> Policies:
     """Make room for a task's policies. Each has no layers, and the declared constants."""
     layers = np.full((len(task.behaviors), lanes), ABSENT)
-    choices = np.full((table_rows(task)[-1].stop, lanes), NO_ACTION)
+    choices = np.full((row_count(task), lanes), NO_ACTION)
     declared = make_policy(task, ()).tuned[:, np.newaxis]
     return Policies(layers, choices, declared.repeat(lanes, axis=1))
 
@@ -135,8 +135,8 @@ def _contender(index: int, propose: Propose) -> Contend:
 
 def _in_turn(contenders: Sequence[Contend]) -> Contend:
     """Join contenders in a balanced tree, since a chain would overflow the compiler's stack."""
-    if len(contenders) == 1:
-        return contenders[0]
+    if len(contenders) <= 1:
+        return contenders[0] if contenders else lambda so_far, _seen, _policies, _lane, _c: so_far
     half = len(contenders) // 2
     first, second = _in_turn(contenders[:half]), _in_turn(contenders[half:])
 

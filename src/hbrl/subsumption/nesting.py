@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from hbrl.core.arrays import Floats, named, picked
-from hbrl.core.behavior import Behavior, Nested, Rule
+from hbrl.core.behavior import Behavior, Nested, Rule, condition_words
 from hbrl.core.control_paths import path_layout, path_taken
 from hbrl.core.experience import NOBODY
 from hbrl.core.task import BehaviorSet
@@ -61,7 +61,7 @@ def nest(
         memory[PATH] = path_taken(layer, remembered, layout)
         return command if layer != NOBODY and allowed(o, c) else None
 
-    rule.__doc__ = f"{_condition(when)}, as its own layers decide."
+    rule.__doc__ = f"{condition_words(when) if when else 'Always'}, as its own layers decide."
     nested = Nested(
         task.behaviors, constants, blank._fields, task.command._fields, when, sees, words
     )
@@ -70,13 +70,6 @@ def nest(
 
 def _always(_o: Any, _c: Any) -> bool:
     return True
-
-
-def _condition(when: Rule | None) -> str:
-    if when is None:
-        return "Always"
-    name = getattr(when, "__name__", "")
-    return Behavior("", when).description or f"When {name if name.isidentifier() else 'allowed'}"
 
 
 def _only_layers(task: BehaviorSet, policy: Policy) -> tuple[BehaviorSet, Policy]:

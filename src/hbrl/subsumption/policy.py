@@ -38,6 +38,11 @@ def table_rows(task: BehaviorSet) -> list[range]:
     return [range(end - size, end) for size, end in zip(sizes, accumulate(sizes), strict=True)]
 
 
+def row_count(task: BehaviorSet) -> int:
+    """Return how many rows `Policy.tables` has."""
+    return sum(map(len, table_rows(task)))
+
+
 def choices_of(tables: Floats) -> Integers:
     """Return the likeliest choice of each row, or AS_RULE where it makes none."""
     return np.where(tables.any(axis=1), tables.argmax(axis=1), AS_RULE)
@@ -65,7 +70,7 @@ def make_policy(
     """
     rows = table_rows(task)
     width = max((len(each.table.choices) for each in task.behaviors if each.table), default=1)
-    chosen = np.full(rows[-1].stop, NO_ACTION)
+    chosen = np.full(row_count(task), NO_ACTION)
     tabled = np.zeros(len(task.behaviors), dtype=np.int8)
     for follows, tables in ((BY_TABLE, choices), (WITH_EXCEPTIONS, exceptions)):
         for behavior, table in (tables or {}).items():

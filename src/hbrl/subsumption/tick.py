@@ -113,4 +113,11 @@ def _decide(task: Task, with_proposals: bool) -> Decide:
                 experience.choices[tick, robot, behavior] = proposal.choice
                 store(experience.proposals[tick, robot, behavior], proposal.command)
 
-    return decide
+    if (below_layers := task.below_layers) is None:
+        return decide
+
+    def decide_all(experience: Experience, tick: int, policy: Policy, key: int, c: Any) -> None:
+        decide(experience, tick, policy, key, c)
+        below_layers(experience, tick, policy, key, c)
+
+    return decide_all

@@ -56,8 +56,8 @@ def check_parts(task: Task, where: str) -> None:
         else:
             _check_memory(behavior, task.constants, place)
     _check_measures(task, f"{where}measures: ")
-    if len(task.command_range) not in (0, len(task.command._fields)):
-        raise InputError(f"{where}command_range: should have a (low, high) for each field")
+    _check_features(task, f"{where}features: ")
+    _check_command_range(task, f"{where}command_range: ")
     for key, function, arguments in _functions(task):
         _check_function(function, arguments, f"{where}{key}")
     check_size(task)
@@ -171,6 +171,29 @@ def _check_measures(task: Task, where: str) -> None:
         taken.add(name)
 
 
+def _check_features(task: Task, where: str) -> None:
+    if not isinstance(task.features, list | tuple):
+        raise InputError(f"{where}should be a list, not {task.features!r:.60}")
+    names, fields = task.feature_names, task.observation._fields
+    for feature, name in zip(task.features, names, strict=False):
+        if isinstance(feature, str) and feature not in fields:
+            raise InputError(where + unknown("field of the observation", feature, fields))
+        if not name.isidentifier() or names.count(name) > 1:
+            raise InputError(
+                f"{where}{name!r:.60} cannot name a feature; define each function with def, and"
+                " give it a name of its own"
+            )
+
+
+def _check_command_range(task: Task, where: str) -> None:
+    try:
+        low, high, _ = task.command_limits
+    except (TypeError, ValueError, IndexError):
+        low = high = np.empty(0)
+    if len(low) != len(task.command._fields) or not (np.isfinite(high - low) & (low <= high)).all():
+        raise InputError(f"{where}should have a finite (low, high) for each field")
+
+
 def _check_memory(behavior: Behavior, constants: Constants, where: str) -> None:
     hold, memory, names = behavior.hold, behavior.memory, type(constants).model_fields
     if not (isinstance(memory, int) and 0 <= memory <= MAX_MEMORY):
@@ -197,8 +220,6 @@ def _check_nested(nested: Nested, task: Task, where: str) -> None:
 
 def _check_names(task: Task, where: str) -> None:
     names = [behavior.name for behavior in task.behaviors]
-    if not names:
-        raise InputError(f"{where}behaviors: should list at least one")
     for name in names:
         if not re.fullmatch(r"[^\W\d][\w-]*", name):
             raise InputError(
@@ -216,6 +237,7 @@ def _functions(task: Task) -> Iterator[tuple[str, Callable[..., Any], str]]:
         yield key, getattr(task, key), arguments
     for measure in task.measures:
         yield "measures", measure, _ARGUMENTS["reward"]
+    yield from (("features", each, "o, c") for each in task.features if not isinstance(each, str))
     if task.idle is not None:
         yield "idle", task.idle, "o, c"
     for each in task.behaviors:

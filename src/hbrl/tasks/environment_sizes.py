@@ -6,7 +6,7 @@ Every node loads the task, and only those that run episodes should start the use
 import json
 import os
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _VARIABLE = "HBRL_ENVIRONMENT_SIZES"
 
@@ -17,6 +17,8 @@ class Sizes(NamedTuple):
     observation: int
     action: int
     time_limit: int | None
+    limits: tuple[tuple[float, float, bool], ...]
+    """The least and the greatest of each number of an action, and whether it is whole."""
 
 
 _measured: dict[str, set[Sizes]] = {}
@@ -25,7 +27,7 @@ _measured: dict[str, set[Sizes]] = {}
 def sizes_of(name: str, measure: Callable[[], Sizes]) -> Sizes:
     """Return the sizes that the parent process found for an environment, or else measure them."""
     given = _from_parent().get(name)
-    sizes = Sizes(*given) if given else measure()
+    sizes = Sizes(given[0], given[1], given[2], tuple(map(tuple, given[3]))) if given else measure()
     _measured.setdefault(name, set()).add(sizes)
     return sizes
 
@@ -41,6 +43,6 @@ def for_children() -> dict[str, str]:
     return {_VARIABLE: json.dumps(known)}
 
 
-def _from_parent() -> dict[str, list[int]]:
-    known: dict[str, list[int]] = json.loads(os.environ.get(_VARIABLE, "{}"))
+def _from_parent() -> dict[str, list[Any]]:
+    known: dict[str, list[Any]] = json.loads(os.environ.get(_VARIABLE, "{}"))
     return known

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from math import isfinite
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -59,6 +60,7 @@ class Rehearsal:
             step=self._watch(task.step, self._stepped, writes=True),
             reward=self._watch(task.reward, number),
             measures=[self._watch(each, number) for each in task.measures],
+            features=[self._watch(each, number) for each in task.features if callable(each)],
             score=self._watch(task.score, number),
             idle=task.idle and self._watch(task.idle, self._command),
             behaviors=[self._behavior(each) for each in task.behaviors],
@@ -78,6 +80,9 @@ class Rehearsal:
         with np.errstate(all="ignore"), suppress(_EnoughError):
             twin_episode(task, loop)(experience, policy, None, 0, start, start, c)
             totals(task, experience)
+        rows = experience.observations[: ticks or None, 0].tolist()
+        for feature, row in product(filter(callable, task.features), rows):
+            feature(task.observation(*row), c)
         return experience
 
     def _watch(self, function: Function, judge: Judge, *, writes: bool = False) -> Function:

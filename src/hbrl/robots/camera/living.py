@@ -132,9 +132,12 @@ FAMILY = Family(
         "child": ChildLiving,
         "both": WholeLiving,
         "none": Living,
-        "evolution": EvolutionTraining,
+        **dict.fromkeys(("evolution", "reinforcers"), EvolutionTraining),
     },
     constants=lambda _task: TrailsConstants(),
     backends=lambda _task: ("gazebo", "twin", "hardware"),
     in_gazebo=evaluate_in_gazebo,
+    lacking={
+        "structure,behaviors,constants,coevolution": "has no behaviors, and only grows skills"
+    },
 )

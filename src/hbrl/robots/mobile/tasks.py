@@ -80,8 +80,8 @@ class _Round(Schema):
 
 def task(
     *,
-    behaviors: Sequence[Behavior | Rule],
     reward: Callable[[Any, Any, Any, int, Any], float],
+    behaviors: Sequence[Behavior | Rule] = (),
     map: str | Path | None = None,
     goals: Sequence[Sequence[float]] = (),
     constants: MobileConstants | None = None,

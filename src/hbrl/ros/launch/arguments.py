@@ -25,7 +25,7 @@ ARGUMENTS = {
     "backend": "gazebo (default, if the robot has a model), twin or hardware",
     "learn": (
         "what to learn, from structure, behaviors and constants, or none;"
-        " by default structure,constants, and none on hardware"
+        " by default structure,constants, and none on hardware. With grown skills: adult or child"
     ),
     "learner": "bayesian (default), a search of structures such as race, or a .py file",
     "from_scratch": "false (default) or true: learn from nothing, and not from a given design",

@@ -13,9 +13,15 @@ from hbrl.subsumption.structure import SEARCHES
 from hbrl.tasks import load_task
 
 
-def usual_learn(values: Mapping[str, object]) -> str:
-    """Learn the structure, and any tunable constants too, unless the learner cannot."""
-    tunes = load_task(str(values["task"])).tunables and str(values.get("learner")) not in SEARCHES
+def usual_learn(values: Mapping[str, object]) -> str | None:
+    """Learn the structure, and any tunable constants too, unless the learner cannot.
+
+    A task with no behaviors to order is left to the family that grows some.
+    """
+    task = load_task(str(values["task"]))
+    if not (values.get("policy") or len(task.behaviors) > len(task.pinned)):
+        return None
+    tunes = task.tunables and str(values.get("learner")) not in SEARCHES
     return "structure,constants" if tunes else "structure"
 
 

@@ -111,6 +111,10 @@ class Learning(Training):
         tuned = {key: x for key, x in start.tuned.items() if before[key] == declared[key]}
         self.start = start.changed({"structure": self.pinned + below, "tuned": tuned}).policy(task)
         self._learns = parts_of(settings.learn) - {"none", "coevolution"}
+        if settings.learn != "none" and not task.behaviors:
+            raise InputError(
+                f"learn: {stem(task.name)} has no behaviors; learn=reinforcers grows some"
+            )
         if "constants" in self._learns and not task.tunables:
             raise InputError(
                 f"learn: {stem(task.name)} has no constant to learn; declare one with hbrl.tunable"

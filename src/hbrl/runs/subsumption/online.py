@@ -4,12 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
 import numpy as np
 
 from hbrl.core.arrays import Floats
-from hbrl.core.compiling import compiled
 from hbrl.core.control_paths import SEPARATOR, path_layout, path_names, path_taken
 from hbrl.core.errors import InputError
 from hbrl.core.experience import Experience, blank_experience, running_total
@@ -91,9 +90,10 @@ class SubsumptionOnline(RobotOnline):
         """Return all of a policy. The run's pinned layers stay on top."""
         arrays, pinned = self._learning.start, self._learning.pinned
         if policy is not None:
-            below = [x for x in cast(SubsumptionFile, policy).structure if x not in pinned]
-            changed = cast(SubsumptionFile, policy).changed({"structure": pinned + below})
-            arrays = changed.policy(self.task)
+            if not isinstance(policy, SubsumptionFile):
+                raise InputError("the run has a structure of behaviors, and so must the policy")
+            below = [name for name in policy.structure if name not in pinned]
+            arrays = policy.changed({"structure": pinned + below}).policy(self.task)
         return {field: array.tolist() for field, array in arrays._asdict().items()}
 
     def judge(self) -> Callable[[Transition], Floats]:
@@ -225,7 +225,7 @@ class _OnlineLearner(OnlineLearner):
     def __init__(self, task: Task, start: Policy, learner: Learner) -> None:
         self._start, self._learner, self._ticks = start, learner, task.constants.ticks
         self._task, self._experience = task, blank_experience(task)
-        self._compiled = cache(compiled)
+        self._compiled = cache(task.runnable)
         self._policy = start
         self._others: Parts = {}
         self.block = 1 if learner.after_tick else self._ticks

@@ -32,7 +32,7 @@ def fitting_episodes(task: Task) -> int:
     c, (fewest, most) = task.constants, FEW_EPISODES
     if not task.compiles:
         return min(max(PYTHON_TICKS // c.ticks, fewest), most)
-    episodes = WORK / (c.ticks * c.robots * len(task.behaviors) * task.effort)
+    episodes = WORK / (c.ticks * c.robots * max(len(task.behaviors), 1) * task.effort)
     return min(max(int(float(f"{episodes:.2g}")), most), MOST_EPISODES)
 
 

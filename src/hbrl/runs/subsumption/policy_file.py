@@ -1,6 +1,5 @@
 """A subsumption policy as it is stored: names and words, where the arbiter has indices."""
 
-import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Self
 
@@ -12,7 +11,7 @@ from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import NO_ACTION
 from hbrl.core.schema import Real
 from hbrl.core.task import Task
-from hbrl.runs.policy_file import PolicyFile, Scores
+from hbrl.runs.policy_file import Scores
 from hbrl.runs.settings import Section
 from hbrl.runs.subsumption.table_file import check_states, tables_in_numbers, tables_in_words
 from hbrl.runs.subsumption.task_words import (
@@ -23,6 +22,7 @@ from hbrl.runs.subsumption.task_words import (
     TaskWords,
 )
 from hbrl.runs.subsumption.wording import shortened, wrapped
+from hbrl.runs.task_policy import TaskPolicyFile
 from hbrl.subsumption.evaluation import evaluate
 from hbrl.subsumption.nesting import nest
 from hbrl.subsumption.policy import (
@@ -32,17 +32,16 @@ from hbrl.subsumption.policy import (
     Policy,
     make_policy,
 )
-from hbrl.tasks import load_task
 from hbrl.tasks.files import FILES, is_file
 from hbrl.tasks.outline import Outline, outline
 
-TWIN_EPISODES, PYTHON_EPISODES = 1000, 100
-"""How many episodes a score is the mean of, unless the user says."""
 UNKNOWN_RULE = "(only running the task's file would tell its rule)"
 
 
-class SubsumptionFile(PolicyFile):
+class SubsumptionFile(TaskPolicyFile):
     """A structure, with the tables and the learners' state that go with it."""
+
+    KIND = "a structure of behaviors"
 
     structure: list[str]
     """Top layer first."""
@@ -105,10 +104,6 @@ class SubsumptionFile(PolicyFile):
             learners=dict(learners),
             words=TaskWords.of(task, small) if is_file(task.name) else None,
         )
-
-    def configured_task(self, where: str = "") -> Task:
-        """Return its task, with its constants."""
-        return load_task(self.task).configured(self.constants, f"{where}constants.")
 
     def policy(self, task: Task, where: str = "") -> Policy:
         """Return it as the arbiter runs it."""
@@ -197,6 +192,8 @@ class SubsumptionFile(PolicyFile):
 
     def as_behavior(self, task: Task, name: str, when: Rule | None, sees: Rule | None) -> Behavior:
         """Make it one behavior of another task. See `nest`."""
+        if not self.structure:
+            raise InputError(f"{name}: its policy has no layers, and so would never act")
         policy = self.policy(task)
         # A typed policy carries no words, and its task knows more than the file's text tells.
         worded = self.of(task, policy, self.pinned_in(task), {}, task.indices(self.untested))
@@ -214,25 +211,10 @@ class SubsumptionFile(PolicyFile):
         scores = evaluate(task, self.policy(task), episodes, seed, progress)
         return self.summed_up(task, np.column_stack(scores))
 
-    @staticmethod
-    def summed_up(task: Task, rows: Floats) -> Scores:
-        """Sum up a row for each episode, of its reward, its performance and each measure."""
-        columns = dict(zip(("reward", "performance", *task.measure_names), rows.T, strict=True))
-        scores: Scores = {"episodes": len(rows)}
-        for name, column in columns.items():
-            scores |= {name: float(column.mean()), f"{name}_std": float(column.std())}
-        return scores | {"per_episode": {name: each.tolist() for name, each in columns.items()}}
-
     def hand_design(self) -> Self:
         """Return the task's own structure, in which every behavior follows its rule as declared."""
         task = self.configured_task()
         return self.of(task, make_policy(task, task.indices(task.hand_design)), task.pinned, {})
-
-    def scoring_episodes(self, spent: int | None) -> int:
-        """Return a fixed count for a compiled twin, and for another at most a tenth of `spent`."""
-        if load_task(self.task).compiles:
-            return TWIN_EPISODES
-        return PYTHON_EPISODES if spent is None else min(PYTHON_EPISODES, math.ceil(spent / 10))
 
     def _check_exceptions(self, where: str) -> None:
         for name in self.exceptions:

@@ -20,7 +20,7 @@ from hbrl.core.task import Task
 from hbrl.gazebo.model_world import ModelWorld
 from hbrl.runs.policy_file import Scores
 from hbrl.runs.settings import Launch
-from hbrl.runs.subsumption.policy_file import SubsumptionFile
+from hbrl.runs.task_policy import TaskPolicyFile
 from hbrl.subsumption.episode import choice_key, episode_loop, world_stream
 from hbrl.subsumption.evaluation import Played
 from hbrl.subsumption.tick import Stages, stages, totals
@@ -166,7 +166,7 @@ class GazeboTeam:
 
 
 def evaluate_in_gazebo(
-    stored: SubsumptionFile,
+    stored: TaskPolicyFile,
     episodes: int | None,
     seed: int,
     progress: Callable[[int, int], None],
