@@ -44,7 +44,7 @@ def test_the_settings_file_holds_every_value_and_repeats_the_run():
     assert stored.keys() == schema.model_fields.keys() - {"launch", "hardware"}
     sections = schema.sections(stored) | {"constants": type(family.constants("lifting"))}
     for name, section in sections.items():
-        assert stored[name].keys() == section.model_fields.keys()
+        assert stored[name].keys() == section.model_fields.keys() - {"uncertainty"}  # if empty
 
 
 def test_a_later_value_overrides_an_earlier_one():

@@ -18,6 +18,7 @@ from commands import files_in
 from hbrl.bags.files import read_messages
 from hbrl.bags.writer import BagWriter
 from hbrl.core.errors import InputError
+from hbrl.core.process import clean_up
 
 SAMPLE = [(f"/topic_{n % 3}", STRING, 1000 + n, text_message("x" * (n % 50))) for n in range(600)]
 EXPECTED = [(topic, time, data) for topic, _, time, data in SAMPLE]
@@ -126,6 +127,7 @@ def test_a_database_is_read_with_the_log_that_a_kill_left(tmp_path):
 
 
 def test_a_signal_while_a_database_is_unpacked_leaves_no_copy(tmp_path, monkeypatch):
+    clean_up()  # While an earlier test's environment is open, SIGTERM would end this process.
     bag = write_bag(tmp_path / "bag", SAMPLE, "SQLITE3", "FILE")
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
