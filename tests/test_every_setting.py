@@ -69,6 +69,7 @@ VALUES = {
         str(Path(__file__).parent / "stored/format-1" / run)
         for run in ("whole/race", "whole/trails-ga", "ros/mux")
     ],
+    "candidate": [str(Path(__file__).parent / "stored/format-1/whole/race")],
     "lifts": [[{"joint": x, "commands": x} for x in "abc"]],
     "corners": [[[0.2, 0.2], [0.8, 0.2], [0.9, 0.8], [0.1, 0.8]]],
     "colours": [{"blue": [0, 0, 200], "green": [0, 200, 0], "red": [200, 0, 0]}],

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hbrl.core.verdict import judge, verdict_words
+from hbrl.core.verdict import Difference, judge, verdict_words
 
 
 def column(*values):
@@ -55,3 +55,26 @@ def test_equal_policies_are_told_apart_one_time_in_twenty():
     random = np.random.default_rng(0)
     verdicts = [judge(*random.normal(size=(2, 6, 1)))["verdict"] for _ in range(2000)]
     assert 0.035 < 1 - verdicts.count("undecided") / 2000 < 0.065
+
+
+@given(st.lists(st.integers(-50, 50), min_size=12, max_size=60).filter(lambda x: len(set(x)) > 1))
+def test_the_anytime_margin_is_where_the_martingale_reaches_its_bound(differences):
+    found, n = Difference.of(np.array(differences, float)), len(differences)
+    shifted = np.array(differences) - found.mean + found.anytime_margin(0.05)
+    total, squares = shifted.sum(), (n + 4) * (shifted**2).sum()
+    assert (4 / (n + 4)) ** 0.5 * (squares / (squares - total**2)) ** (n / 2) == pytest.approx(20)
+
+
+def test_a_fair_coin_seldom_gets_a_verdict_however_often_it_is_looked_at():
+    """Follow every path of differences ±1, which are as far from normal as they can be."""
+
+    def chance_of_a_verdict(**options):
+        undecided = np.ones(1)
+        for pairs in range(1, 61):
+            undecided = np.convolve(undecided, [0.5, 0.5])
+            for wins in np.flatnonzero(undecided):
+                result = column(*[1] * wins, *[-1] * (pairs - wins))
+                undecided[wins] *= judge(result, 0 * result, **options)["verdict"] == "undecided"
+        return 1 - undecided.sum()
+
+    assert 0.005 < chance_of_a_verdict(sequential=True) < 0.04 < 0.2 < chance_of_a_verdict()

@@ -11,6 +11,7 @@ import pytest
 from launches import Launched, finished, read_bag, results, train, up
 
 EPISODES, TICKS = 3, 300
+CANDIDATE = Path(__file__).parents[1] / "stored/format-1/whole/zero_order"
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +25,8 @@ def in_gazebo(tmp_path_factory):
     [
         ("lifting", ["learn=structure", "episodes=12"]),
         ("lifting", ["learn=structure,constants", "episodes=30", "ticks=100"]),
+        ("lifting", ["careful=true", "episodes=30", "ticks=103"]),
+        ("lifting", [f"candidate={CANDIDATE}", "episodes=30", "ticks=50"]),
         ("lifting", ["learner=race", "episodes=10", "ticks=100"]),
         ("lifting", ["learn=structure,behaviors,constants", "episodes=16", "ticks=50"]),
         ("lifting", ["learn=behaviors", "episodes=60", "ticks=20"]),

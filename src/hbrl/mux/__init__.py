@@ -4,6 +4,7 @@ ARGUMENTS = {
     **dict.fromkeys(
         ("backend", "task", "gui", "from_scratch", "model", "world", "use_composition")
     ),
+    **dict.fromkeys(("careful", "candidate")),
     "config": "twist_mux files and settings files, as a.yaml,b.yaml",
     "cmd_vel_out": "the topic of the base's controller; by default cmd_vel_out",
     "use_stamped": "true (default) for TwistStamped, or false for Twist",

@@ -48,8 +48,9 @@ def from_file(path: Path) -> list[Given]:
         section, _, inner = key.partition(".")
         if isinstance(values.get(section), dict) and inner in values[section]:
             raise InputError(f"{path}: {inner}: is given twice, also as {key}")
-    if isinstance(values.get("policy"), str):
-        values["policy"] = path.parent / at_home(values["policy"])
+    for key in ("policy", "candidate"):
+        if isinstance(values.get(key), str):
+            values[key] = path.parent / at_home(values[key])
     values = identified(values, f"{path}: ", path)
     source = Source.STORED if whole else Source.FILE
     return [Given(key, value, f"{path}: ", source) for key, value in values.items()]

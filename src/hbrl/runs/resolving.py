@@ -17,7 +17,7 @@ from hbrl.runs.families import family_of, start_method, way_of_learning
 from hbrl.runs.given import Given, Source, from_assignment, from_experiment, from_file, from_stored
 from hbrl.runs.keys import Keys, UnknownKeyError, nested, without_superseded
 from hbrl.runs.settings import Launch, Settings
-from hbrl.runs.starting import versioned, with_policy
+from hbrl.runs.starting import versioned, with_candidate, with_policy
 from hbrl.tasks import load_task
 from hbrl.tasks.files import is_file
 
@@ -39,7 +39,7 @@ def resolve(given: Iterable[Given], in_twin: bool = False) -> Settings:
 
     With `in_twin` the run is a training, which has no `launch`.
     """
-    given = with_policy([versioned(each) for each in given])
+    given = with_candidate(with_policy([versioned(each) for each in given]))
     last = {each.key: each for each in given}
     task = last.get("task", Given("task", None, given[0].where if given else ""))
     family_of(task.value, task.where)

@@ -1,15 +1,20 @@
 """What a run starts from: the versions of the user's files, and a policy that is given."""
 
+from pathlib import Path
 from typing import Any
 
 from hbrl.core.errors import InputError
 from hbrl.core.places import at_home
 from hbrl.core.tunables import tunables_of
-from hbrl.runs.families import family_of, parse_policy, read_policy
+from hbrl.runs.families import family_of, inspect_policy, parse_policy, policy_path, read_policy
 from hbrl.runs.given import Given, Source
 from hbrl.runs.policy_file import PolicyFile
+from hbrl.runs.yaml_file import read_mapping
 from hbrl.tasks.files import identified, is_file, same_task
 from hbrl.tasks.loading import whole_version
+
+CONTROLLER = ("structure", "tables", "exceptions", "tuned", "constants")
+"""The keys of a candidate that a run keeps."""
 
 
 def versioned(given: Given) -> Given:
@@ -47,6 +52,26 @@ def with_policy(given: list[Given]) -> list[Given]:
         if each.key != "from_scratch" or each.source is Source.TYPED or each.where == named.where
     ]
     return [*first, *given, named._replace(value=policy.values())]
+
+
+def with_candidate(given: list[Given]) -> list[Given]:
+    """Read the controller of the policy to compare with the start. Its task's file is not run."""
+    named, task = ({each.key: each for each in given}.get(key) for key in ("candidate", "task"))
+    if named is None or task is None or named.value is None or isinstance(named.value, dict):
+        return given
+    if named.source is Source.STORED and not isinstance(named.value, Path):  # such as a bag's word
+        raise InputError(
+            f"{named.where}candidate: should be a whole policy, not {named.value!r:.60}"
+        )
+    file = policy_path(at_home(str(named.value)))
+    try:
+        policy = inspect_policy(read_mapping(file), f"{file}: ", file)
+    except InputError as error:
+        raise InputError(f"{named.where}candidate: {error}") from None
+    if not same_task(task.value, policy.task):
+        raise InputError(f"{named.where}candidate: is for the task {policy.task}, not {task.value}")
+    values = policy.values()
+    return [*given, named._replace(value={key: values[key] for key in CONTROLLER if key in values})]
 
 
 def _for_version(policy: PolicyFile, task: str, where: str) -> tuple[PolicyFile, dict[str, Any]]:

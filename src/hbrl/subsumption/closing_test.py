@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from hbrl.core.arrays import Floats
 from hbrl.core.experience import Experience
 from hbrl.core.task import Task
 from hbrl.core.verdict import judge
@@ -36,7 +37,7 @@ class ClosingTest(Learner):
         turns = np.arange(len(self._rows), self._episodes)
         ours, theirs = (trials_of(self._task, each, _start_of(turns)) for each in (result, start))
         for own, other in zip(ours, theirs, strict=True):
-            own[~_is_results(turns)] = other[~_is_results(turns)]
+            own[~self._is_results(turns)] = other[~self._is_results(turns)]
         return ours
 
     def record(self, outcomes: Outcomes) -> None:
@@ -46,7 +47,7 @@ class ClosingTest(Learner):
     def plan(self, plan: EpisodePlan) -> EpisodePlan:
         """Plan the policy whose turn it is."""
         turn = len(self._rows)
-        return EpisodePlan(self._result if _is_results(turn) else self._start, _start_of(turn))
+        return EpisodePlan(self._result if self._is_results(turn) else self._start, _start_of(turn))
 
     def learn(self, experience: Experience, policy: Policy) -> None:
         """Note the episode. One whose reward is not finite runs again."""
@@ -59,10 +60,7 @@ class ClosingTest(Learner):
 
     def verdict(self) -> dict[str, Any]:
         """Judge the result by the pairs that are whole."""
-        rows = np.reshape(self._rows, (-1, 1 + len(self._task.measures)))
-        rows = rows[: len(rows) - len(rows) % 2]
-        results = _is_results(np.arange(len(rows)))
-        return judge(rows[results], rows[~results], self._task.measure_names)
+        return judge(*self._pairs(), self._task.measure_names)
 
     def state(self) -> dict[str, Any]:
         """Return the episodes so far."""
@@ -72,10 +70,16 @@ class ClosingTest(Learner):
         """Go on from a `state`."""
         self._rows = list(state["episodes"])
 
+    def _pairs(self) -> tuple[Floats, Floats]:
+        """Return the result's rows and the start's, of the pairs that are whole."""
+        rows = np.reshape(self._rows, (-1, 1 + len(self._task.measures)))
+        rows = rows[: len(rows) - len(rows) % 2]
+        results = self._is_results(np.arange(len(rows)))
+        return rows[results], rows[~results]
 
-def _is_results(turn: Any) -> Any:
-    """Say if it is the result's turn. The order is result, start, start, result, and again."""
-    return (turn + 1) % 4 < 2
+    def _is_results(self, turn: Any) -> Any:
+        """Say if it is the result's turn. The order is result, start, start, result, and again."""
+        return (turn + 1) % 4 < 2
 
 
 def _start_of(turn: Any) -> Any:

@@ -1,20 +1,30 @@
 """What a learner is. The twin's trainer and the learners' nodes drive it in the same way."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from hbrl.core.errors import check_finite
 from hbrl.core.experience import Experience, blank_experience, running_total
 from hbrl.core.task import Task
-from hbrl.subsumption.episode import AfterTick, Episode, learn_nothing, twin_episode
+from hbrl.subsumption.episode import AfterTick, Episode, episode_loop, learn_nothing, twin_episode
 from hbrl.subsumption.loops import twin_loop
 from hbrl.subsumption.policy import Policy
+from hbrl.subsumption.tick import stages
 from hbrl.subsumption.trials import Outcomes, Trials
 
 FIRST_TEST_START = 2**40
 """The starts from this number on are kept for a run's closing test, so no learner meets them."""
+REVIEWS = 20
+"""Into about how many blocks an episode is cut for a learner that `reviews`."""
+
+
+def review_ticks(ticks: int) -> range:
+    """Return the counts of ticks after which an episode of this length is reviewed."""
+    block = math.ceil(ticks / REVIEWS)
+    return range(block, ticks, block)
 
 
 class EpisodePlan(NamedTuple):
@@ -43,6 +53,8 @@ class Learner(ABC):
     """A plain function, which the twin compiles into its loop and a node calls once a tick."""
     memory: Any = None
     """The first argument of `after_tick`."""
+    reviews = False
+    """Whether it may cut an episode short, by `review`."""
 
     @abstractmethod
     def plan(self, plan: EpisodePlan) -> EpisodePlan:
@@ -63,6 +75,14 @@ class Learner(ABC):
     @abstractmethod
     def restore(self, state: dict[str, Any]) -> None:
         """Go on from a `state`, raising ValueError, KeyError or TypeError if it does not fit."""
+
+    def review(self, experience: Experience, ticks: int) -> Policy | None:
+        """Judge the running episode by its first `ticks`, which are one of `review_ticks`.
+
+        Returns:
+            The policy that is to take over for the rest of it, or None to leave it as it is.
+        """
+        return None
 
     def pending(self) -> Trials | None:
         """Return the episodes that it would plan next, if they may run side by side."""
@@ -103,8 +123,40 @@ class Trainer:
         performance = self._episode_with(after_tick)(
             self._experience, plan.policy, memory, self._seed, episode, start, self._task.record
         )
+        if (cut := self._cut()) is not None:
+            # The same episode again, which goes as it did up to the cut.
+            performance = self._handing_over(
+                self._experience,
+                (plan.policy, *cut),
+                None,
+                self._seed,
+                episode,
+                start,
+                self._task.record,
+            )
         reward = running_total(self._experience.rewards)
         check_finite({"reward": reward}, f"episode {episode + 1}: ")
         for learner in self._learners:
             learner.learn(self._experience, plan.policy)
         return plan.policy, reward, performance
+
+    def _cut(self) -> tuple[Policy, int] | None:
+        """Return the policy that a learner has take over the episode, and after how many ticks."""
+        for learner in (each for each in self._learners if each.reviews):
+            for ticks in review_ticks(self._task.constants.ticks):
+                if (policy := learner.review(self._experience, ticks)) is not None:
+                    return policy, ticks
+        return None
+
+    @cached_property
+    def _handing_over(self) -> Callable[..., float]:
+        """An `Episode` whose policy is a tuple: two policies, and the second one's first tick."""
+        usual = stages(self._task)
+        decide_by = usual.decide
+
+        def decide(experience: Experience, tick: int, policies: Any, key: int, c: Any) -> None:
+            first, second, cut = policies
+            decide_by(experience, tick, first if tick < cut else second, key, c)
+
+        loop = episode_loop(usual._replace(decide=decide))
+        return self._task.runnable(twin_episode(self._task, loop))

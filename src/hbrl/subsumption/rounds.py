@@ -32,14 +32,13 @@ class OptimizerLearner(Learner):
         self._before_round = ""
         """The optimizer's state as JSON, from which it asks for the same round again."""
 
-    def pending(self) -> Trials:
+    def pending(self) -> Trials | None:
         """Return the trials of this round that have yet to run."""
-        self._round = self._round or self._allowed(self._optimizer.ask())
-        return rows_of(self._round, slice(len(self._outcomes), None))
+        return self._left()
 
     def record(self, outcomes: Outcomes) -> None:
         """Take the outcomes of the pending trials, or of as many as the budget had room for."""
-        if self._round is not None and len(outcomes.reward) == len(self.pending().starts):
+        if self._round is not None and len(outcomes.reward) == len(self._left().starts):
             joined = Outcomes(*map(np.concatenate, zip(*self._outcomes, outcomes, strict=True)))
             joined.performance[:] = 0.0  # a robot does not know it, so no learner may
             self._optimizer.tell(self._round, joined)
@@ -49,16 +48,16 @@ class OptimizerLearner(Learner):
         """Put the next trial in the plan."""
         if self._round is None:
             self._before_round = json.dumps(self._optimizer.state())
-        structure, tuned, start = (part[0] for part in self.pending())
+        structure, tuned, start = (part[0] for part in self._left())
         policy = plan.policy._replace(structure=structure[structure != NOBODY], tuned=tuned)
         return EpisodePlan(policy, int(start) if self._space.repeatable else None)
 
     def learn(self, experience: Experience, policy: Policy) -> None:
         """Take the outcome of the planned trial. One whose reward is not finite runs again."""
-        outcome = outcome_of(self._space.task, experience)
+        outcome = self._outcome(experience)
         if not np.isfinite(outcome.reward[0]):
             return
-        if len(self.pending().starts) == 1:
+        if len(self._left().starts) == 1:
             self.record(outcome)
         else:
             self._outcomes.append(outcome)
@@ -87,6 +86,13 @@ class OptimizerLearner(Learner):
         if state["outcomes"]:
             self.plan(EpisodePlan(self._start))
             self._outcomes = [Outcomes(*map(np.array, each)) for each in state["outcomes"]]
+
+    def _left(self) -> Trials:
+        self._round = self._round or self._allowed(self._optimizer.ask())
+        return rows_of(self._round, slice(len(self._outcomes), None))
+
+    def _outcome(self, experience: Experience) -> Outcomes:
+        return outcome_of(self._space.task, experience)
 
     def _allowed(self, asked: Trials) -> Trials:
         """Check some trials, and put back the numbers that may not change."""

@@ -56,6 +56,10 @@ class Schedule(Learner):
             plan = learner.plan(plan)
         return plan
 
+    def review(self, experience: Experience, ticks: int) -> Policy | None:
+        """Have the current stage's learner review the episode, if it works alone."""
+        return self._current[0].review(experience, ticks) if self.reviews else None
+
     def learn(self, experience: Experience, policy: Policy) -> None:
         """Have the current stage's learners learn."""
         for learner in self._current:
@@ -113,6 +117,7 @@ class Schedule(Learner):
     def _begin(self, stage: int, base: Policy) -> None:
         self._stage, self.base, self._current = stage, base, self._stages[stage].make(base)
         self.learners += self._current
+        self.reviews = len(self._current) == 1 and self._current[0].reviews
         ticking = next((each for each in self._current if each.after_tick), None)
         self.after_tick, self.memory = (
             (ticking.after_tick, ticking.memory) if ticking else (None, None)

@@ -67,19 +67,19 @@ def measuring(task: Task) -> Callable[[int, Any, Any, Any, Any], float]:
     return by_index([option(each) for each in task.measures or [task.reward]])
 
 
-def totals(task: Task, experience: Experience) -> Floats:
-    """Return an episode's reward, and then each of its measures summed in the same way."""
-    sums = np.zeros(len(task.measures))
+def totals(task: Task, experience: Experience, ticks: int | None = None) -> Floats:
+    """Return the reward of an episode or of its first `ticks`, and then each measure's sum."""
+    sums, ticks = np.zeros(len(task.measures)), ticks or task.constants.ticks
     if task.measures:
-        _measurer(task)(sums, experience, task.record)
-    return np.array([running_total(experience.rewards), *sums / task.constants.robots])
+        _measurer(task)(sums, experience, ticks, task.record)
+    return np.array([running_total(experience.rewards[:ticks]), *sums / task.constants.robots])
 
 
-def _measurer(task: Task) -> Callable[[Floats, Experience, Any], None]:
+def _measurer(task: Task) -> Callable[[Floats, Experience, int, Any], None]:
     measure, blank, zero = measuring(task), task.blank_observation, task.zero_command
 
-    def add(sums: Floats, experience: Experience, c: Any) -> None:
-        for tick in range(c.ticks):
+    def add(sums: Floats, experience: Experience, ticks: int, c: Any) -> None:
+        for tick in range(ticks):
             for robot in range(c.robots):
                 before = named(blank, experience.observations[tick, robot])
                 command = named(zero, experience.commands[tick, robot])

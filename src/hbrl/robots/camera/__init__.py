@@ -3,6 +3,7 @@
 ARGUMENTS = {
     "learn": "adult (default), child, both or none",
     **dict.fromkeys(("task", "episodes", "learner", "from_scratch", "model", "world")),
+    **dict.fromkeys(("careful", "candidate")),
     "cycles": "how many cycles to run, on all trails together",
     "adult": "fast (default) or paper",
     "floor": "paper (default), three-trails, or the path of your own image",

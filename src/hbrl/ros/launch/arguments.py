@@ -30,6 +30,8 @@ ARGUMENTS = {
     "learner": "bayesian (default), a search of structures such as race, or a .py file",
     "from_scratch": "false (default) or true: learn from nothing, and not from a given design",
     "policy": "a policy file to start from",
+    "careful": "true (default on hardware) or false: keep trials near the best, and cut bad ones",
+    "candidate": "a policy file to compare with `policy`, in turns, until one is surely better",
     "config": "a settings file",
     "task": "a task's .py file, or a built-in task",
     "episodes": "how many episodes to run",

@@ -37,7 +37,7 @@ from hbrl.tasks.files import is_file
 if TYPE_CHECKING:  # It needs ROS, whose absence must get a message of its own.
     from hbrl.ros.graph import Graph
 
-TEXTS = ("config", "out", "policy", "namespace", "task", "model", "world")
+TEXTS = ("config", "out", "policy", "candidate", "namespace", "task", "model", "world")
 """Arguments that are taken as typed. The values of all others are YAML."""
 NOT_SETTINGS = ("config", "out", *Options.model_fields)
 NOT_INHERITED = ("format", "constants", "hardware", "launch", "options", "model", "world")

@@ -18,6 +18,8 @@ def usual_learn(values: Mapping[str, object]) -> str | None:
 
     A task with no behaviors to order is left to the family that grows some.
     """
+    if values.get("candidate"):
+        return "none"
     task = load_task(str(values["task"]))
     if not (values.get("policy") or len(task.behaviors) > len(task.pinned)):
         return None

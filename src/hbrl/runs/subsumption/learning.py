@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar
 
@@ -15,22 +15,26 @@ from hbrl.core.schema import Schema, Whole
 from hbrl.core.verdict import closing_pairs
 from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.families import parts_of
+from hbrl.runs.policy_file import check_trained_for
 from hbrl.runs.settings import Section, Settings
 from hbrl.runs.subsumption.best_so_far import BestSoFar
 from hbrl.runs.subsumption.online import SubsumptionOnline
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.training import Map, Metrics, Training
 from hbrl.runs.workers import Workers
+from hbrl.subsumption.careful import CarefulLearner
 from hbrl.subsumption.closing_test import ClosingTest
 from hbrl.subsumption.learner import Learner, Trainer
 from hbrl.subsumption.optimizer import Design, Optimizer, SearchSpace
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.rounds import OptimizerLearner
 from hbrl.subsumption.schedule import Schedule, Stage
+from hbrl.subsumption.sequential_test import SequentialTest
 from hbrl.subsumption.structure import DEFAULT_SEARCH, SEARCHES
 from hbrl.subsumption.structure.learner import StructureLearner
 from hbrl.subsumption.structure.search import Problem
 from hbrl.subsumption.trials import TrialRunner
+from hbrl.subsumption.tuning.trust_region import TrustRegion
 from hbrl.tasks import load_task
 from hbrl.tasks.files import stem
 
@@ -50,6 +54,8 @@ class LearningSettings(Settings):
     test_episodes: Annotated[Whole, Field(ge=0, multiple_of=2)] | None = None
     """How many of the last episodes test the result against the start. None takes a fitting share,
     and 0 leaves the test to the twin, outside the run's episodes."""
+    candidate: dict[str, Any] | None = None
+    """A policy's controller, to compare with the start in turns until one is surely better."""
 
     def without_effect(self) -> dict[str, str]:
         """Name the keys that concern a start, where a run has none or learns nothing."""
@@ -59,6 +65,7 @@ class LearningSettings(Settings):
             idle = {"test_episodes": "learn"}
         else:
             idle = {"test_episodes": "from_scratch"} if self.from_scratch else {}
+        idle |= {} if self.learn == "none" else {"candidate": "learn"}
         return super().without_effect() | idle
 
 
@@ -126,6 +133,11 @@ class Learning(Training):
         self._schedule: Schedule | None = None
         self._runner: tuple[Policy, TrialRunner] | None = None
         self.nodes = self._in_stages(testing)
+        self._comparison: tuple[Policy, SequentialTest] | None = None
+        if settings.candidate and settings.learn == "none":
+            candidate = self._candidate(robot.binding if robot else ())
+            self.nodes = [test := SequentialTest(task, candidate, self.start, settings.seed)]
+            self._comparison = candidate, test
         quick = task.compiles and "behaviors" not in self._learns
         first = None if settings.from_scratch else self.start
         self.best_so_far = BestSoFar(task, self.steps * bool(self._learns), first, quick=quick)
@@ -191,6 +203,12 @@ class Learning(Training):
 
     def conclude(self) -> Conclusion:
         """Return the best policy, with the start and what the closing test has found so far."""
+        if self._comparison:
+            candidate, comparison = self._comparison
+            files = (
+                SubsumptionFile.of(self.task, x, self.pinned, {}) for x in (candidate, self.start)
+            )
+            return Conclusion(next(files), next(files), comparison.verdict(), self.steps)
         if self.settings.from_scratch or self.settings.learn == "none":
             return Conclusion(self.policy(), spent=self.steps, curve=self.best_so_far.table)
         start, verdict = SubsumptionFile.of(self.task, self.start, self.pinned, self._kept), None
@@ -223,6 +241,18 @@ class Learning(Training):
     def _row(self, structure: tuple[int, ...], reward: float, performance: float) -> Metrics:
         layers = self.task.names(each for each in structure if each != NOBODY)
         return {"reward": reward, "performance": performance, "structure": " > ".join(layers)}
+
+    def _candidate(self, binding: Sequence[str]) -> Policy:
+        """Return the candidate as it runs here: with its own numbers, under the pinned layers."""
+        task, where = self.task, "candidate: "
+        stored = SubsumptionFile.read(self.settings.candidate | {"task": task.name}, where)
+        check_trained_for(stored.constants, task.constants.model_dump(), binding, where)
+        own = {
+            x.name: stored.constants[x.name] for x in task.tunables if x.name in stored.constants
+        }
+        below = [name for name in stored.structure if name not in self.pinned]
+        changes = {"structure": self.pinned + below, "tuned": own | stored.tuned}
+        return stored.changed(changes, where).policy(task, where)
 
     def _test_length(self) -> int:
         """Return the episodes of the closing test. A run with no start to defend has none."""
@@ -270,6 +300,8 @@ class Learning(Training):
             seed=settings.seed,
             repeatable=self.repeatable,
         )
+        if issubclass(kind, TrustRegion):
+            return [CarefulLearner(kind(space, options), base)]
         return [OptimizerLearner(kind(space, options), base)]
 
     def _test(self, result: Policy) -> ClosingTest:

@@ -1,7 +1,9 @@
 """A subsumption run as the nodes play it: the stages of the twin's loop, a tick at a time."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, Protocol
@@ -23,7 +25,7 @@ from hbrl.runs.subsumption.best_so_far import BestSoFar
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
 from hbrl.runs.subsumption.worlds import TwinWorld, open_gazebo, scorer, twin_robot, with_files
 from hbrl.subsumption.episode import choice_key, world_stream
-from hbrl.subsumption.learner import EpisodePlan, Learner
+from hbrl.subsumption.learner import EpisodePlan, Learner, review_ticks
 from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.tick import stages
 
@@ -72,6 +74,7 @@ class SubsumptionOnline(RobotOnline):
             *(path for path in path_names(task.behaviors) if SEPARATOR in path),
         ]
         self.learners = [learner.name for learner in learning.nodes]
+        self._news = ""
         self._noted: Counter[str] = Counter()
         self._marked: defaultdict[int, dict[str, Any]] = defaultdict(dict)
         """The states that have come of each count of episodes at which the best policy is kept."""
@@ -179,7 +182,11 @@ class SubsumptionOnline(RobotOnline):
         return self._learning.policy()
 
     def note_state(self, learner: str, state: dict[str, Any]) -> None:
-        """Keep the best policy at the points at which the twin's training would."""
+        """Keep the best policy where the twin's training would, and tell a learner's news once."""
+        if (news := state.get("news", self._news)) != self._news:
+            self._news = news
+            with suppress(OSError):  # Whoever read it may have gone.
+                print(news, file=sys.stderr, flush=True)
         self._noted[learner] += 1
         learning, count = self._learning, self._noted[learner]
         if count in learning.best_so_far.marks:
@@ -228,7 +235,8 @@ class _OnlineLearner(OnlineLearner):
         self._compiled = cache(task.runnable)
         self._policy = start
         self._others: Parts = {}
-        self.block = 1 if learner.after_tick else self._ticks
+        self._reviews = review_ticks(self._ticks) if learner.reviews else range(0)
+        self.block = 1 if learner.after_tick else next(iter(self._reviews), self._ticks)
 
     def update(self, tick: int) -> tuple[Mapping[str, Any], int | None]:
         start = None
@@ -246,8 +254,10 @@ class _OnlineLearner(OnlineLearner):
         for columns in _columns(experience, tick):
             columns[:] = transition.decision[:, first : first + columns.shape[1]]
             first += columns.shape[1]
-        if (tick + 1) % self.block:
+        if (tick + 1) % self.block and tick + 1 < self._ticks:
             return
+        if tick + 1 in self._reviews:
+            self._policy = self._learner.review(experience, tick + 1) or self._policy
         if others != self._others:
             self._policy, self._others = _with(self._policy, *others.values()), others
         if after_tick := self._learner.after_tick:

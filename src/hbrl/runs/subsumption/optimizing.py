@@ -14,6 +14,7 @@ from hbrl.subsumption.learner import Learner
 from hbrl.subsumption.optimizer import Optimizer
 from hbrl.subsumption.structure import SEARCHES
 from hbrl.subsumption.tuning import DEFAULT_OPTIMIZER
+from hbrl.subsumption.tuning.trust_region import TrustRegion
 from hbrl.tasks import load_task
 from hbrl.tasks.files import FILES, is_file
 from hbrl.tasks.loading import run_file
@@ -57,6 +58,21 @@ class OptimizerSettings(StructureSettings):
     """The settings of a run that learns the structure, the constants, or both."""
 
     learner: str = DEFAULT_OPTIMIZER.name
+    careful: bool | None = None
+    """Whether trials stay near the best policy so far, and are cut short if they fall behind. None
+    is true on hardware, and false elsewhere."""
+
+    @property
+    def is_careful(self) -> bool:
+        """Whether it learns carefully."""
+        wanted = self.on_hardware if self.careful is None else self.careful
+        return wanted and "careful" not in self.without_effect()
+
+    def without_effect(self) -> dict[str, str]:
+        """Name `careful` for another learner, and where there is no design to stay near."""
+        cause = "from_scratch" if self.learner in OPTIMIZERS else "learner"
+        idle = self.from_scratch or self.learner not in OPTIMIZERS
+        return super().without_effect() | ({"careful": cause} if idle else {})
 
     @model_validator(mode="before")
     @classmethod
@@ -96,7 +112,7 @@ class Optimizing(StructureLearning):
         """Return the optimizer that the settings name, and its options."""
         if self.settings.learner in SEARCHES:
             return None
-        kind = optimizer_named(self.settings.learner)
+        kind = TrustRegion if self.settings.is_careful else optimizer_named(self.settings.learner)
         return kind, kind.Options.read(self.settings.options)
 
 
