@@ -2,9 +2,9 @@
 
     python benchmarks/studies/careful_stand_in.py POLICY OUT [--windows 30] [--ticks 150]
 
-POLICY is a run of config/tasks/patrol.py. It is first compared with itself, which also gives what it
-earns there, and then learns. The robot is Gazebo's, is slower to follow than the twin, and is never
-reset.
+POLICY is a run of config/tasks/patrol.py. It is first compared with itself, which also gives what
+it earns there, and then learns. The robot is Gazebo's, is slower to follow than the twin, and is
+never reset.
 """
 
 import argparse
