@@ -42,7 +42,7 @@ class Nested:
         command: The fields of their command.
         when: `when(o, c)` says if the policy may act. None lets it always.
         sees: `sees(o, c)` makes their observation. None takes each field by its name.
-        words: The policy in words, for a policy file of the outer task to carry.
+        words: Its `Levels` in words, for a policy file of the outer task to carry.
     """
 
     layers: Sequence["Behavior"]

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from hbrl.core.control_paths import SEPARATOR
 from hbrl.core.errors import InputError
 from hbrl.mux.constants import TOP_PRIORITY, TwistMux
 from hbrl.mux.policy_file import MuxFile
 from hbrl.mux.twist_mux_file import twist_mux_text
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
-from hbrl.runs.subsumption.task_words import LayerWords
+from hbrl.runs.subsumption.task_words import Levels, within
 
 TIMEOUT_TICKS = 2
 """For how long a behavior's command stands, so that one late message does not cost it control."""
@@ -57,11 +58,10 @@ def behavior_tree_text(policy: PolicyFile, where: str) -> str:
     read braces as a blackboard entry.
     """
     mux = as_mux(policy, where)
-    layers = policy.in_words().layers if isinstance(policy, SubsumptionFile) else []
-    nested = {x.name: (number, x) for number, x in enumerate(layers, start=1) if x.nested}
+    levels = policy.in_words() if isinstance(policy, SubsumptionFile) else {}
     root = Element("root", BTCPP_format="4", main_tree_to_execute=TREE)
     fallback = SubElement(SubElement(root, "BehaviorTree", ID=TREE), "ReactiveFallback")
-    for name, source, lock in mux.layers():
+    for number, (name, source, lock) in enumerate(mux.layers(), start=1):
         values = {"name": name, "topic": source.topic, "timeout": str(source.timeout)}
         if source.priority == 0:
             continue  # it neither controls nor masks
@@ -69,8 +69,8 @@ def behavior_tree_text(policy: PolicyFile, where: str) -> str:
             sequence = SubElement(fallback, "Sequence")
             SubElement(sequence, "IsLocked", values)
             SubElement(sequence, "Idle")
-        elif name in nested:
-            _add_layer(fallback, *nested[name], "", str(source.timeout))
+        elif name in levels:
+            _add_policy(fallback, levels, name, _namespace(name, number), str(source.timeout))
         else:
             SubElement(fallback, "Behavior", values)
     SubElement(fallback, "Idle")
@@ -86,20 +86,23 @@ def behavior_tree_text(policy: PolicyFile, where: str) -> str:
     return tostring(root, encoding="unicode") + "\n"
 
 
-def _add_layer(parent: Element, number: int, layer: LayerWords, space: str, timeout: str) -> None:
-    """Add a leaf, or for a nested policy a fallback whose topics are in a namespace of its name."""
-    name = layer.name
-    if layer.nested is None:
-        topic = space + _topic(name, number)
-        SubElement(parent, "Behavior", name=name, topic=topic, timeout=timeout)
-        return
-    space += f"{name}/" if _LEGAL.fullmatch(name) else f"layer_{number}/"
-    if layer.nested.conditional:
+def _namespace(name: str, layer: int) -> str:
+    return f"{name}/" if _LEGAL.fullmatch(name) else f"layer_{layer}/"
+
+
+def _add_policy(parent: Element, levels: Levels, path: str, space: str, timeout: str) -> None:
+    """Add the fallback of a nested policy, whose topics are in a namespace of its own."""
+    own = path.rpartition(SEPARATOR)[2]
+    if levels[path].conditional:
         parent = SubElement(parent, "ReactiveSequence")
-        SubElement(parent, "IsTrue", name=name, topic=f"{space}allowed", timeout=timeout)
-    fallback = SubElement(parent, "ReactiveFallback", name=name)
-    for place, each in enumerate(layer.nested.layers, start=1):
-        _add_layer(fallback, place, each, space, timeout)
+        SubElement(parent, "IsTrue", name=own, topic=f"{space}allowed", timeout=timeout)
+    fallback = SubElement(parent, "ReactiveFallback", name=own)
+    for number, name in enumerate((each.name for each in levels[path].layers), start=1):
+        if name and (inner := within(path, name)) in levels:
+            _add_policy(fallback, levels, inner, space + _namespace(name, number), timeout)
+        else:
+            topic = space + _topic(name, number)
+            SubElement(fallback, "Behavior", name=name, topic=topic, timeout=timeout)
 
 
 FORMATS: dict[str, Callable[[PolicyFile, str], str]] = {

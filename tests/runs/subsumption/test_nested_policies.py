@@ -126,6 +126,22 @@ def test_show_and_the_tree_keep_the_nesting_and_run_no_file():
     assert not LOADED
 
 
+def test_a_policy_of_eight_levels_is_stored_shown_and_exported():
+    task = rover(*SHORT)
+    for level in range(8):
+        layers = f"[hbrl.hand_design({task!r}).as_behavior('in_{level}')]"
+        task = rover(*SHORT, ("[drive, creep, brake]", layers), path=f"level_{level}.py")
+    succeeds("train", task, "--set", "learn=none", *FEW, "--out", "run")
+    assert (
+        " " * 40 + "  1. drive: always, drive at cruise speed"
+        in succeeds("show", "run").splitlines()
+    )
+    leaf = fromstring(succeeds("export", "run", "--format", "behavior-tree")).find(
+        "BehaviorTree/" + "ReactiveFallback/" * 9 + "Behavior"
+    )
+    assert leaf.get("topic") == "in_7/in_6/in_5/in_4/in_3/in_2/in_1/in_0/drive_vel"
+
+
 def test_a_decision_tells_its_path_with_no_task_at_hand():
     task = outer("outer.py", typed())
     succeeds("train", task, "--set", "learn=none", *FEW, "--out", "run")

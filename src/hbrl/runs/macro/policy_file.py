@@ -19,7 +19,7 @@ from hbrl.macro.skills import MOST_SKILLS, Controller, skill_names, with_skills
 from hbrl.runs.macro.wording import favoured_when, rewarded_for
 from hbrl.runs.policy_file import Scores
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
-from hbrl.runs.subsumption.task_words import LayerWords, PolicyWords
+from hbrl.runs.subsumption.task_words import TOP, LayerWords, PolicyWords
 from hbrl.runs.task_policy import TaskPolicyFile
 from hbrl.subsumption.nesting import nest
 from hbrl.subsumption.policy import make_policy
@@ -213,7 +213,7 @@ class SkillsFile(TaskPolicyFile):
             LayerWords(name=each.name, rule=rule)
             for each, rule in zip(layered.behaviors, rules, strict=True)
         ]
-        words = PolicyWords(layers=layers, conditional=when is not None)
+        words = {TOP: PolicyWords(layers=layers, conditional=when is not None)}
         return nest(name, layered, make_policy(layered, range(len(layers))), words, when, sees)
 
     def evaluate(

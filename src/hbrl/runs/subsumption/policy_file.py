@@ -7,6 +7,7 @@ import numpy as np
 
 from hbrl.core.arrays import Floats
 from hbrl.core.behavior import Behavior, Rule
+from hbrl.core.control_paths import SEPARATOR
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import NO_ACTION
 from hbrl.core.schema import Real
@@ -16,10 +17,13 @@ from hbrl.runs.settings import Section
 from hbrl.runs.subsumption.table_file import check_states, tables_in_numbers, tables_in_words
 from hbrl.runs.subsumption.task_words import (
     MAX_STATES,
+    TOP,
     BehaviorWords,
     LayerWords,
+    Levels,
     PolicyWords,
     TaskWords,
+    within,
 )
 from hbrl.runs.subsumption.wording import shortened, wrapped
 from hbrl.runs.task_policy import TaskPolicyFile
@@ -164,16 +168,18 @@ class SubsumptionFile(TaskPolicyFile):
         lines = _listed(self.in_words(), wrapped if whole else lambda rule, _: shortened(rule))
         return "\n".join([f"{self.task}, top layer first:", *lines])
 
-    def in_words(self) -> PolicyWords:
+    def in_words(self) -> Levels:
         """Word its layers and its constants. No file is run."""
         words, values = self._words(), self.known_constants()
         layers, read = [], []
+        nested: Levels = {}
         for name in self.structure:
             behavior = words.behaviors.get(name, BehaviorWords(rule=UNKNOWN_RULE))
             rule, reads = behavior.following(self.tables.get(name), self.exceptions.get(name, {}))
             mark = " (pinned)" if name in self.pinned_in(words) else ""
             mark += " (untested: it never had a say)" if name in self.untested else ""
-            layers.append(LayerWords(name=name, rule=rule, mark=mark, nested=behavior.nested))
+            layers.append(LayerWords(name=name, rule=rule, mark=mark))
+            nested |= behavior.nested
             read += reads
         notes = {
             "Left out": [name for name in words.behaviors if name not in self.structure],
@@ -188,7 +194,7 @@ class SubsumptionFile(TaskPolicyFile):
             ],
         }
         lines = [f"{title}: {', '.join(items)}" for title, items in notes.items() if items]
-        return PolicyWords(layers=layers, notes=lines)
+        return nested | {TOP: PolicyWords(layers=layers, notes=lines)}
 
     def as_behavior(self, task: Task, name: str, when: Rule | None, sees: Rule | None) -> Behavior:
         """Make it one behavior of another task. See `nest`."""
@@ -197,7 +203,8 @@ class SubsumptionFile(TaskPolicyFile):
         policy = self.policy(task)
         # A typed policy carries no words, and its task knows more than the file's text tells.
         worded = self.of(task, policy, self.pinned_in(task), {}, task.indices(self.untested))
-        words = worded.in_words().model_copy(update={"conditional": when is not None})
+        words = worded.in_words()
+        words[TOP] = words[TOP].model_copy(update={"conditional": when is not None})
         return nest(name, task, policy, words, when, sees)
 
     def evaluate(
@@ -251,13 +258,15 @@ class SubsumptionFile(TaskPolicyFile):
         return outline(FILES[self.task].source if self.task in FILES else "")
 
 
-def _listed(words: PolicyWords, fitted: Callable[[str, int], str], indent: str = "") -> list[str]:
+def _listed(levels: Levels, fitted: Callable[[str, int], str], path: str = TOP) -> list[str]:
     """Give each layer a line, with the layers of a nested policy indented below it."""
+    words, indent = levels[path], " " * 5 * (path.count(SEPARATOR) + (path != TOP))
     lines, width = [], max((len(each.name) for each in words.layers), default=0) + 1
     for number, layer in enumerate(words.layers, start=1):
         start = f"{indent}{number:3}. {layer.name + ':':<{width}} "
         lines.append(start + fitted(layer.rule, len(start)) + layer.mark)
-        lines += _listed(layer.nested, fitted, indent + " " * 5) if layer.nested else []
+        if layer.name and (inner := within(path, layer.name)) in levels:
+            lines += _listed(levels, fitted, inner)
     return lines + [f"{indent}  {note}" if indent else note for note in words.notes]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Self
 
 from hbrl.core.behavior import Behavior
+from hbrl.core.control_paths import SEPARATOR
 from hbrl.core.dependencies import constants_read
 from hbrl.core.schema import Schema
 from hbrl.core.task import Task
@@ -20,17 +21,26 @@ class LayerWords(Schema):
     rule: str
     mark: str = ""
     """What follows the rule, such as that it is pinned."""
-    nested: "PolicyWords | None" = None
 
 
 class PolicyWords(Schema):
-    """A policy that is a behavior of another task."""
+    """One level of a policy: its own layers, and not those of the policies among them."""
 
     layers: list[LayerWords]
     notes: list[str] = []
     """The lines that give its constants."""
     conditional: bool = False
     """True if it may act only while a condition holds."""
+
+
+Levels = dict[str, PolicyWords]
+"""A policy under TOP, and each that is nested in it under its path. So a file stays shallow."""
+TOP = ""
+
+
+def within(path: str, name: str) -> str:
+    """Return the path of a layer of the level at `path`."""
+    return SEPARATOR.join(filter(None, (path, name)))
 
 
 class BehaviorWords(Schema):
@@ -43,7 +53,8 @@ class BehaviorWords(Schema):
     """The constants that its table's states and actions read."""
     states: list[str] = []
     """All the states of its table, which tell how those that share an action can be merged."""
-    nested: PolicyWords | None = None
+    nested: Levels = {}
+    """The policy that it is, under its name, and those within that."""
 
     @classmethod
     def of(cls, behavior: Behavior, constants: Collection[str], with_states: bool) -> Self:
@@ -55,12 +66,13 @@ class BehaviorWords(Schema):
             with_states: Whether to list its table's states.
         """
         table, rule = behavior.table, behavior.description
+        levels: Levels = behavior.nested.words if behavior.nested else {}
         return cls(
             rule=rule[:1].lower() + rule[1:],
             reads=constants_read(behavior, constants),
             table_reads=constants_read(behavior, constants, tabled=True) if table else [],
             states=list(table.states) if table and with_states else [],
-            nested=behavior.nested.words if behavior.nested else None,
+            nested={within(behavior.name, path): each for path, each in levels.items()},
         )
 
     def following(
