@@ -6,6 +6,7 @@ They share no code with the twins. Messages are (topic, type, nanoseconds, bytes
 import math
 import struct
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -61,6 +62,10 @@ class Base:
         times, commands = joystick(random, seconds, tops)
         gains = self.speed_gain, self.turn_gain
         speeds = gains * followed(times, commands, seconds, self.delay, self.lag)
+        if most := STEP * how.get("turn_acceleration", 0):
+            speeds[:, 1] = list(
+                accumulate(speeds[:, 1], lambda a, b: min(max(b, a - most), a + most))
+            )
         heading = np.cumsum(speeds[:, 1]) * STEP
         place = 2 + 2j + np.cumsum(speeds[:, 0] * np.exp(1j * heading)) * STEP
         found = [

@@ -107,7 +107,12 @@ def test_the_built_in_robots_can_be_fitted_but_draw_nothing_until_asked():
         delay: float = 0.3
 
     lifting = hbrl.load_task("lifting")
-    assert [x.name for x in fittables_of(Measured())] == ["delay", "lag", "speed_gain", "turn_gain"]
+    assert [x.name for x in fittables_of(Measured())[:4]] == [
+        "delay",
+        "lag",
+        "speed_gain",
+        "turn_gain",
+    ]
     assert not drawn_of(Measured())
     assert not drawn_of(lifting.constants)
     assert "uncertainty" not in lifting.constants.model_dump()

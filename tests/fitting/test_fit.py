@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import hbrl
-from bags import without, write_bag
+from bags import edited, without, write_bag
 from commands import hbrl as command
 from commands import refusal
 from driven_robots import START, Base, at, in_order, lifts
@@ -42,6 +42,7 @@ def test_a_joysticks_bag_gives_a_file_to_train_on(task, drive):
     assert ended.status == 0, ended.err
     constants = hbrl.load_task(task).configured(read_settings(Path("new/fitted.yaml")).constants)
     drawn = {each.name: each for each in drawn_of(constants.constants)}
+    assert drawn.keys() == asdict(BASE).keys()
     for name, true in asdict(BASE).items():
         assert drawn[name].low <= true <= drawn[name].high < drawn[name].low + 0.1
     errors = {x.split()[0]: x.split()[1:] for x in ended.out.split("ahead:\n")[1].splitlines()[1:6]}
@@ -52,9 +53,37 @@ def test_a_joysticks_bag_gives_a_file_to_train_on(task, drive):
 def test_a_robot_that_never_turns_leaves_its_turn_gain_as_it_was(task):
     bag = write_bag(Path("bag"), BASE.messages(1, 60, tops=((-0.2, 0.7), (0, 0))), "SQLITE3")
     ended = command("fit", task, bag, "--out", "fitted.yaml")
-    assert "The bag cannot tell turn_gain." in ended.out
+    assert "The bag cannot tell turn_gain, turn_ramp." in ended.out
     assert "turn_gain" not in Path("fitted.yaml").read_text()
     assert read_settings(Path("fitted.yaml")).constants["speed_gain"] == pytest.approx(0.8, 0.02)
+
+
+def test_a_bases_own_acceleration_limit_is_found(task):
+    base = Base(0.1, 0.0, 1.0, 1.5)
+    found = hbrl.fit(task, write_bag(Path("bag"), base.messages(2, 60, turn_acceleration=2)))
+    assert_right(found, {"turn_ramp": 0.5, "turn_gain": 1.5, "delay": 0.1})
+    assert found.constants["speed_ramp"].low == 0
+    assert not found.notes
+
+
+def test_a_robot_that_the_twin_cannot_match_gets_a_warning(task, drive):
+    def swerve(message):
+        turn = message.twist.twist.angular
+        turn.z = (
+            3.0 if message.header.stamp.sec % 5 == 0 else turn.z + message.pose.pose.orientation.z
+        )
+
+    found = hbrl.fit(task, write_bag(Path("bag"), edited(drive, "/odom", swerve)))
+    assert "still predicts turn badly" in found.notes[-1]
+
+
+def spiked(messages):
+    def spike(message):
+        message.twist.twist.angular.z += 60 * (
+            message.header.stamp.nanosec % 10**9 == 5 * 10**8 and message.header.stamp.sec % 4 == 0
+        )
+
+    return edited(messages, "/odom", spike)
 
 
 def gaps(messages):
@@ -70,12 +99,20 @@ def moved(messages, change):
     ("spoil", "words"),
     [
         (gaps, "gaps"),
+        (spiked, "Wild readings of turn"),
         (lambda _: BASE.messages(0, 60, stamp=lambda x: x + 100), "two clocks"),
         (lambda _: BASE.messages(0, 60, stamp=lambda x: START + x + 7 * (x > 20)), "two clocks"),
         (lambda x: moved(x, lambda _, time: 2 * time - at(0)), "0.5 times the recorder's rate"),
         (lambda x: moved(x, lambda _, time: time - 40 * 10**9 * (time > at(25))), "goes back"),
     ],
-    ids=["gaps", "stamps from zero", "stamps that jump", "a slow simulator", "a clock set back"],
+    ids=[
+        "gaps",
+        "spikes",
+        "stamps from zero",
+        "stamps that jump",
+        "a slow simulator",
+        "a clock set back",
+    ],
 )
 def test_a_flawed_bag_gives_a_right_fit_and_a_note(task, drive, spoil, words):
     found = hbrl.fit(task, write_bag(Path("bag"), spoil(drive)))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import median_filter
 
 from hbrl.bags.resampling import Stretch, stretches
 from hbrl.bags.robot_log import Sensing, read_robot_log
@@ -21,6 +22,8 @@ HORIZON = 1.0
 """The seconds for which the twin runs on by itself, before it is set to a reading again."""
 SETTLING = 2
 """The windows that are passed over after a gap, while the twin catches up with the commands."""
+WILD = 3.0
+"""A reading is wild if it is this many times its field's usual span from its neighbours."""
 FEWEST_WINDOWS = 12
 BLOCKS, HELD_OUT_EVERY = 40, 4
 UNUSED = -1
@@ -73,6 +76,7 @@ def read_drives(sources: list[Source], task: Task, robot: Robot, model: MotionMo
         raw = source.run is None or (timed and not {*model.topics} & {*robot.unrecorded})
         found = (_from_topics if raw else _from_rows)(source, task, robot, model)
         for stretch in found:
+            _mend(stretch, model, source)
             restores, windows = _windows(stretch, length, robot.commands[0].holds_still, timed)
             begins, runs = np.arange(len(windows)) == 0, np.full(len(windows), timed)
             used.append(np.where(windows == UNUSED, UNUSED, windows + len(parts) * 2**32))
@@ -94,6 +98,19 @@ def read_drives(sources: list[Source], task: Task, robot: Robot, model: MotionMo
         )
     windows[windows != UNUSED] = numbers * min(BLOCKS, len(kept)) // len(kept)
     return Drives(sensed, commands, begins, restores, runs, windows)
+
+
+def _mend(stretch: Stretch, model: MotionModel, source: Source) -> None:
+    """Unwrap the angles, and pass over lone readings that are far outside all the others."""
+    sensed = stretch.sensed
+    for place in map(model.fields.index, model.angles):
+        sensed[:, :, place] = np.unwrap(sensed[:, :, place], axis=0)
+    spreads = np.ptp(np.quantile(sensed, [0.05, 0.95], axis=0), axis=0)
+    usual = median_filter(sensed, (3, 1, 1), mode="nearest")
+    if (wild := (np.abs(sensed - usual) > WILD * spreads) & (spreads > 0)).any():
+        source.note(f"Wild readings of {model.fields[np.argwhere(wild)[0, 2]]} were left out.")
+        sensed[wild] = usual[wild]
+        stretch.measured[1:] &= ~wild[1:].any(axis=(1, 2))
 
 
 def _windows(

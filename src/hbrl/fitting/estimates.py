@@ -15,7 +15,7 @@ from hbrl.fitting.noise import fit_noise, is_noise
 from hbrl.fitting.prediction import Predictor
 from hbrl.fitting.regression import intervals, minimize
 
-VAGUE = 0.2
+VAGUE = 0.15
 """A bag cannot tell a constant whose interval reaches farther than this share of its range."""
 EXPLAINED = 0.65
 """The most that the twin's error may be, as a share of that of predicting that nothing moves."""
@@ -43,6 +43,8 @@ class Estimates(NamedTuple):
     constants: dict[str, Estimate]
     noise: dict[str, float]
     """The least value of each constant of noise. Errors of prediction are measured with these."""
+    missed: list[int]
+    """The places of the fields that the fitted twin still predicts badly."""
     notes: list[str]
 
 
@@ -68,7 +70,7 @@ def estimate(
     moving = [each for each in wanted if each not in noisy]
     found = _fit_motion(predictor, moving, quiet, fields, spreads[fields]) if moving else {}
     best = quiet | {name: value for name, (value, _) in found.items()}
-    _check_explained(drives, predictor.errors(best), fields, where)
+    missed = _missed(drives, predictor.errors(best), fields, where)
     found |= {each.name: fit_noise(predictor, each, best) for each in noisy}
     estimates = {each.name: _rounded(each, *found[each.name]) for each in wanted}
     notes = [
@@ -77,7 +79,7 @@ def estimate(
         for end in (low, high)
         if each.told and end and not whole and abs(each.value - end) < 1e-3 * (high - low)
     ]
-    return Estimates(estimates, quiet, notes)
+    return Estimates(estimates, quiet, missed, notes)
 
 
 def _allowed(constants: Constants, constant: Uncertain) -> Uncertain:
@@ -125,8 +127,8 @@ def _fit_motion(
     return dict(zip(names, found, strict=True))
 
 
-def _check_explained(drives: Drives, errors: Floats, fields: Sequence[int], where: str) -> None:
-    """Refuse a fit that predicts no field much better than that it stays as it was."""
+def _missed(drives: Drives, errors: Floats, fields: Sequence[int], where: str) -> list[int]:
+    """Return the fields whose errors are large and no mere noise. Refuse a fit of no field."""
     starts = np.maximum.accumulate(np.where(drives.restores, np.arange(len(errors)), 0))
     changes = drives.sensed - drives.sensed[np.roll(starts, 1)]
     level = drives.sensed - np.median(drives.sensed[drives.fitted], axis=0)
@@ -139,6 +141,9 @@ def _check_explained(drives: Drives, errors: Floats, fields: Sequence[int], wher
             " ranges. It may stand still or be driven on another topic, a sign may be reversed, or"
             " commands and readings may be recorded by two clocks"
         )
+    jitter = np.abs(np.diff(errors[drives.fitted], axis=0)).mean(axis=(0, 1))[fields]
+    bad = (own > EXPLAINED / 2 * np.minimum(still, usual)) & (own > 1.5 * jitter)
+    return [field for field, is_bad in zip(fields, bad, strict=True) if is_bad]
 
 
 def _rounded(constant: Uncertain, value: float, half: float) -> Estimate:
@@ -153,4 +158,7 @@ def _rounded(constant: Uncertain, value: float, half: float) -> Estimate:
     digits = 1 - math.floor(math.log10(half))
     value, half = min(max(round(value, digits), low), high), round(half, digits)
     low, high = max(round(value - half, digits), low), min(round(value + half, digits), high)
+    # An effect that the twin leaves out stays out, unless the bags show that it is there.
+    value = 0.0 if before == constant.low == 0 and low <= half / 10 else value
+    low = min(low, value)
     return Estimate(before, float(value), float(low), float(high), told=True)

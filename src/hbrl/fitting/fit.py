@@ -104,10 +104,16 @@ def fit_bags(
             replace_bytes(out.with_suffix(".png"), picture(drives, before, after, model.fields, dt))
         except OSError as error:
             raise InputError(f"--out: {out}: {error.strerror}") from None
+    notes = [f"{each.path}: {note}" for each in sources for note in each.notes] + found.notes
+    if missed := ", ".join(model.fields[each] for each in found.missed):
+        notes.append(
+            f"The fitted twin still predicts {missed} badly. The robot differs from it in a way"
+            " that these constants do not cover, so do not trust their intervals."
+        )
     return Fit(
         constants=found.constants,
         errors=dict(zip(model.fields, zip(*(x.tolist() for x in sizes), strict=True), strict=True)),
         horizon=window_ticks(task) * dt,
         seconds=int(np.sum(drives.blocks != UNUSED)) * dt,
-        notes=[f"{each.path}: {note}" for each in sources for note in each.notes] + found.notes,
+        notes=notes,
     )

@@ -110,14 +110,35 @@ def intervals(
         doubts: The errors at the optimum under other readings of the bag, each as likely as an
             error of one standard deviation.
     """
+    shares = optimum.shares
+    ends = np.array([_unnoticed(errors, optimum, index) for index in range(len(shares))])
+    flat = np.array([_is_flat(errors, shares, index) for index in range(len(shares))])
+    middles = np.where(flat, np.where(ends[:, 0] <= 0, 0.0, ends.mean(axis=1)), shares)
+    reach = np.abs(ends - middles[:, None]).max(axis=1)
+    spans = ends + np.outer(np.ptp(ends, axis=1), [-0.05, 0.05])
+    halves = _half_widths(errors, optimum, spans, blocks, doubts)
+    # Near zero a number such as a lag has next to no effect, and then ever more. So its slope is
+    # taken again, over more of its interval.
+    if (widened := (ends[:, 0] <= 0) & (halves > 2 * reach)).any():
+        spans[widened, 1] = (shares + np.sqrt(halves * reach))[widened]
+        halves = _half_widths(errors, optimum, spans, blocks, doubts)
+        reach[widened] = (spans[:, 1] - middles)[widened]
+    return middles, np.where(
+        flat & (middles > 0), np.hypot(halves, reach), np.maximum(halves, reach)
+    )
+
+
+def _half_widths(
+    errors: Errors, optimum: Optimum, spans: Floats, blocks: Integers, doubts: Sequence[Floats]
+) -> Floats:
+    """Work out the intervals as if the errors had, in each number, their mean slope over a span."""
     shares, scales = optimum
     best = errors(shares) / scales
     weights = 1 / (1 + (best / CAUCHY) ** 2)
-    ends = np.array([_unnoticed(errors, optimum, weights, index) for index in range(len(shares))])
     slopes = np.stack(
         [
             (errors(_with(shares, x, high)) - errors(_with(shares, x, low))) / scales / (high - low)
-            for x, (low, high) in enumerate(ends + np.outer(np.ptp(ends, axis=1), [-0.05, 0.05]))
+            for x, (low, high) in enumerate(spans.clip(0, 1))
         ],
         axis=2,
     )
@@ -133,17 +154,14 @@ def intervals(
     for other in doubts:
         pull = np.einsum("sfi,sf->i", weighted, other / scales - best)
         variances += np.linalg.solve(total / curving, pull) ** 2
-    halves = stdtrit(len(parts) - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variances)
-    flat = np.array([_is_flat(errors, shares, index) for index in range(len(shares))])
-    middles = np.where(flat, np.where(ends[:, 0] <= 0, 0.0, ends.mean(axis=1)), shares)
-    reach = np.abs(ends - middles[:, None]).max(axis=1)
-    return middles, np.where(flat, np.hypot(halves, reach), np.maximum(halves, reach))
+    return np.array(stdtrit(len(parts) - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variances))
 
 
-def _unnoticed(errors: Errors, optimum: Optimum, weights: Floats, index: int) -> list[float]:
+def _unnoticed(errors: Errors, optimum: Optimum, index: int) -> list[float]:
     """Return how far one number can go down and up before the predictions change noticeably."""
     shares, scales = optimum
     best, ends = errors(shares), []
+    weights = 1 / (1 + (best / scales / CAUCHY) ** 2)
     for sign in (-1, 1):
         near, far = _TINY, 1.0
         for _ in range(10):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hbrl.core.uncertainty import UNCERTAINTY, fittables_of
+from hbrl.core.uncertainty import UNCERTAINTY, drawn_of, fittables_of
 from hbrl.fitting.estimates import Estimate
 from hbrl.reports.sources import Source
 from hbrl.runs import resolving
@@ -51,8 +51,11 @@ def fitted_text(settings: Settings, estimates: Mapping[str, Estimate], out: Path
             values[key] = os.path.relpath(FILES[values[key]].path, out.absolute().parent.resolve())
     constants = values.setdefault("constants", {})
     widths = constants.pop(UNCERTAINTY, {})
+    drawn = [
+        each.name for each in drawn_of(load_task(task).configured(settings.constants).constants)
+    ]
     for name, each in estimates.items():
-        if each.told:
+        if each.told and (each.value or each.before or name in drawn):
             constants[name] = each.value
             width = max(each.value - each.low, each.high - each.value)
             widths[name] = float(f"{width:.2g}")

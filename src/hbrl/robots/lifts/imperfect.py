@@ -49,13 +49,9 @@ def late_reset(draw: Reset) -> Reset:
 def step(lifts: Lifts, commands: Floats, _random: Random, c: LiftingConstants) -> None:
     """Have each robot drive its lift, which moves at the speed that it was told `delay` ago."""
     for robot in range(c.robots):
-        follow(lifts, robot, twin.drive(lifts, robot, commands[robot, 0], c), c)
+        speed = lag(lifts, robot, twin.drive(lifts, robot, commands[robot, 0], c), c)
+        lifts[robot].height = lifts[robot].actual + c.dt * speed
     settle(lifts, c)
-
-
-def follow(lifts: Lifts, robot: int, speed: float, c: LiftingConstants) -> None:
-    """Send a lift a speed, and move it by the one that arrives."""
-    lifts[robot].height = lifts[robot].actual + c.dt * lag(lifts, robot, speed, c)
 
 
 def settle(lifts: Lifts, c: LiftingConstants) -> None:
@@ -64,11 +60,17 @@ def settle(lifts: Lifts, c: LiftingConstants) -> None:
     blur(lifts, c)
 
 
-def lag(lifts: Lifts, robot: int, speed: float, c: LiftingConstants) -> float:
-    """Send a speed on its way, and return the one that arrives, up to the ends of the travel."""
+def delayed(lifts: Lifts, robot: int, speed: float, c: LiftingConstants) -> float:
+    """Send a speed on its way, and return the one that arrives."""
     lift = lifts[robot]
     for place in range(round(c.delay / c.dt)):
         speed, lift.queue[place] = lift.queue[place], speed
+    return speed
+
+
+def lag(lifts: Lifts, robot: int, speed: float, c: LiftingConstants) -> float:
+    """Return the `delayed` speed, up to the ends of the travel."""
+    lift, speed = lifts[robot], delayed(lifts, robot, speed, c)
     down, up = (c.travel[0] - lift.actual) / c.dt, (c.travel[1] - lift.actual) / c.dt
     arrived: float = min(max(speed, down), up)
     return arrived

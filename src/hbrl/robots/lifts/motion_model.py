@@ -7,7 +7,7 @@ import numpy as np
 from hbrl.core.arrays import Floats
 from hbrl.core.motion_model import MotionModel
 from hbrl.core.randomness import Random, mix
-from hbrl.robots.lifts.imperfect import LATE_LIFT, follow, settle
+from hbrl.robots.lifts.imperfect import LATE_LIFT, delayed, settle
 from hbrl.robots.lifts.sensing import Senses
 from hbrl.robots.lifts.twin import Lifts
 
@@ -42,7 +42,8 @@ def _restore(lifts: Lifts, sensed: Floats, c: Any) -> Lifts:
 
 def _step(lifts: Lifts, commands: Floats, _random: Random, c: Any) -> None:
     for robot in range(c.robots):
-        follow(lifts, robot, commands[robot, 0], c)
+        speed = delayed(lifts, robot, commands[robot, 0], c)
+        lifts[robot].height = lifts[robot].actual + c.dt * speed
     settle(lifts, c)
 
 

@@ -32,9 +32,13 @@ class MobileConstants(Constants):
     """The time until a command acts."""
     lag: NotNegative = fittable(0.1, 0.0, 2.0)
     """The time constant with which the speeds follow."""
-    speed_gain: Annotated[Positive, Field(le=10)] = fittable(1.0, 0.2, 3.0)
+    speed_gain: Annotated[Positive, Field(le=10)] = fittable(1.0, 0.2, 4.0)
     """The share of each command that the base really gives."""
-    turn_gain: Annotated[Positive, Field(le=10)] = fittable(1.0, 0.2, 3.0)
+    turn_gain: Annotated[Positive, Field(le=10)] = fittable(1.0, 0.2, 4.0)
+    speed_ramp: NotNegative = fittable(0.0, 0.0, 10.0)
+    """The seconds that the base itself needs to gain 1 m/s: one over its own acceleration limit."""
+    turn_ramp: NotNegative = fittable(0.0, 0.0, 4.0)
+    """The same for 1 rad/s."""
     drift: Share = 0.005
     """The standard deviation of the odometry's error after one metre, or after one radian."""
 

@@ -198,13 +198,21 @@ def _drive(s: Any, walls: Walls, speed: float, turn: float, random: Random, c: A
 
 
 def reached_speeds(ring: Floats, tick: int, was: Motion, c: Any) -> tuple[float, float]:
-    """Return v = u + exp(-dt/lag)·(v - u) for both speeds; u is gain · the command `delay` ago."""
+    """Return v = u + exp(-dt/lag)·(v - u) for both speeds; u is gain · the command `delay` ago.
+
+    Neither changes by more than dt/ramp.
+    """
     whole = int(c.delay / c.dt + 1e-9)
     newer, older = (tick - whole) % len(ring), (tick - whole - 1) % len(ring)
     part, kept = c.delay / c.dt - whole, math.exp(-c.dt / c.lag) if c.lag else 0.0
     speed = c.speed_gain * (ring[newer, 0] + part * (ring[older, 0] - ring[newer, 0]))
     turn = c.turn_gain * (ring[newer, 1] + part * (ring[older, 1] - ring[newer, 1]))
-    return speed + kept * (was.speed - speed), turn + kept * (was.turn - turn)
+    speed, turn = speed + kept * (was.speed - speed), turn + kept * (was.turn - turn)
+    return _ramped(speed, was.speed, c.speed_ramp, c.dt), _ramped(turn, was.turn, c.turn_ramp, c.dt)
+
+
+def _ramped(wanted: float, speed: float, ramp: float, dt: float) -> float:
+    return min(max(wanted, speed - dt / ramp), speed + dt / ramp) if ramp else wanted
 
 
 def moved(was: Motion, speed: float, turn: float, metres: float, radians: float) -> Motion:
