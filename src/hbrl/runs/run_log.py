@@ -85,14 +85,16 @@ class RunLog:
         self._folder.save_policies(conclusion.files())
         finished = self.done == online.episodes
         scores: dict[str, Any] = {"scores": {}} | (conclusion.verdict or {})
+        head = {f"{online.unit}s": self.done, "finished": finished}
+        if conclusion.verdict:  # Scoring may have to compile, for longer than a launch waits.
+            self._folder.summarise(conclusion.policy.task, self._seed, head | scores)
         with Interruption() as stopped, suppress(StoppedError):
             conclusion, scores = conclusion.scored(
                 self._seed, progress, lambda: bool(stopped) or not finished
             )
             self._folder.save_policies(conclusion.files())
-        results = {f"{online.unit}s": self.done, "finished": finished, **scores}
         policy = conclusion.policy
-        return policy, self._folder.summarise(policy.task, self._seed, results)
+        return policy, self._folder.summarise(policy.task, self._seed, head | scores)
 
     def story(self) -> str:
         """Return what is worth telling of the episodes so far."""
