@@ -1,6 +1,7 @@
 """Evolution of reinforcers as a training: a step is a generation, whose lives go to workers."""
 
 import json
+import math
 from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any, NamedTuple
 
@@ -24,7 +25,8 @@ from hbrl.tasks import load_task
 Ticks = Annotated[Whole, Field(ge=1, le=10_000_000)]
 COMPILED = {"population": 24, "generations": 60, "childhood": 24_000, "adulthood": 14_400}
 IN_PYTHON = {"population": 12, "generations": 12, "childhood": 8_000, "adulthood": 4_000}
-"""The default sizes for a twin that is compiled, and for one that is not."""
+"""The default sizes for a twin that is compiled, and for one that is not. A compiled twin has
+its generations divided by the square root of its `effort`."""
 OFFSPRING = 6
 """For each parent, which is itself one of them."""
 
@@ -44,7 +46,9 @@ class EvolutionSettings(Settings):
     @model_validator(mode="before")
     @classmethod
     def _with_fitting_sizes(cls, values: dict[str, Any]) -> dict[str, Any]:
-        sizes = COMPILED if load_task(values["task"]).compiles else IN_PYTHON
+        task = load_task(values["task"])
+        generations = math.ceil(COMPILED["generations"] / math.sqrt(max(task.effort, 1.0)))
+        sizes = COMPILED | {"generations": generations} if task.compiles else IN_PYTHON
         given = {"skills": len(policy["skills"])} if (policy := values.get("policy")) else {}
         return sizes | given | values
 
@@ -96,7 +100,7 @@ class EvolutionTraining(Training):
         """Go through one generation, and return its mean and best fitness."""
         lived = list(spread(partial(_live, self._twin, self._survey), self._generation(step)))
         lived.sort(key=lambda each: -each[0])
-        count = -(-self._settings.population // OFFSPRING)
+        count = math.ceil(self._settings.population / OFFSPRING)
         self._parents = [individual for _, individual in lived[:count]]
         return {"mean": float(np.mean([fitness for fitness, _ in lived])), "best": lived[0][0]}
 
