@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from collections import namedtuple
 from types import ModuleType
 from typing import NamedTuple
 
@@ -167,3 +168,16 @@ def test_the_same_code_is_compiled_once():
 def test_recursion_is_refused_by_name():
     with pytest.raises(InputError, match="forever calls itself"):
         compiled(module("def forever(): return forever()").forever)
+
+
+def test_a_class_that_is_made_twice_is_one_class_to_compiled_code():
+    def making(scale):
+        pair = namedtuple("Pair", "a b")
+        zero = pair(0.0, 0.0)
+
+        def blank():
+            return zero
+
+        return lambda x: (pair(scale * x, x) if x else blank()).a
+
+    assert [compiled(making(scale))(2.0) for scale in (1.0, 3.0)] == [2.0, 6.0]

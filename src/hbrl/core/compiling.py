@@ -40,6 +40,7 @@ _EMITTER = object()
 _stand_ins: dict[Callable[..., Any], Any] = {}
 _parts: dict[str, Dispatcher] = {}
 _entries: dict[str, Dispatcher] = {}
+_classes: dict[str, type] = {}
 
 
 class _Frozen(NamedTuple):
@@ -101,8 +102,12 @@ def _freeze(value: Any, callers: tuple[Any, ...], names: frozenset[str] = frozen
         return _freeze_function(value, callers)
     if isinstance(value, tuple):
         members = [_freeze(member, callers, names) for member in value]
-        copy = tuple.__new__(type(value), [member.value for member in members])
-        return _Frozen(copy, digest(_describe(type(value)), *(each.digest for each in members)))
+        kind = _freeze(type(value), callers)
+        copy = tuple.__new__(kind.value, [member.value for member in members])
+        return _Frozen(copy, digest(kind.digest, *(each.digest for each in members)))
+    if isinstance(value, type) and issubclass(value, tuple):
+        # A module that is run twice makes its classes twice, and both share their functions' code.
+        return _Frozen(_classes.setdefault(name := _describe(value), value), name)
     if isinstance(value, np.ndarray | np.void):
         # numba reads it at the first call, by when the original may have changed.
         return _Frozen(value.copy(), _describe(value))
