@@ -11,7 +11,7 @@ import hbrl
 from commands import refusal, succeeds
 from hbrl.reports.findings import findings_in
 from hbrl.reports.reading import read_subjects
-from task_files import rover
+from task_files import UNCOMPILED, rover
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 GOOD = "structure=brake,creep,drive"
@@ -53,6 +53,21 @@ def test_explain_and_the_report_both_point_at_a_wrong_order_and_its_dead_layers(
     succeeds("report", "why", "--out", "why.html", "--figures", "figures")
     assert "Try --set structure=" in Path("why.html").read_text()
     assert len(rows_in("figures/changes.csv")) == len(found["changes"])
+
+
+def test_control_is_shown_by_its_path_into_a_nested_policy():
+    rover(UNCOMPILED, path="inner.py")
+    Path("inner.yaml").write_text("task: inner.py\nstructure: [creep, drive, brake]\nformat: 2\n")
+    layers = "[brake, hbrl.load_policy('inner.yaml').as_behavior('dock')]"
+    task = rover(UNCOMPILED, ("[drive, creep, brake]", layers))
+    found = json.loads(succeeds("explain", task, "--episodes", 2, "--json", "--out", "why"))
+    shares = {each["behavior"]: each["controls"] for each in found["layers"]}
+    assert shares["dock > creep"] + shares["dock > drive"] == pytest.approx(shares["dock"])
+    assert ["dock > brake"] in [each["names"] for each in found["findings"]]
+    succeeds("report", "why/bag", "--figures", "figures")
+    drawn = {x["behavior"]: float(x["share"]) for x in rows_in("figures/reward-by-behavior.csv")}
+    assert drawn["dock > creep"] == pytest.approx(shares["dock > creep"])
+    assert "robot 0 dock > creep controls" in rows_in("figures/timeline.csv")[0]
 
 
 def test_python_gives_what_the_command_does():

@@ -221,8 +221,11 @@ def test_the_head_learns_in_gazebo_what_holds_in_the_twin_and_its_run_keeps_its_
     assert "/hbrl/recorded/ball" in {topic for topic, *_ in messages_in(Path("run/bag"))}
     shutil.rmtree("mine")
     twin, gazebo = (
-        json.loads(succeeds("evaluate", "run", "--backend", x, "--episodes", 3, "--json"))
+        json.loads(
+            succeeds("evaluate", "run", "--backend", x, "--episodes", 3, "--json", "--out", x)
+        )
         for x in ("twin", "gazebo")
     )
     assert gazebo["per_episode"]["reward"] == pytest.approx(twin["per_episode"]["reward"], rel=0.03)
     assert "performance" not in gazebo
+    assert "gives all" in succeeds("replay", "gazebo", "--task", HEAD)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from hbrl.core.verdict import CONFIDENCE
-from hbrl.reports.blocks import WIDTH, Block, Chart, colour, count_ticks, new_figure, short
+from hbrl.reports.blocks import Block, Chart, colour, count_ticks, new_figure, short
 from hbrl.reports.learning import MOST_CURVES, spread
 from hbrl.reports.subject import History, Subject
 
@@ -30,11 +30,12 @@ def best_curves(subjects: Sequence[Subject]) -> Iterator[Block]:
         return
     across, several = min(len(scores), 3), len(subjects) > 1
     down, lines = -(-len(scores) // across), -(-(len(group) + 1) // 2)
-    figure = new_figure(0.6 + 2.0 * down + 0.2 * lines, WIDTH * (1.5 if several else 1))
+    figure = new_figure(0.6 + 2.0 * down + 0.2 * lines)
     rows, handles = [], {}
     for place, score in enumerate(scores, start=1):
         axes: Any = figure.add_subplot(down, across, place, xlabel="episodes", ylabel=short(score))
         count_ticks(axes.xaxis)
+        hands: list[float] = []
         for index, subject in enumerate(group):
             needed = {score, score + HAND, score + MARGIN}
             if not (runs := [each for each in subject.best if needed <= each.curves.keys()]):
@@ -49,8 +50,10 @@ def best_curves(subjects: Sequence[Subject]) -> Iterator[Block]:
             label = short(subject.name, 70) if several else "best so far"
             style = {"color": colour(index), "marker": MARKERS[index % len(MARKERS)]}
             (handles[index, label],) = axes.plot(steps, mean, **style)
-            shade = colour(index) if len(group) > 1 else "k"
-            handles[len(group), "hand design"] = axes.axhline(hand, color=shade, **DASHED)
+            if hand not in hands:  # It differs only between tasks, constants or seeds.
+                line = axes.axhline(hand, color=colour(index) if hands else "k", **DASHED)
+                handles.setdefault((len(group), "hand design"), line)
+                hands.append(hand)
             keys = ("run", "score", "episode", "mean", "low", "high", "hand_design")
             rows += [
                 dict(zip(keys, (subject.name, score, *point, hand), strict=True))

@@ -77,7 +77,7 @@ class WorstEpisodes:
         values = {"policy": policy.values(), "learn": "none", "seed": seed}
         values |= {
             "episodes": scores["episodes"],
-            "launch": launch.model_dump(exclude_defaults=True),
+            "launch": launch.model_dump(include={"backend", "model", "world"}),
         }
         settings = resolve(Given(*each) for each in values.items())
         online, folder = start_method(settings).online(), RunFolder.create(settings, self._out)

@@ -9,7 +9,7 @@ from hbrl.subsumption.analysis.tally import ControlTally
 DITHERING = 0.02
 """The share of the ticks from which a pair's dithering is a finding."""
 STARVED = 2 / 3
-"""The share of its active ticks that a layer must lose to one other, to count as starved."""
+"""A layer is starved if it loses this share of the active ticks that no rarer layer takes."""
 FEWEST_TICKS = 20
 """A share of fewer ticks than this says too little."""
 
@@ -48,20 +48,20 @@ def dead_layers(tally: ControlTally, structure: Sequence[int]) -> Iterator[Findi
 
 
 def starved_layers(tally: ControlTally, structure: Sequence[int]) -> Iterator[Finding]:
-    """Find the layers that mostly lose to one which is active more often than they are.
+    """Find the layers that mostly lose to others which are active more often than they are.
 
     A special case belongs above the general one, so that is a sign of a wrong order. It is no
     proof, which takes running the other order.
     """
     active, names = tally.active, tally.names
     for layer in structure:
-        winner = int(tally.overruled[:-1, layer].argmax())
-        lost = tally.overruled[winner, layer]
-        if lost >= max(STARVED * active[layer], FEWEST_TICKS) and active[winner] > active[layer]:
+        losses = tally.overruled[:-1, layer] * (active[:-1] > active[layer])
+        winner, chances = int(losses.argmax()), losses.sum() + tally.controlled[layer]
+        if losses.sum() >= max(STARVED * chances, FEWEST_TICKS):
             text = (
                 f"{names[layer]} may belong above {names[winner]}, which is active more often and"
-                f" overrules it in {percent(lost / active[layer])} of the ticks in which it would"
-                " act. `hbrl explain` tests other orders."
+                f" overrules it in {percent(losses[winner] / active[layer])} of the ticks in which"
+                " it would act. `hbrl explain` tests other orders."
             )
             yield Finding(kind="wrong order", names=[names[layer], names[winner]], text=text)
 
