@@ -43,11 +43,13 @@ def until(bench, condition):
 @EITHER_WAY
 def test_the_graph_shows_who_subscribes(simulation, composed):
     node = simulation(composed).node
+    # In a process of its own, the recorder gets each node's messages in blocks.
+    recorder = ["recorder"] * composed
     for topic, expected in {
-        "robot_1/cmd_vel": ["recorder", "robot_1"],
-        "lift_1_controller/commands": ["recorder", "world"],
-        "joint_states": ["recorder", "robot_0", "robot_1", "robot_2"],
-        "observations": ["critic", "recorder"],
+        "robot_1/cmd_vel": [*recorder, "robot_1"],
+        "lift_1_controller/commands": [*recorder, "world"],
+        "joint_states": [*recorder, "robot_0", "robot_1", "robot_2"],
+        "observations" if composed else "hbrl/arbiter/blocks": ["critic", "recorder"],
     }.items():
         assert sorted(x.node_name for x in node.get_subscriptions_info_by_topic(topic)) == expected
 
@@ -99,6 +101,11 @@ def test_a_remapping_of_one_node_puts_another_program_between_two_that_share_a_p
     raw = bench.collect("raw", TwistStamped)
     bench.settle()
     assert (len(raw), bench["arbiter"].tick) == (1, 1)
+
+
+def test_a_played_bag_is_not_taken_for_the_runs_own_experience(simulation):
+    volatile = simulation(True).publisher("observations", Float64MultiArray)
+    assert not volatile.get_subscription_count()
 
 
 def test_real_robots_keep_their_processes(tmp_path):

@@ -22,7 +22,9 @@ def test_runs_side_by_side_each_give_what_train_does_though_a_node_is_held_up(tm
     common = ["backend:=twin", "--separate"]
     with (
         up("lifting", tmp_path / "a", *common, "seed:=1", "episodes:=8") as first,
-        up("lifting", tmp_path / "b", *common, "seed:=2", "episodes:=4", "learn:=both") as second,
+        up(
+            "lifting", tmp_path / "b", *common, "seed:=2", "episodes:=4", "ticks:=50", "learn:=both"
+        ) as second,
     ):
         first.wait_for((tmp_path / "a/policy.yaml").exists)
         for node in ("robot_1", "recorder"):

@@ -23,7 +23,7 @@ def launch(out, *arguments, **variables):
 
 
 def test_both_front_doors_give_the_same_run_composed_or_not(tmp_path):
-    arguments = ["episodes:=3", "seed:=5", "namespace:=lab", "goal:=3.2"]
+    arguments = ["episodes:=3", "ticks:=60", "seed:=5", "namespace:=lab", "goal:=3.2"]
     finished(up("lifting", tmp_path / "up", *arguments))
     for composed in ("True", "false"):
         printed = finished(launch(tmp_path / composed, *arguments, f"use_composition:={composed}"))
@@ -94,7 +94,7 @@ def test_on_hardware_a_silent_input_is_named_and_control_outlives_the_recorder(t
 
 
 def test_the_death_of_a_node_fails_the_launch(tmp_path):
-    with launch(tmp_path, "episodes:=100000", "use_composition:=false") as run:
+    with launch(tmp_path, "episodes:=100000", "ticks:=30", "use_composition:=false") as run:
         run.wait_for((tmp_path / "policy.yaml").exists)
         os.kill(run.node("critic"), signal.SIGKILL)
         assert run.wait() != 0

@@ -14,7 +14,7 @@ from launches import read_bag, up, wait_for
 
 
 def endless(out, *arguments):
-    return up("lifting", out, "episodes:=100000", *arguments)
+    return up("lifting", out, "episodes:=100000", "ticks:=30", *arguments)
 
 
 def shared_memory(run):
@@ -45,7 +45,7 @@ def test_a_signal_ends_a_run_in_order_even_when_it_comes_twice(tmp_path, number,
         run.signal_all(number)
         assert run.wait() == 128 + number
         assert_stopped_in_order(run, tmp_path)
-    assert segments
+    assert bool(segments) == (not layout)  # separate nodes use only UDP
     assert not any(map(Path.exists, segments))
 
 

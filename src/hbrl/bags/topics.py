@@ -2,6 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from pkgutil import resolve_name
+from typing import Any
+
+from hbrl.core.robot import full_type
 
 OWN = "hbrl/"
 """Comes before the names of topics and services that another program's must not meet."""
@@ -25,6 +29,12 @@ LATENCY = "/latency"
 DIAGNOSTICS = "/diagnostics"
 NODE_MARK = "hbrl: "
 """Comes before a node's name in the diagnostics, which other programs share."""
+
+
+def message_class(message_type: str) -> Any:
+    """Import the class of a type such as `sensor_msgs/Imu`."""
+    package, _, name = full_type(message_type).split("/")
+    return resolve_name(f"{package}.msg:{name}")
 
 
 def label_of(columns: Sequence[str]) -> str:

@@ -2,8 +2,7 @@
 
 import re
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any, cast
+from typing import cast
 
 from rosbags.interfaces import (
     Connection,
@@ -20,6 +19,7 @@ from rosbags.typesys import get_types_from_msg
 from rosbags.typesys.store import Typestore
 
 from hbrl.bags.messages import standard_types
+from hbrl.bags.topics import message_class
 from hbrl.core.robot import full_type
 
 _SPELLINGS = {"double": "float64", "float": "float32", "boolean": "bool", "octet": "byte"}
@@ -78,12 +78,6 @@ class BagWriter(Writer):
         """Write the index and metadata.yaml. Closing twice is harmless."""
         if self.storage:
             super().close()
-
-
-def message_class(message_type: str) -> Any:
-    """Import the class of a type such as `sensor_msgs/Imu`."""
-    package, _, name = full_type(message_type).split("/")
-    return resolve_name(f"{package}.msg:{name}")
 
 
 def define(message_type: str, types: Typestore) -> None:

@@ -11,13 +11,14 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import OccupancyGrid
 from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Bool, Float64MultiArray, String, UInt64
+from std_msgs.msg import Bool, Float64MultiArray, String, UInt8MultiArray, UInt64
 from visualization_msgs.msg import MarkerArray
 
 from hbrl.bags import topics
 from hbrl.core.errors import InputError, unknown
 from hbrl.registry import part_of
 from hbrl.ros.robot_topics import RobotTopics, map_message, occasional_topics, reading_topics
+from hbrl.ros.transport.blocks import BLOCKS_KEPT
 from hbrl.ros.transport.topic import Rows, Topic
 from hbrl.runs.families import start_method
 from hbrl.runs.folder import RunFolder
@@ -126,6 +127,10 @@ class Graph(ABC):
         results = [run.reward, run.episodes, run.performance, run.diagnostics]
         return [run.settings, run.observations, run.decisions, *results]
 
+    def blocks(self) -> dict[Topic, Topic]:
+        """Return the topic of blocks in which a topic reaches patient nodes in other processes."""
+        return {}
+
     def map(self) -> OccupancyGrid | None:
         """Return the map on which the run takes place, if it has one."""
         return None
@@ -222,6 +227,27 @@ class RobotGraph(Graph):
     def accounts(self) -> list[Topic]:
         """Add each robot's latencies."""
         return [*super().accounts(), *(each.latency for each in self.robot_topics)]
+
+    def blocks(self) -> dict[Topic, Topic]:
+        """In lock-step, give each node's topics of every tick its own, if this launch starts it."""
+        run, started = self.topics, self.started
+        if not self.lock_step or {"critic", "recorder", *self.learners}.isdisjoint(started):
+            return {}
+        commands = [each.cmd_vel for each in self.robot_topics]
+        sent = {
+            "world": [run.clock, *(x for x in self.readings if "Image" not in x.kind.__name__)],
+            "arbiter": [run.observations, run.decisions, *commands],
+            # Only an arbiter's block has the critic send its own at once.
+            "critic": [run.reward] * ("arbiter" in started),
+        }
+        for name, each in zip(self.robots, self.robot_topics, strict=True):
+            sent[name] = [each.sensors, each.controller]
+        return {
+            topic: Topic(f"{topics.OWN}{node}/blocks", UInt8MultiArray, depth=BLOCKS_KEPT)
+            for node in sent.keys() & started
+            for topic in sent[node]
+            if not topic.name.startswith("~")
+        }
 
     def map(self) -> OccupancyGrid | None:
         """Return the robot's."""

@@ -70,6 +70,10 @@ class Node(rclpy.node.Node):
         """The subscriptions that the executor serves."""
         return (each for each in super().subscriptions if each not in self._polled)
 
+    def flush(self) -> None:
+        """Send at once the messages that wait for their block."""
+        self._bus.flush()
+
     def wake_at(self, moment: float) -> None:
         """Have `tend` called at this time on its clock, if it would otherwise be later."""
         self._bus.alarm = moment

@@ -11,12 +11,12 @@ from nav_msgs.msg import OccupancyGrid
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
-from hbrl.bags.topics import LATENCY
-from hbrl.bags.writer import message_class
+from hbrl.bags.topics import LATENCY, message_class
 from hbrl.core.commands import ArrayCommand, CommandTopic
 from hbrl.core.errors import InputError
 from hbrl.core.robot import OccupancyMap, Robot, World
-from hbrl.ros.transport.topic import Rows, Topic, nanoseconds_of, stamp
+from hbrl.ros.transport.codec import codec_of
+from hbrl.ros.transport.topic import Rows, Topic, nanoseconds_of, set_stamp
 from hbrl.runs.online import Online
 
 
@@ -78,6 +78,9 @@ class RobotTopics:
         self._rows = Rows(1, online.command_fields, 2 * stamped)
         self._places = [field.split(".") for field in command.twist_fields]
         self._getters = [attrgetter(f"twist.{field}") for field in command.twist_fields]
+        self._new_cmd_vel, self._new_command = (
+            codec_of(x).new for x in (kind, self.controller.kind)
+        )
         self._has_header = hasattr(self.controller.kind, "header")
         try:
             self.for_controller([0.0] * len(command.limits), 0)
@@ -92,8 +95,8 @@ class RobotTopics:
         """Make the arbiter's message, with the time of the reading that it answers."""
         if not self._places:
             return self._rows.pack(array("d", command), divmod(nanoseconds, 10**9) * self._stamped)
-        message = TwistStamped()
-        message.header.stamp = stamp(nanoseconds)
+        message = self._new_cmd_vel()
+        set_stamp(message.header.stamp, nanoseconds)
         for (vector, axis), value in zip(self._places, command, strict=False):
             setattr(getattr(message.twist, vector), axis, value)
         return message
@@ -112,10 +115,10 @@ class RobotTopics:
 
     def for_controller(self, command: Sequence[float], nanoseconds: int) -> Any:
         """Make the controller's message. Controllers read a time of zero as their own now."""
-        message = self.controller.kind()
+        message = self._new_command()
         self.command.fill(message, command)
         if self._has_header:
-            message.header.stamp = stamp(nanoseconds)
+            set_stamp(message.header.stamp, nanoseconds)
         return message
 
 
@@ -129,7 +132,8 @@ class Drivers:
     """
 
     def __init__(self, robot: Robot, world: World, topics: Sequence[Topic]) -> None:
-        self._world, self._topics, self.readings = world, topics, robot.blank_readings()
+        self._world, self.readings = world, robot.blank_readings()
+        self._blanks = [(topic.name, codec_of(topic.kind).new) for topic in topics]
         self._stamped = {topic.name for topic in topics if hasattr(topic.kind, "header")}
         self._joints = {
             topic.name: [
@@ -142,7 +146,7 @@ class Drivers:
     def messages(self, now: Any) -> Iterator[tuple[str, Any]]:
         """Yield each topic's name, and a new message with the stamp `now`."""
         readings = self.readings
-        readings.update({topic.name: topic.kind() for topic in self._topics})
+        readings.update({name: new() for name, new in self._blanks})
         self._world.read(readings)
         for name, message in readings.items():
             if name in self._stamped:

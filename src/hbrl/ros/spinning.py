@@ -1,11 +1,13 @@
 """Run some of a graph's nodes in this process, until the run ends or is stopped."""
 
 import gc
+import os
+import re
 import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pkgutil import resolve_name
 
 from rclpy.context import Context
@@ -46,8 +48,22 @@ def spin_process(
             # Ctrl-Z or Ctrl-\ would leave each controller with its last speed.
             for number in (signal.SIGTSTP, signal.SIGQUIT):
                 signal.signal(number, lambda *_: signal.raise_signal(signal.SIGTERM))
-            stack.enter_context(udp_only())
+        if not graph.lock_step or len(names) < len(graph.nodes):
+            stack.enter_context(udp_only(lock_step=graph.lock_step))
+            if graph.lock_step or set(names) <= set(graph.expendable()):
+                _wait_for_others()
         spin(graph, names, stop, ros_arguments)
+
+
+def _wait_for_others() -> None:
+    """Have the threads that this process starts, and itself, take the core from nobody on waking.
+
+    Their share of the processor stays the same. A node that sends several messages is then not
+    interrupted by the receiver of the first, and no command is held up by its being recorded.
+    """
+    with suppress(OSError):
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def spin(
@@ -66,7 +82,8 @@ def spin(
             if stop():
                 return
             group.add(name)
-        group.connect()
+        # A block would go round a remapping of one node's topic, such as `critic:reward:=x`.
+        group.connect(blocks=not any(re.match(r"\w+:[^=/]|\w+:/[^/]", x) for x in ros_arguments))
         try:
             group.start()
             gc.freeze()  # or a full collection would walk all of numba between two ticks
@@ -110,11 +127,13 @@ class NodeGroup(ExitStack):
         """Say whether every node of the graph is here."""
         return len(self.nodes) == len(self._graph.nodes)
 
-    def connect(self) -> None:
+    def connect(self, *, blocks: bool = True) -> None:
         """Subscribe to the nodes' topics, once all of the nodes have been made."""
         self.watchdog = Watchdog(self.nodes.items())
         self.callback(self.watchdog.close)
-        self.bus.connect(self.nodes.values(), whole=self.is_whole())
+        blocks &= len(self.nodes) < len(self._graph.started)
+        carried = self._graph.blocks() if blocks else {}
+        self.bus.connect(self.nodes.values(), carried, whole=self.is_whole())
         self.callback(self.bus.close)
 
     def start(self) -> None:

@@ -188,9 +188,12 @@ class LockStepArbiter(Arbiter):
         if self.tick < online.ticks:
             updates = self._updates.at(*now)
             if updates is None and not self.is_frozen(self.tick):
+                self.flush()
                 return
             self.adopt(*now, updates or {})
         self.decide(*now, [self.graph.nanoseconds(*now)] * online.robots)
         self.explain(*now)
+        if self.tick == online.ticks:  # The next episode waits for the learners.
+            self.flush()
         self._heard.clear()
         self.episode, self.tick = online.following(*now)

@@ -149,12 +149,12 @@ class RealRobot(RobotNode):
 
     def _observe(self) -> tuple[Floats, tuple[str, Sequence[int]]]:
         observation = self.observation()
-        if not math.isfinite(observation.sum()):
-            fields = zip(self.online.observation_fields, observation.tolist(), strict=True)
+        if not math.isfinite(sum(numbers := observation.tolist())):
+            fields = zip(self.online.observation_fields, numbers, strict=True)
             raise ValueError(", ".join(f"{x} is {y}" for x, y in fields if not math.isfinite(y)))
-        return observation, self._hazard_in(observation)
+        return observation, self._hazard_in(numbers)
 
-    def _hazard_in(self, observation: Floats) -> tuple[str, Sequence[int]]:
+    def _hazard_in(self, observation: list[float]) -> tuple[str, Sequence[int]]:
         """Return the words of the robot's `hazard`, or none, and the signs of the way out."""
         hazard, c = self.robot.hazard, self.graph.online.constants
         match hazard and hazard(self._named(*observation), self.readings, c):

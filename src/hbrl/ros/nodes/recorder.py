@@ -39,6 +39,7 @@ class Recorder(Node):
         self._counts = {topic.name: 0 for topic in self._topics if not topic.latched}
         self._bag: RunRecording | None = None
         self._simulated, self._saved = 0, time.monotonic()
+        self._tick = round(1e9 * self.online.dt)
         self._open = ExitStack()
         self._forecast = Forecast(self.online.step(self.online.episodes, 0))
         self._progress: ProgressBar | None = None
@@ -111,11 +112,14 @@ class Recorder(Node):
         self._simulated = nanoseconds_of(message.clock)
 
     def _record(self, topic: str, data: bytes) -> None:
+        count = self._counts.get(topic)
         if self._bag:
-            self._bag.write(topic, self._now(), data)
-        if topic in self._counts:
-            self._counts[topic] = count = self._counts[topic] + 1
-            if count % 10 == 0:
+            # In lock-step such a topic has one message a tick, which may overtake its tick's time.
+            counted = count is not None and self.graph.lock_step
+            self._bag.write(topic, (count or 0) * self._tick if counted else self._now(), data)
+        if count is not None:
+            self._counts[topic] = count + 1
+            if count % 10 == 9:
                 self._follower.reach(min(self._counts.values()))
 
     def _on_end(self, message: String) -> None:

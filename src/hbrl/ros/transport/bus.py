@@ -11,17 +11,19 @@ import sys
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from rclpy.context import Context
 from rclpy.experimental.events_executor import EventsExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message, serialize_message
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Float64MultiArray, UInt8MultiArray
 
+from hbrl.ros.transport.blocks import BLOCK_EVERY, Outbox, entries_of, key_of
 from hbrl.ros.transport.clocks import Clock
-from hbrl.ros.transport.outside import OutsideSubscription
+from hbrl.ros.transport.codec import codec_of
+from hbrl.ros.transport.outside import ANY_PUBLISHER, OutsideSubscription
 from hbrl.ros.transport.topic import RowSerializer, Topic
 
 Callback = Callable[[Any], None]
@@ -51,7 +53,7 @@ class Listener(NamedTuple):
         serialized: Whether it gets the message's bytes.
         patient: Whether it may get a turn's messages at its end, or when nothing else can move.
             Many ticks of one job and then of the other keep each in the processor's caches.
-        on_outside: In lock-step, gets the messages of other programs in place of `callback`.
+        on_outside: In lock-step, gets the messages of other programs, whatever their QoS.
     """
 
     node: Node
@@ -72,6 +74,7 @@ class _Route:
         self.subscriptions: list[OutsideSubscription] = []
         """Those of this process's own nodes."""
         self.by_dds = True
+        self.outbox: Outbox | None = None
 
 
 class Bus:
@@ -98,7 +101,12 @@ class Bus:
         """The routes that need DDS only while another program subscribes."""
         self._outside: list[OutsideSubscription] = []
         self._inlets: list[_Inlet] = []
-        self._new: list[Any] = []
+        self._new: list[_Inlet] = []
+        self._senders: list[tuple[Node, Topic, _Route]] = []
+        self._outboxes: dict[Topic, Outbox] = {}
+        self._flushed = 0.0
+        self._from_blocks: defaultdict[tuple[Node, Topic], dict[int, Callback]] = defaultdict(dict)
+        """For a node and a topic of blocks, what takes each entry, by its key."""
 
     def qos(self, topic: Topic) -> tuple[QoSProfile, QoSProfile]:
         """Return what a topic's publishers offer, and what its subscribers ask for.
@@ -106,7 +114,9 @@ class Bus:
         On the wall clock only the newest readings and commands count, and any driver's QoS fits.
         """
         if self._lock_step or topic.latched or topic.lossless:
-            return LOSSLESS, LOSSLESS
+            deep = copy.copy(LOSSLESS)
+            deep.depth = max(HISTORY, topic.depth)
+            return deep, deep
         asked = QoSProfile(depth=topic.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
         offered = QoSProfile(depth=topic.depth)
         return offered, offered if topic.reliable else asked
@@ -116,6 +126,8 @@ class Bus:
         publisher = node.create_publisher(topic.kind, topic.name, self.qos(topic)[0])
         route = self._routes[node.resolve_topic_name(topic.name)]
         route.publishers.append(publisher)
+        self._senders.append((node, topic, route))
+        key = key_of(topic)
         prompt, patient, subscriptions = route.prompt, route.patient, route.subscriptions
         now, later, serialize = self._prompt.append, self._patient.append, _serializer(topic)
 
@@ -129,6 +141,8 @@ class Bus:
                 for subscription in subscriptions:
                     subscription.expect(data)
                 publisher.publish(data)
+                if route.outbox:
+                    route.outbox.add(key, data)
 
         return send
 
@@ -136,46 +150,50 @@ class Bus:
         """Have a listener get its topic's messages, from `connect` on."""
         self._listeners.append(listener)
 
-    def connect(self, nodes: Iterable[Node], *, whole: bool) -> None:
+    def connect(self, nodes: Iterable[Node], blocks: Mapping[Topic, Topic], *, whole: bool) -> None:
         """Wire the process's nodes, once all of them have been made.
 
-        Unless they are the `whole` graph, all goes out by DDS too, for a node that starts late.
+        Args:
+            nodes: The nodes.
+            blocks: The topic of the blocks in which a topic reaches patient listeners, if it does.
+            whole: Whether the nodes are the whole graph. Otherwise all goes out by DDS too, for a
+                node that starts late.
         """
+        for node, topic, route in list(self._senders):
+            if block := blocks.get(topic):
+                if block not in self._outboxes:
+                    self._outboxes[block] = Outbox(self.sender(node, block))
+                route.outbox = self._outboxes[block]
         # One subscription serves a node's listeners, so that none can fall behind the others.
         groups: defaultdict[tuple[Node, Topic], list[Listener]] = defaultdict(list)
         for listener in self._listeners:
-            node, topic = listener[:2]
+            node, topic, callback = listener[:3]
             groups[node, topic].append(listener)
             if route := self._routes.get(node.resolve_topic_name(topic.name)):
-                callback = listener.callback
                 lane = route.patient if listener.patient else route.prompt
                 lane.append(_serializing(topic, callback) if listener.serialized else callback)
                 if whole and not topic.latched and route not in self._inner:
                     self._inner.append(route)
-        for (node, topic), listeners in groups.items():
-            outside = [x._replace(callback=x.on_outside or x.callback) for x in listeners]
-            from_outside = self._deliverer(outside, strict=False)
-            if route := self._routes.get(node.resolve_topic_name(topic.name)):
-                subscription = OutsideSubscription(node, topic, len(route.publishers), from_outside)
-                route.subscriptions.append(subscription)
-                self._outside.append(subscription)
-                continue
-            qos = copy.copy(self.qos(topic)[1])
-            qos.depth = max(qos.depth, HISTORY * any(each.serialized for each in listeners))
-            deliver = self._deliverer(listeners, strict=self._lock_step)
-            inlet = _Inlet(node, topic, qos, deliver, from_outside)
-            self._new.append(inlet)
-            if any(each.on_outside for each in listeners):
-                self._inlets.append(inlet)
+        for listeners in groups.values():
+            self._subscribe(listeners, blocks)
+        for (node, block), takers in self._from_blocks.items():
+            self._subscribe([Listener(node, block, partial(self._on_block, takers))], {})
         for node in nodes:
             self._executor.add_node(node)
+
+    def flush(self) -> None:
+        """Send the blocks now, because something waits for what comes of them."""
+        for outbox in self._outboxes.values():
+            outbox.flush()
+        self._flushed = time.monotonic()
 
     def turn(self, *, wait: bool = True) -> None:
         """Deliver messages for a moment. Unless it is to `wait`, it returns when none is left."""
         self._look_outside()
         prompt, patient, end = self._prompt, self._patient, time.monotonic() + TURN
-        # Without a timeout, this executor spins and fires nothing.
-        self._executor.spin_once(timeout_sec=1e-6)
+        if prompt or patient or self._new or self.alarm <= self.clock.now():
+            # Without a timeout, this executor spins and fires nothing.
+            self._executor.spin_once(timeout_sec=1e-6)
         # rmw_fastrtps reports a message that came while the executor was taking up a subscription
         # only with the next one, and in lock-step none would come.
         while self._new:
@@ -193,14 +211,43 @@ class Bus:
             else:
                 self.alarm = math.inf
                 break
-        while patient:
-            callbacks, message = patient.popleft()
-            for callback in callbacks:
-                callback(message)
+        self._end_turn(flush=not wait)
 
     def close(self) -> None:
         """Stop the executor."""
         self._executor.shutdown()
+
+    def _end_turn(self, *, flush: bool) -> None:
+        while self._patient:
+            callbacks, message = self._patient.popleft()
+            for callback in callbacks:
+                callback(message)
+        if flush or time.monotonic() - self._flushed > BLOCK_EVERY:
+            self.flush()
+
+    def _subscribe(self, listeners: Sequence[Listener], blocks: Mapping[Topic, Topic]) -> None:
+        """Have one node's listeners get what other processes publish on one topic."""
+        node, topic = listeners[0][:2]
+        qos, open_to_all = copy.copy(self.qos(topic)[1]), any(x.on_outside for x in listeners)
+        outside = [each._replace(callback=each.on_outside or each.callback) for each in listeners]
+        from_outside = self._deliverer(outside, strict=False)
+        deliver = self._deliverer(listeners, strict=self._lock_step)
+        if route := self._routes.get(node.resolve_topic_name(topic.name)):
+            qos, own = ANY_PUBLISHER if open_to_all else qos, len(route.publishers)
+            route.subscriptions.append(OutsideSubscription(node, topic, qos, own, from_outside))
+            self._outside.append(route.subscriptions[-1])
+        elif listeners[0].patient and topic in blocks:
+            self._from_blocks[node, blocks[topic]][key_of(topic)] = deliver
+        else:
+            qos.depth = max(qos.depth, HISTORY * any(each.serialized for each in listeners))
+            self._new.append(_Inlet(node, topic, qos, deliver, from_outside))
+            self._inlets += self._new[-1:] * open_to_all
+
+    def _on_block(self, takers: Mapping[int, Callback], block: UInt8MultiArray) -> None:
+        for key, data in entries_of(block):
+            if take := takers.get(key):
+                take(data)
+        self.flush()  # as the critic's rewards, for which a learner waits
 
     def _look_outside(self) -> None:
         """Note who else subscribes to the run's topics, and deliver what others have published."""
@@ -283,7 +330,9 @@ class _Inlet:
         """Hear a second publisher, once there is one, whose QoS does not fit lock-step's."""
         if self._outside is None:
             if self._node.count_publishers(self._name) > 1:
-                self._outside = OutsideSubscription(self._node, self._topic, 0, self._from_outside)
+                self._outside = OutsideSubscription(
+                    self._node, self._topic, ANY_PUBLISHER, 0, self._from_outside
+                )
             return
         # Both subscriptions get the run's own messages, and a turn later this one surely has.
         self.drain()
@@ -303,18 +352,12 @@ def waiting(subscription: Any) -> Iterator[tuple[Any, Mapping[str, Any]]]:
 
 
 def _deserializing(topic: Topic, callback: Callback) -> Callback:
-    def deliver(data: bytes) -> None:
-        try:
-            message = deserialize_message(data, topic.kind)
-        except RuntimeError as error:
-            raise ValueError(f"it is not a {topic.type_name}") from error
-        callback(message)
-
-    return deliver
+    decode = codec_of(topic.kind).decode
+    return lambda data: callback(decode(data))
 
 
 def _serializer(topic: Topic) -> Callable[[Any], bytes]:
-    return RowSerializer() if topic.kind is Float64MultiArray else serialize_message
+    return RowSerializer() if topic.kind is Float64MultiArray else codec_of(topic.kind).encode
 
 
 def _serializing(topic: Topic, callback: Callback) -> Callback:

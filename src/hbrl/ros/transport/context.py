@@ -66,13 +66,24 @@ _LOCALHOST_PROFILE = """<?xml version="1.0" encoding="UTF-8"?>
         <initialPeersList>{peers}</initialPeersList>
       </builtin>
     </rtps>
-  </participant>
+  </participant>{writers}
 </profiles>
 """
+_QUIET_WRITERS = """
+  <data_writer profile_name="hbrl_writer" is_default_profile="true">
+    <qos>
+      <disable_heartbeat_piggyback>true</disable_heartbeat_piggyback>
+      <data_sharing><kind>OFF</kind></data_sharing>
+    </qos>
+    <times><{name}><sec>0</sec><nanosec>100000000</nanosec></{name}></times>
+  </data_writer>"""
+"""By default, a writer whose history is full asks for an acknowledgement with every message, and
+wakes a thread to note that the message may be sent again. Within one computer next to nothing is
+lost, so in lock-step it does both only now and then."""
 
 
 @contextmanager
-def udp_only() -> Iterator[None]:
+def udp_only(*, lock_step: bool = False) -> Iterator[None]:
     """Set the environment in which this process makes its nodes. A user's own profile is kept."""
     own, environment = str(share_folder() / "config/fastdds.xml"), os.environ
     variable = next((x for x in (PROFILE, JAZZY_PROFILE) if environment.get(x) == own), None)
@@ -88,7 +99,11 @@ def udp_only() -> Iterator[None]:
     peers = "".join(_PEER.format(_address(host)) for host in hosts)
     # In memory, since some runs must start on a full disk.
     with NamedTemporaryFile("w", encoding="utf-8", prefix="hbrl-", dir="/dev/shm") as profile:
-        profile.write(_LOCALHOST_PROFILE.format(buffer=RECEIVE_BUFFER, peers=peers))
+        name = "nackSupressionDuration" if variable == JAZZY_PROFILE else "nack_supression_duration"
+        writers = _QUIET_WRITERS.format(name=name) * lock_step
+        profile.write(
+            _LOCALHOST_PROFILE.format(buffer=RECEIVE_BUFFER, peers=peers, writers=writers)
+        )
         profile.flush()
         environment.update({variable: profile.name, RANGE: "SYSTEM_DEFAULT"})
         try:

@@ -1,5 +1,6 @@
 """Hear other programs on a topic that the run publishes itself."""
 
+import copy
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,7 +14,7 @@ ANY_PUBLISHER = QoSProfile(depth=DEPTH, reliability=ReliabilityPolicy.BEST_EFFOR
 
 
 class OutsideSubscription:
-    """A subscription that matches any publisher, and passes over the run's own messages.
+    """A subscription that passes over the run's own messages.
 
     Jazzy's rclpy does not say who sent a message. So the bytes of each of the run's own are noted,
     and a message with the same bytes cancels the note. If it came from outside after all, the run's
@@ -22,14 +23,22 @@ class OutsideSubscription:
     Args:
         node: The node that subscribes.
         topic: The topic.
+        qos: What it asks of publishers.
         own_publishers: How many of its publishers are the run's.
         deliver: Gets the bytes of each message from outside.
     """
 
     def __init__(
-        self, node: Any, topic: Topic, own_publishers: int, deliver: Callable[[bytes], None]
+        self,
+        node: Any,
+        topic: Topic,
+        qos: QoSProfile,
+        own_publishers: int,
+        deliver: Callable[[bytes], None],
     ) -> None:
-        self._subscription = node.poll(topic, ANY_PUBLISHER, raw=True)
+        deep = copy.copy(qos)
+        deep.depth = DEPTH
+        self._subscription = node.poll(topic, deep, raw=True)
         self._own_publishers, self._deliver = own_publishers, deliver
         self._own: deque[bytes] = deque(maxlen=DEPTH)
         self._has_others = False

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from rclpy.serialization import serialize_message
 from std_msgs.msg import Float64MultiArray, MultiArrayDimension, MultiArrayLayout, String
 
 from hbrl.bags.topics import label_of
 from hbrl.core.arrays import Floats
+from hbrl.ros.transport.codec import codec_of
 
 
 class Topic(NamedTuple):
@@ -56,7 +56,7 @@ class Rows:
         self, rows: "Floats | array[float]", leading: Sequence[float] = ()
     ) -> Float64MultiArray:
         """Make a message."""
-        message = Float64MultiArray(layout=self._layout, data=leading)
+        message = Float64MultiArray(layout=self._layout, data=array("d", leading))
         message.data.frombytes(rows.tobytes())
         return message
 
@@ -76,13 +76,14 @@ class RowSerializer:
     def __init__(self) -> None:
         self._layout: MultiArrayLayout | None = None
         self._head, self._size = b"", 0
+        self._encode = codec_of(Float64MultiArray).encode
 
     def __call__(self, message: Float64MultiArray) -> bytes:
-        """Return what `serialize_message` would."""
+        """Return the message's bytes."""
         numbers: bytes = message.data.tobytes()
         if message.layout is self._layout and len(numbers) == self._size:
             return self._head + numbers
-        whole = serialize_message(message)
+        whole = self._encode(message)
         if numbers and whole.endswith(numbers):
             self._layout, self._size = message.layout, len(numbers)
             self._head = whole[: -len(numbers)]
@@ -102,6 +103,11 @@ def unpack_record(message: String) -> Any:
 def nanoseconds_of(time: Time) -> int:
     """Undo `stamp`."""
     return int(time.sec * 10**9 + time.nanosec)
+
+
+def set_stamp(time: Time, nanoseconds: int) -> None:
+    """Fill in a time stamp."""
+    time.sec, time.nanosec = divmod(nanoseconds, 10**9)
 
 
 def stamp(nanoseconds: int) -> Time:
