@@ -127,3 +127,20 @@ class Bench(ExitStack):
                 return response
             self.run(STEP)
         raise AssertionError(f"{service} has not answered")
+
+
+class Simulation(Bench):
+    """All nodes of the lifts' twin, in short episodes, sharing a process or each as if alone."""
+
+    def __init__(self, folder, *arguments, composed=True, **options):
+        common = "backend:=twin", "learn:=none", "ticks:=20", "episodes:=100000"
+        super().__init__("lifting", *common, f"out:={folder}/run", *arguments, nodes=[], **options)
+        for names in [self.graph.nodes] if composed else zip(self.graph.nodes):
+            self.start(*names)
+
+    def until(self, condition):
+        for _ in range(200):
+            self.settle(1)
+            if condition():
+                return
+        raise AssertionError("it never came")

@@ -25,8 +25,8 @@ from commands import hbrl as command
 from hbrl.cli import main
 from hbrl.core.errors import InputError
 from hbrl.core.places import share_folder
+from hbrl.ros.arguments import Scope
 from hbrl.ros.graph import graph_for
-from hbrl.ros.launch.arguments import Scope
 from hbrl.ros.launch.preparing import settings_from
 from hbrl.runs import run_set, yaml_file
 from hbrl.runs.families import FAMILIES, family_of, start_training

@@ -22,7 +22,7 @@ from std_msgs.msg import Bool, Float64
 
 from commands import hbrl, refusal, succeeds
 from hbrl.core.places import share_folder
-from hbrl.ros.launch.arguments import arguments_of
+from hbrl.ros.arguments import arguments_of
 from hbrl.ros.launch.preparing import prepare, settings_from
 from hbrl.ros.transport.isolation import REACHING_OUT, isolated
 from hbrl.runs.families import start_method

@@ -7,9 +7,9 @@ import pytest
 from geometry_msgs.msg import TwistStamped
 from std_msgs.msg import Float64MultiArray
 
-from bench import Bench
+from bench import Simulation
 from hbrl.core.errors import InputError
-from hbrl.ros.launch.arguments import Scope
+from hbrl.ros.arguments import Scope
 from hbrl.ros.launch.preparing import prepare
 from lab import EXAMPLE
 from launches import read_bag
@@ -20,29 +20,12 @@ EITHER_WAY = pytest.mark.parametrize("composed", [True, False])
 @pytest.fixture
 def simulation(tmp_path):
     with ExitStack() as stack:
-
-        def make(composed, *arguments, **options):
-            common = "backend:=twin", "learn:=none", "ticks:=20", f"out:={tmp_path / 'run'}"
-            bench = Bench("lifting", *common, "episodes:=100000", *arguments, nodes=[], **options)
-            stack.enter_context(bench)
-            for names in [bench.graph.nodes] if composed else zip(bench.graph.nodes):
-                bench.start(*names)
-            return bench
-
-        yield make
-
-
-def until(bench, condition):
-    for _ in range(200):
-        bench.settle(1)
-        if condition():
-            return
-    raise AssertionError("it never came")
+        yield lambda *given, **named: stack.enter_context(Simulation(tmp_path, *given, **named))
 
 
 @EITHER_WAY
 def test_the_graph_shows_who_subscribes(simulation, composed):
-    node = simulation(composed).node
+    node = simulation(composed=composed).node
     # In a process of its own, the recorder gets each node's messages in blocks.
     recorder = ["recorder"] * composed
     for topic, expected in {
@@ -59,7 +42,7 @@ def test_the_graph_shows_who_subscribes(simulation, composed):
 def test_an_outside_command_holds_for_half_a_second_and_takes_no_tick(
     simulation, composed, topic, capfd
 ):
-    bench, down = simulation(composed), Float64MultiArray(data=[-0.5])
+    bench, down = simulation(composed=composed), Float64MultiArray(data=[-0.5])
     if "cmd_vel" in topic:
         down = TwistStamped()
         down.twist.linear.z = -0.5
@@ -74,11 +57,11 @@ def test_an_outside_command_holds_for_half_a_second_and_takes_no_tick(
 
     assert not sinking()
     publisher.publish(down)
-    until(bench, sinking)
+    bench.until(sinking)
     assert sinking() == {1}
     bench.clock.advance(0.6)
     seen.clear()
-    until(bench, lambda: len(seen) > 30)
+    bench.until(lambda: len(seen) > 30)
     assert not sinking()
     steps = [round(21 * each.data[0] + each.data[1]) for each in seen]
     assert steps == list(range(steps[0], steps[-1] + 1))
@@ -86,10 +69,10 @@ def test_an_outside_command_holds_for_half_a_second_and_takes_no_tick(
 
 
 def test_a_message_that_goes_out_for_a_tool_does_not_come_back(simulation, tmp_path):
-    bench = simulation(True, "episodes:=3")
+    bench = simulation("episodes:=3")
     seen = bench.collect("joint_states", bench.graph.readings[0].kind)
     bench.publisher("joint_states", bench.graph.readings[0].kind)
-    until(bench, lambda: bench["recorder"].finished)
+    bench.until(lambda: bench["recorder"].finished)
     bench.settle()
     bench.close()
     assert len(read_bag(tmp_path / "run")["/joint_states"]) == 3 * 21
@@ -97,14 +80,14 @@ def test_a_message_that_goes_out_for_a_tool_does_not_come_back(simulation, tmp_p
 
 
 def test_a_remapping_of_one_node_puts_another_program_between_two_that_share_a_process(simulation):
-    bench = simulation(True, ros_arguments=["--ros-args", "-r", "arbiter:robot_0/cmd_vel:=raw"])
+    bench = simulation(ros_arguments=["--ros-args", "-r", "arbiter:robot_0/cmd_vel:=raw"])
     raw = bench.collect("raw", TwistStamped)
     bench.settle()
     assert (len(raw), bench["arbiter"].tick) == (1, 1)
 
 
 def test_a_played_bag_is_not_taken_for_the_runs_own_experience(simulation):
-    volatile = simulation(True).publisher("observations", Float64MultiArray)
+    volatile = simulation().publisher("observations", Float64MultiArray)
     assert not volatile.get_subscription_count()
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from hbrl.core.errors import InputError
 from hbrl.core.places import share_folder
-from hbrl.ros.launch.arguments import Scope
+from hbrl.ros.arguments import Scope
 from hbrl.ros.launch.preparing import settings_from
 from hbrl.runs.yaml_file import to_text
 from lab import EXAMPLE

@@ -66,5 +66,5 @@ def _application() -> Callable[[], None]:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=place.partition(":")[2])
         else:
-            app.command()(command)
+            app.command(cls=getattr(command, "parser", None))(command)
     return app

@@ -1,12 +1,14 @@
 """`hbrl up`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from hbrl.cli.options import LaunchArguments
 from hbrl.registry import gathered
-from hbrl.ros.launch.arguments import ARGUMENTS, own_arguments
+from hbrl.ros.arguments import ARGUMENTS, own_arguments
+from hbrl.ros.launch.ros_arguments import cut_out
 
 _LIST = "\n".join(f"{name + ':=':<17} {meaning}" for name, meaning in ARGUMENTS.items())
 for _launch in gathered("families"):
@@ -15,7 +17,14 @@ for _launch in gathered("families"):
     _LIST += "".join(f"\n{key + ':=':<17} {text or 'does not apply'}" for key, text in _own.items())
 
 
+class _WithRosArguments(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        own, ctx.meta["ros"] = cut_out(args)
+        return super().parse_args(ctx, own)
+
+
 def up(
+    context: typer.Context,
     name: Annotated[
         str, typer.Argument(help="A task's file, or a built-in task such as lifting or mux.")
     ],
@@ -33,8 +42,12 @@ def up(
 
         with compile_notice():
             arguments = [*(arguments or []), *["use_composition:=false"] * separate]
-            front_door.up(name, arguments, lambda: bool(interruption))
+            front_door.up(name, arguments, lambda: bool(interruption), context.meta["ros"])
     raise typer.Exit(interruption.status)
 
 
-up.__doc__ = f"{up.__doc__}\n\n\b\n{_LIST}\n\nAny other setting goes the same way: goal:=2.5."
+up.parser = _WithRosArguments  # type: ignore[attr-defined]
+up.__doc__ = (
+    f"{up.__doc__}\n\n\b\n{_LIST}\n\nAny other setting goes the same way: goal:=2.5. After"
+    " --ros-args come ROS's own options, such as -r FROM:=TO, -p NAME:=VALUE and --params-file."
+)

@@ -37,6 +37,8 @@ class Hardware(Schema):
     """Whether the nodes follow `/clock`, as they should beside someone else's simulator."""
     reward_topic: TopicName | None = None
     """A `std_msgs/Float64`, whose values add up to each tick's reward in place of the task's."""
+    compressed_images: bool = False
+    """Whether each image is read from `TOPIC/compressed`, as image_transport publishes it."""
 
     @property
     def safety_timeout(self) -> float:

@@ -2,7 +2,7 @@
 
 ARGUMENTS = {
     **dict.fromkeys(
-        ("backend", "task", "gui", "from_scratch", "model", "world", "use_composition")
+        ("backend", "task", "gui", "from_scratch", "model", "world", "use_composition", "rviz")
     ),
     **dict.fromkeys(("careful", "candidate")),
     "config": "twist_mux files and settings files, as a.yaml,b.yaml",

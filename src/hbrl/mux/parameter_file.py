@@ -1,49 +1,13 @@
 """Find the parameters that ROS would give one node, in files that may set many nodes.
 
-A ROS 2 file has a `ros__parameters` section for each node name, which may hold the wildcards `/*`
-(one name) and `/**` (any number of names). A ROS 1 file has its parameters at the top, or under
-the node's name.
+A ROS 1 file has its parameters at the top, or under the node's name.
 """
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from hbrl.core.errors import InputError
-
-PARAMETERS = "ros__parameters"
-
-
-class NodeSection(NamedTuple):
-    """The part of a file that sets the nodes of one name."""
-
-    node: str
-    """The full name, with any wildcards, such as `/robot1/**`."""
-    values: Mapping[Any, Any]
-    where: str
-    """Names the file, at the start of a message."""
-
-    @property
-    def name(self) -> str:
-        """The node's own name, or nothing for a wildcard."""
-        return self.node.rpartition("/")[2].strip("*")
-
-    @property
-    def namespace(self) -> str:
-        """The part of the namespace that is spelt out."""
-        return re.sub(r"/\*+", "", self.node.rpartition("/")[0])
-
-    def lies_in(self, namespace: str) -> bool:
-        """Say whether it matches a node in a namespace, by the rule of rclcpp."""
-        pattern = re.escape(self.node).replace(r"/\*\*", "(?:/.+)?").replace(r"/\*", "/[^/]+")
-        return bool(re.fullmatch(pattern, f"{namespace}/{self.name or 'node'}"))
-
-
-def has_key(values: Any, keys: Collection[str]) -> bool:
-    """Say whether a mapping has one of some keys at any depth, or a dotted name that starts so."""
-    return isinstance(values, dict) and any(
-        str(key).partition(".")[0] in keys or has_key(inner, keys) for key, inner in values.items()
-    )
+from hbrl.ros.launch.parameter_file import PARAMETERS, NodeSection, has_key, ros2_sections
 
 
 def node_sections(
@@ -57,7 +21,7 @@ def node_sections(
         marks: Parameters by which a node is recognized in a ROS 1 file.
     """
     if has_key(values, [PARAMETERS]):
-        return list(_ros2_sections(values, [], where))
+        return list(ros2_sections(values, where))
     return list(_ros1_sections(values, "", where, marks))
 
 
@@ -97,19 +61,6 @@ def sections_of_node(
         raise InputError(f"{where}sets several muxes ({nodes}); keep one in a file")
     name = names.pop() if len(names) == 1 else usual_name
     return [each for each in found if each.name in ("", name)]
-
-
-def _ros2_sections(values: Mapping[Any, Any], path: list[str], where: str) -> Iterator[NodeSection]:
-    for key, inner in values.items():
-        if key == PARAMETERS and isinstance(inner or {}, dict):
-            yield NodeSection("".join(f"/{x.strip('/')}" for x in path), inner or {}, where)
-        elif has_key(inner, [PARAMETERS]):
-            yield from _ros2_sections(inner, [*path, str(key)], where)
-        else:
-            raise InputError(
-                f"{where}{'.'.join([*path, str(key)])}: should be lines of 'key: value' under a"
-                f" node's {PARAMETERS}; check its indentation"
-            )
 
 
 def _ros1_sections(

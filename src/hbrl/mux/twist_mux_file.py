@@ -12,13 +12,8 @@ from typing import Any
 
 from hbrl.core.errors import InputError, unknown
 from hbrl.mux.constants import NODE, TOP_PRIORITY, Source, TwistMux, tie_rank
-from hbrl.mux.parameter_file import (
-    PARAMETERS,
-    NodeSection,
-    has_key,
-    node_sections,
-    sections_of_node,
-)
+from hbrl.mux.parameter_file import node_sections, sections_of_node
+from hbrl.ros.launch.parameter_file import PARAMETERS, NodeSection, has_key
 from hbrl.runs.yaml_file import to_text
 
 CONTROLLER_INPUTS = "cmd_vel_inputs"

@@ -6,12 +6,13 @@ A graph only describes. It names each node's class, which a process imports if i
 import math
 import zlib
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import OccupancyGrid
 from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Bool, Float64MultiArray, String, UInt8MultiArray, UInt64
+from std_msgs.msg import Bool, Float64, Float64MultiArray, String, UInt8MultiArray, UInt64
 from visualization_msgs.msg import MarkerArray
 
 from hbrl.bags import topics
@@ -34,11 +35,14 @@ class RunTopics:
     Args:
         online: The run.
         nodes: The names of its nodes.
+        robots: Those of them that are robots.
         prefix: Comes before the names that users read, where plain ones may be taken.
         stop: The emergency stop's topic, if there is one.
     """
 
-    def __init__(self, online: Online, nodes: list[str], prefix: str, stop: str | None) -> None:
+    def __init__(
+        self, online: Online, nodes: list[str], robots: Sequence[str], prefix: str, stop: str | None
+    ) -> None:
         own, learners = topics.OWN, online.learners
         self.observations = Topic(prefix + topics.OBSERVATIONS, Float64MultiArray, lossless=True)
         self.decisions = Topic(prefix + topics.DECISIONS, Float64MultiArray, lossless=True)
@@ -55,6 +59,9 @@ class RunTopics:
         self.progress = {name: Topic(f"{own}{name}/progress", UInt64, True) for name in nodes}
         self.mode = Topic(own + "mode", String, latched=True)
         self.orders = Topic(own + "orders", String, latched=True)
+        self.tuning = Topic(own + "tuning", String, latched=True)
+        self.plain_rewards = [Topic(f"{x}/{topics.REWARD}", Float64, depth=100) for x in robots]
+        self.plain_controllers = [Topic(f"{x}/controller", String, depth=100) for x in robots]
         self.clock = Topic("clock", Clock)
         self.diagnostics = Topic(topics.DIAGNOSTICS, DiagnosticArray)
         self.emergency_stop = Topic(stop, Bool) if stop else None
@@ -100,7 +107,7 @@ class Graph(ABC):
                 raise InputError(f"nodes: {unknown('node', name, self.nodes)}")
         self.started = [name for name in self.nodes if name in (self.launch.nodes or self.nodes)]
         prefix, stop = topics.OWN * self.guest, self.hardware.emergency_stop
-        self.topics = RunTopics(online, list(self.nodes), prefix, stop)
+        self.topics = RunTopics(online, list(self.nodes), self.robots, prefix, stop)
 
     @abstractmethod
     def control_nodes(self) -> dict[str, str]:
@@ -125,6 +132,7 @@ class Graph(ABC):
         """Return the topics that only tell of the run, so a bag may play them by their names."""
         run = self.topics
         results = [run.reward, run.episodes, run.performance, run.diagnostics]
+        results += [*run.plain_rewards, *run.plain_controllers]
         return [run.settings, run.observations, run.decisions, *results]
 
     def blocks(self) -> dict[Topic, Topic]:
@@ -134,6 +142,10 @@ class Graph(ABC):
     def map(self) -> OccupancyGrid | None:
         """Return the map on which the run takes place, if it has one."""
         return None
+
+    def frame(self) -> str:
+        """Return the frame that its markers are in."""
+        return "world"
 
     def binding(self) -> list[str]:
         """Return the constants that a policy must have been trained with, to run on hardware."""
@@ -168,7 +180,7 @@ class RobotGraph(Graph):
         super().__init__(settings, online)
         self.last = "recorder" if self.lock_step else "arbiter"
         self.digest = zlib.crc32(repr(settings.constants).encode())
-        self.readings = reading_topics(online.robot)
+        self.readings = reading_topics(online.robot, compressed=self.hardware.compressed_images)
         self.occasional = [] if self.lock_step else occasional_topics(online.robot)
         self.robot_topics = [
             RobotTopics(name, online, command, stamped=not self.lock_step)
@@ -213,7 +225,11 @@ class RobotGraph(Graph):
         safety += [*(each.jog for each in robots), *(each.latency for each in robots)]
         return [
             *([run.clock] if self.lock_step else safety),
-            *(topic for topic in self.readings + self.occasional if topic.name not in left_out),
+            *(
+                topic
+                for topic in self.readings + self.occasional
+                if (topic.image or topic.name) not in left_out
+            ),
             *([run.map] if self.online.robot.map else []),
             *(each.controller for each in robots),
             *(each.sensors for each in robots),
@@ -252,6 +268,10 @@ class RobotGraph(Graph):
     def map(self) -> OccupancyGrid | None:
         """Return the robot's."""
         return map_message(known) if (known := self.online.robot.map) else None
+
+    def frame(self) -> str:
+        """Return the map's, if there is one, so that RViz shows both with no transform."""
+        return "map" if self.online.robot.map else "world"
 
     def binding(self) -> list[str]:
         """Return those that the robot names."""

@@ -30,9 +30,26 @@ def label(robot: int, controller: str, place: Sequence[float]) -> Marker:
     return text
 
 
-def labels(_observations: object, controllers: Sequence[str], _c: object) -> list[Marker]:
-    """Name each robot's controller, for robots that draw nothing of their own."""
-    return [label(robot, name, (0, 0, 0.2 * robot)) for robot, name in enumerate(controllers)]
+def labels(
+    fields: Sequence[str],
+    observations: Sequence[Sequence[float]],
+    controllers: Sequence[str],
+    _c: object,
+) -> list[Marker]:
+    """Name each robot's controller, over its place if it observes an `x` and a `y`.
+
+    It is for robots that draw nothing of their own.
+    """
+    shapes = []
+    for robot, (row, name) in enumerate(zip(observations, controllers, strict=True)):
+        seen = dict(zip(fields, row, strict=True))
+        if "x" not in seen or "y" not in seen:
+            shapes.append(label(robot, name, (0, 0, 0.2 * robot)))
+            continue
+        x, y = seen["x"], seen["y"]
+        body = marker("robots", robot, Marker.CYLINDER, (x, y, 0.1), (0.3, 0.3, 0.2), name)
+        shapes += body, label(robot, name, (x, y, 0.4))
+    return shapes
 
 
 def point(place: Sequence[float]) -> Point:

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import rclpy.node
+from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
 
 from hbrl.ros.graph import Graph
+from hbrl.ros.parameters import RUN, settings_shown
 from hbrl.ros.transport.bus import Bus, Callback, Listener
 from hbrl.ros.transport.topic import Topic, pack_record
 
@@ -30,10 +33,25 @@ class Node(rclpy.node.Node):
     """Set by the node that knows that the run is over."""
     heartbeat = 0.2
     """Seconds between two messages of its status."""
+    shows: tuple[str, ...] = (RUN, "constants", "hardware")
+    """The groups of settings that it has as read-only parameters. See `settings_shown`."""
+    tunes = False
+    """Whether it declares the tunable constants itself."""
 
     def __init__(self, name: str, graph: Graph, bus: Bus) -> None:
         self._polled: list[Any] = []
-        super().__init__(graph.node_name(name), namespace=graph.namespace, context=bus.context)
+        super().__init__(
+            graph.node_name(name),
+            namespace=graph.namespace,
+            context=bus.context,
+            # Only its clock says whether it follows `/clock`, whatever a launch file sets for all.
+            parameter_overrides=[Parameter("use_sim_time", value=False)],
+        )
+        tunable = {each.name for each in graph.online.tunables} if self.tunes else ()
+        for each in settings_shown(graph.settings, self.shows):
+            if each.group != "constants" or each.key not in tunable:
+                described = ParameterDescriptor(description=each.description, read_only=True)
+                self.declare_parameter(each.name, each.value, described, ignore_override=True)
         self.clock = bus.clock
         """Where it takes all its times from."""
         self.clock.attach(self)

@@ -8,7 +8,7 @@ from typing import Any
 
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import OccupancyGrid
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import CompressedImage, Image, JointState
 from std_msgs.msg import Float64MultiArray
 
 from hbrl.bags.topics import LATENCY, message_class
@@ -20,14 +20,19 @@ from hbrl.ros.transport.topic import Rows, Topic, nanoseconds_of, set_stamp
 from hbrl.runs.online import Online
 
 
-def reading_topics(robot: Robot) -> list[Topic]:
+def reading_topics(robot: Robot, *, compressed: bool = False) -> list[Topic]:
     """Return the topics that a robot's drivers publish: the joints' first, and each one once."""
     # One topic may carry a message for each joint, and none of those replaces another.
     depth = 4 * len(robot.joints)
     found = {joint.topic: Topic(joint.topic, JointState, depth=depth) for joint in robot.joints}
     for name, kind in robot.readings.items():
         found.setdefault(name, Topic(name, _imported(name, kind)))
-    return list(found.values())
+    return [
+        Topic(f"{x.name}/compressed", CompressedImage, image=x.name)
+        if compressed and x.kind is Image
+        else x
+        for x in found.values()
+    ]
 
 
 def occasional_topics(robot: Robot) -> list[Topic]:
@@ -128,11 +133,12 @@ class Drivers:
     Args:
         robot: Whose drivers to play.
         world: What they sense.
-        topics: Those of `reading_topics`.
+        topics: Those of `reading_topics`. Images are left uncompressed, under their own names.
     """
 
     def __init__(self, robot: Robot, world: World, topics: Sequence[Topic]) -> None:
         self._world, self.readings = world, robot.blank_readings()
+        topics = [Topic(topic.image, Image) if topic.image else topic for topic in topics]
         self._blanks = [(topic.name, codec_of(topic.kind).new) for topic in topics]
         self._stamped = {topic.name for topic in topics if hasattr(topic.kind, "header")}
         self._joints = {

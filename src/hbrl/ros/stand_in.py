@@ -26,6 +26,7 @@ from std_msgs.msg import Bool, String
 from hbrl.core.errors import InputError
 from hbrl.core.robot import World
 from hbrl.ros.graph import RobotGraph, graph_for
+from hbrl.ros.images import compressed
 from hbrl.ros.launch.preparing import settings_from
 from hbrl.ros.robot_topics import Drivers
 from hbrl.ros.transport.bus import Callback
@@ -104,6 +105,8 @@ class StandIn(rclpy.node.Node):
             x.name: self._sender(x, x.kind is JointState or "sensor_msgs" not in x.type_name)
             for x in graph.readings
         }
+        for x in (topic for topic in graph.readings if topic.image):
+            self._senders[x.image] = partial(_compressing, self._senders[x.name])
         for index, each in enumerate(self._robots):
             carry = partial(self._carry, partial(self._on_command, index))
             self.create_subscription(each.controller.kind, each.controller.name, carry, 1)
@@ -219,6 +222,13 @@ class StandIn(rclpy.node.Node):
         self._faults = list(zip(words[::2], words[1::2], strict=False))
         skew = dict(self._faults).get("skew", "0")
         self._skew = float(skew) if skew.removeprefix("-").isdecimal() and len(skew) < 9 else 0.0
+
+
+def _compressing(send: Callback, image: Image) -> None:
+    try:
+        send(compressed(image))
+    except ValueError as error:
+        raise InputError(f"compressed_images: {error}") from None
 
 
 def spoil(message: Any) -> None:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from hbrl.core.arrays import Floats
 from hbrl.core.control_paths import PathColumns
 from hbrl.core.robot import Robot, World
+from hbrl.core.tunables import Tunable
 from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.policy_file import PolicyFile
 
@@ -106,6 +107,8 @@ class Online(ABC):
     learners: Sequence[str]
     controllers: Sequence[str] = ()
     """What users call each value of a decision's `controller`."""
+    tunables: Sequence[Tunable] = ()
+    """The constants of its policies that a user may change while it runs."""
 
     @abstractmethod
     def learner(self, name: str) -> OnlineLearner:
@@ -133,6 +136,10 @@ class Online(ABC):
     @abstractmethod
     def whole(self, policy: PolicyFile | None) -> Mapping[str, Any]:
         """Return a whole policy, or the run's first, as a part that the arbiter can adopt."""
+
+    def tuned_in(self, part: Mapping[str, Any]) -> dict[str, float]:
+        """Return the value of each of `tunables` in a part of the policy, if the part has them."""
+        return dict(zip((each.name for each in self.tunables), part.get("tuned", ()), strict=False))
 
     def controller_name(self, controller: int) -> str:
         """Name a decision's `controller`."""

@@ -38,13 +38,15 @@ def test_it_follows_its_trail_in_dim_light_and_stops_when_the_camera_falls_silen
     assert "/image_raw" not in read_bag(tmp_path / "run")
 
 
-def test_it_learns_on_a_base_that_takes_a_plain_twist(tmp_path):
+def test_it_learns_on_a_base_that_takes_a_plain_twist_and_sends_compressed_images(tmp_path):
     arguments = [*PATIENT, "command_type:=Twist", "learn:=adult", "cycles:=6"]
+    arguments += "compressed_images:=true", "record_images:=true"
     with camera_bench(tmp_path, [], arguments) as bench:
         bench.order("", "enable")
         assert bench.run.wait() == 0
     assert path_length(read_drive(tmp_path).places[:, 1:]) > 0.1
     assert sum(read_policy(tmp_path / "run").learners.adult.picks) == 1
+    assert read_bag(tmp_path / "run")["/image_raw/compressed"][0].format.startswith("rgb8; jpeg")
 
 
 @pytest.mark.parametrize(

@@ -34,9 +34,10 @@ from launch.utilities import normalize_to_list_of_substitutions, perform_substit
 from launch_ros.actions import Node
 
 from hbrl.core.errors import HbrlError
-from hbrl.ros.launch.arguments import Scope, arguments_of
+from hbrl.ros.arguments import Scope, arguments_of
 from hbrl.ros.launch.interpreter import prepare_anywhere
 from hbrl.ros.launch.plan import LaunchPlan
+from hbrl.ros.launch.rviz import rviz_command, rviz_environment
 from hbrl.runs.interruption import held_back
 
 PROCESS_OPTIONS = ("launch-prefix", "launch-prefix-filter", "emulate_tty", "sigkill_timeout")
@@ -68,15 +69,22 @@ def _start(context: LaunchContext, name: str, description: LaunchDescription) ->
             (python, variables), plan = prepare_anywhere(name, arguments, shell, scope)
         atexit.register(plan.discard_if_unused)
         environment = plan.environment(variables) | plan.findings
+        window = [_rviz(plan, shell, environment)] if plan.rviz_frame else []
     except HbrlError as error:
         raise HbrlError(f"hbrl: {error}") from None
     finally:
         signal.signal(signal.SIGINT, handler)
     if interrupts:
         return []
-    run = _Run(plan, python, environment)
+    run = _Run(plan, python, environment, window)
     starting = _held_back(context, list(run.nodes.values()))
-    return [LogInfo(msg=plan.greeting(environment)), *run.handlers(), *starting]
+    return [LogInfo(msg=plan.greeting(environment)), *run.handlers(), *starting, *window]
+
+
+def _rviz(plan: LaunchPlan, shell: Mapping[str, str], nodes: Mapping[str, str]) -> Node:
+    program, *arguments = rviz_command(plan, shell)
+    variables = rviz_environment(shell, nodes)
+    return Node(executable=program, arguments=arguments, namespace=plan.namespace, env=variables)
 
 
 def _passed(context: LaunchContext, description: LaunchDescription) -> dict[str, str]:
@@ -117,7 +125,7 @@ def _scope(context: LaunchContext, passed: Mapping[str, str]) -> Scope:
         for key, value in values.items()
         if not passed.get(key)
     }
-    return Scope(texts, namespace)
+    return Scope(texts, namespace, [str(x) for x in parameters if not isinstance(x, tuple)])
 
 
 def _held_back(context: LaunchContext, nodes: list[Node]) -> list[Any]:
@@ -143,10 +151,12 @@ def _pass_over(_number: int, _frame: object) -> None:
 
 
 class _Run:
-    """A run's nodes, which end together. What else the launch has started goes on."""
+    """A run's nodes and its RViz, which end together. What else the launch has started goes on."""
 
-    def __init__(self, plan: LaunchPlan, python: str, environment: Mapping[str, str]) -> None:
-        self._plan, self._over = plan, False
+    def __init__(
+        self, plan: LaunchPlan, python: str, environment: Mapping[str, str], windows: list[Node]
+    ) -> None:
+        self._plan, self._windows, self._over = plan, windows, False
         self._ended: list[str] = []
         self._running: dict[str, int] = {}
         """The id of each process that has started, and not ended."""
@@ -207,4 +217,5 @@ class _Run:
             # This fails the launch when it ends. Raising would also end it at once.
             context.asyncio_loop.call_exception_handler({"message": f"hbrl: {failure}"})
         running = [action for name, action in self.nodes.items() if name not in self._ended]
+        running += self._windows
         return [EmitEvent(event=ShutdownProcess(process_matcher=running.__contains__))]

@@ -5,10 +5,11 @@ One that names no setting is left alone, and none may make real robots less safe
 """
 
 import re
+import sys
 from collections.abc import Mapping, Sequence
 
 from hbrl.core.errors import InputError
-from hbrl.ros.launch.arguments import arguments_of
+from hbrl.ros.arguments import arguments_of
 from hbrl.runs.resolving import Given, UnknownKeyError, resolve
 from hbrl.runs.settings import Settings
 
@@ -19,7 +20,9 @@ SAFEGUARDS = ("emergency_stop", "shadow")
 """The settings that are safer on than off."""
 
 
-def resolve_inheriting(name: str, given: Sequence[Given], inherited: dict[str, Given]) -> Settings:
+def resolve_inheriting(
+    name: str, given: Sequence[Given], inherited: dict[str, Given], shared: Sequence[Given]
+) -> Settings:
     """Resolve a launch's settings, of which some come from an including file's scope.
 
     Args:
@@ -27,13 +30,18 @@ def resolve_inheriting(name: str, given: Sequence[Given], inherited: dict[str, G
         given: All its values, in order.
         inherited: Those of them that were only in scope, by name. The ones that this run has no
             use for are taken out of it.
+        shared: Those that a parameter file sets for all nodes, and that may be for other programs.
     """
     while True:
         try:
             settings = resolve(given)
             break
         except UnknownKeyError as error:  # only `resolve` knows which keys this run reads
-            if (foreign := inherited.pop(error.key, None)) is None:
+            foreign = next((x for x in shared if x.key == error.key and x in given), None)
+            if foreign:
+                words = f"{foreign.where}{foreign.key}, which is no setting of this run"
+                print(f"hbrl: passing over {words}", file=sys.stderr)
+            elif (foreign := inherited.pop(error.key, None)) is None:
                 raise
             given = [each for each in given if each is not foreign]
     for key, each in inherited.items():

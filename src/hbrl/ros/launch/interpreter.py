@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from hbrl.core.errors import InputError, MissingError
 from hbrl.core.places import checkout
-from hbrl.ros.launch.arguments import NO_SCOPE, Scope
+from hbrl.ros.arguments import NO_SCOPE, Scope
 from hbrl.ros.launch.plan import LaunchPlan
 
 PREFERENCES = ("ROS_", "RCUTILS_", "FASTDDS_", "FASTRTPS_", "GZ_IP")

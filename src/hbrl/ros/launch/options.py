@@ -7,10 +7,11 @@ from hbrl.runs.given import Given
 
 
 class Options(Schema):
-    """How a launch's processes are laid out."""
+    """Which processes a launch starts."""
 
     use_composition: bool | None = None
     """Whether the nodes share a process. None shares one in a simulation, and not on hardware."""
+    rviz: bool = False
 
 
 def options_in(given: Sequence[Given]) -> Options:

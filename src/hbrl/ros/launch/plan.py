@@ -37,6 +37,8 @@ class LaunchPlan(NamedTuple):
     """Whether the nodes share a process."""
     findings: dict[str, str]
     """Variables that spare a new Python the opening of the task's own simulator."""
+    rviz_frame: str = ""
+    """The fixed frame of the RViz that is to open, if one is."""
 
     @property
     def processes(self) -> list[str]:

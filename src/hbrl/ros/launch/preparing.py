@@ -18,12 +18,14 @@ from typing import TYPE_CHECKING
 
 from hbrl.core.errors import HbrlError, InputError, MissingError, unknown
 from hbrl.core.places import at_home
+from hbrl.core.robot import full_type
 from hbrl.gazebo.bindings import bindings
 from hbrl.registry import part_of
-from hbrl.ros.launch.arguments import ANY_ROBOT, NO_SCOPE, Scope, own_arguments
+from hbrl.ros.arguments import ANY_ROBOT, NO_SCOPE, Scope, arguments_of, own_arguments
 from hbrl.ros.launch.inheriting import INHERITED, resolve_inheriting, with_advice
 from hbrl.ros.launch.installation import require_ros
 from hbrl.ros.launch.options import Options, options_in
+from hbrl.ros.launch.parameters import read_parameters
 from hbrl.ros.launch.plan import LaunchPlan
 from hbrl.runs.families import family_of, start_method
 from hbrl.runs.folder import RunFolder
@@ -37,11 +39,23 @@ from hbrl.tasks.files import is_file
 if TYPE_CHECKING:  # It needs ROS, whose absence must get a message of its own.
     from hbrl.ros.graph import Graph
 
-TEXTS = ("config", "out", "policy", "candidate", "namespace", "task", "model", "world")
+TEXTS = (
+    "config",
+    "out",
+    "policy",
+    "candidate",
+    "namespace",
+    "task",
+    "model",
+    "world",
+    "params_file",
+)
 """Arguments that are taken as typed. The values of all others are YAML."""
-NOT_SETTINGS = ("config", "out", *Options.model_fields)
+NOT_SETTINGS = ("config", "out", "params_file", *Options.model_fields)
 NOT_INHERITED = ("format", "constants", "hardware", "launch", "options", "model", "world")
 """Keys of a settings file that, in another launch file, mean something else."""
+ITS_OWN = ("rviz", "params_file")
+"""Arguments by which another launch file means its own window, and its own nodes' file."""
 DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM, errno.EIO)
 MEMORY = "/dev/shm"
 """A folder that is on no disk."""
@@ -55,15 +69,7 @@ def prepare(
     It takes the arguments of `settings_from`.
     """
     settings, out = settings_from(name, arguments, scope)
-    typed = [_argument(text) for text in arguments]
-    # On hardware, `use_composition` in an including file's scope is about that file's own nodes.
-    inherited = () if settings.on_hardware else _inherited(name, scope).values()
-    options = options_in([*inherited, *typed])
-    if settings.on_hardware and options.use_composition:
-        raise InputError(
-            "use_composition: is for a simulation; on hardware each node has a process, so that"
-            " a robot is stopped whichever of them fails"
-        )
+    options = _options(name, arguments, scope, settings)
 
     from hbrl.ros.graph import graph_for
 
@@ -77,7 +83,24 @@ def prepare(
         graph.folder = RunFolder.create(settings, out)
     except InputError as error:
         graph = _without_disk(graph, error)
-    return graph, plan_of(graph, composed=graph.lock_step and options.use_composition is not False)
+    plan = plan_of(graph, composed=graph.lock_step and options.use_composition is not False)
+    return graph, plan._replace(rviz_frame=graph.frame() if options.rviz else "")
+
+
+def _options(name: str, arguments: Sequence[str], scope: Scope, settings: Settings) -> Options:
+    typed = [_argument(text) for text in arguments]
+    for key, *_ in typed:
+        if key in Options.model_fields and key not in arguments_of(name):
+            raise InputError(f"{key}: does not apply to {name}")
+    # On hardware, `use_composition` in an including file's scope is about that file's own nodes.
+    inherited = () if settings.on_hardware else _inherited(name, scope).values()
+    options = options_in([*inherited, *typed])
+    if settings.on_hardware and options.use_composition:
+        raise InputError(
+            "use_composition: is for a simulation; on hardware each node has a process, so that"
+            " a robot is stopped whichever of them fails"
+        )
+    return options
 
 
 def plan_of(graph: "Graph", *, composed: bool) -> LaunchPlan:
@@ -111,7 +134,12 @@ def settings_from(
     """
     if name != ANY_ROBOT:
         family_of(name)
-    own, inherited = [_argument(text) for text in arguments], _inherited(name, scope)
+    own = [_argument(text) for text in arguments]
+    namespace = _within("/" + scope.namespace, [*_inherited(name, scope).values(), *own]).value
+    scope = _with_parameter_files(scope, namespace, own)
+    files = {each.key: each.value for each in own}.get("params_file")
+    shared, named = read_parameters(files.split(",") if files else (), namespace)
+    own, inherited = [*shared, *named, *own], _inherited(name, scope)
     require_ros()
     out = {each.key: each.value for each in (*inherited.values(), *own)}.get("out")
     try:
@@ -120,7 +148,8 @@ def settings_from(
             given.remove(gui)  # it is about another window, such as RViz
         if _is_for_hardware(given):
             inherited.pop("use_composition", None)
-        settings = resolve_inheriting(name, given, inherited)
+            given = _without_simulated_learning(given, [*shared, *named])
+        settings = resolve_inheriting(name, given, inherited, shared)
     except InputError as error:
         raise with_advice(error, inherited) from None
     _check(name, settings, stand_in)
@@ -130,12 +159,33 @@ def settings_from(
     return settings, Path(out) if out else None
 
 
+def _with_parameter_files(scope: Scope, namespace: str, own: Sequence[Given]) -> Scope:
+    """Add what an including launch file's parameter files set for hbrl's nodes by name."""
+    named, passed = read_parameters(scope.parameter_files, namespace)[1], {x.key for x in own}
+    texts = {
+        x.key: x.value if isinstance(x.value, str) else json.dumps(x.value, default=str)
+        for x in named
+        if x.key not in passed
+    }
+    return scope._replace(configurations={**scope.configurations, **texts})
+
+
+def _without_simulated_learning(given: list[Given], parameters: Sequence[Given]) -> list[Given]:
+    """Drop a parameter file's `learn` unless the file is for hardware, as `_config` does."""
+    learn = next((x for x in parameters if x.key == "learn" and x.value != "none"), None)
+    if learn is None or _is_for_hardware(parameters):
+        return given
+    words = "on real robots, it takes an argument or a file that also has backend: hardware"
+    print(f"hbrl: passing over {learn.where}learn: {words}", file=sys.stderr)
+    return [each for each in given if each is not learn]
+
+
 def _inherited(name: str, scope: Scope) -> dict[str, Given]:
     """Return the configurations of an including launch file that may be settings, by name."""
     foreign = [key for key, meaning in own_arguments(name).items() if meaning is None]
     found = {}
     for key, text in scope.configurations.items():
-        if text and key not in (*foreign, *NOT_INHERITED):
+        if text and key not in (*foreign, *NOT_INHERITED, *ITS_OWN):
             try:
                 value = _argument(f"{key}:={text}").value
             except InputError:  # most texts are not ours, and need not be YAML
@@ -255,7 +305,16 @@ def _check(name: str, settings: Settings, stand_in: bool) -> None:
     if launch.shadow and settings.learn != "none":
         raise InputError("learn: in shadow mode no decision has an effect to learn from")
     if settings.on_hardware:
-        settings.wiring().check(family.constants(settings.task).read(settings.constants))
+        _check_wiring(settings)
+
+
+def _check_wiring(settings: Settings) -> None:
+    constants = family_of(settings.task).constants(settings.task)
+    settings.wiring().check(constants.read(settings.constants))
+    if settings.wiring().compressed_images:
+        robot = getattr(start_method(settings).online(), "robot", None)
+        if not robot or "sensor_msgs/msg/Image" not in map(full_type, robot.readings.values()):
+            raise InputError("compressed_images: the robot reads no sensor_msgs/Image")
 
 
 def _robots_of(task: str) -> type:

@@ -15,6 +15,7 @@ from hbrl.core.experience import NOBODY
 from hbrl.ros.graph import RobotGraph
 from hbrl.ros.node import Node
 from hbrl.ros.nodes.streams import UNUSED, Mode, Performance, PolicyUpdates
+from hbrl.ros.nodes.tuning import TunableParameters
 from hbrl.ros.transport.bus import Bus
 from hbrl.ros.transport.topic import pack_record, unpack_record
 from hbrl.runs.online import PolicyUpdate, Transition
@@ -25,6 +26,7 @@ class Arbiter(Node, ABC):
 
     graph: RobotGraph
     episode = tick = 0
+    tunes = True
 
     def __init__(self, name: str, graph: RobotGraph, bus: Bus) -> None:
         super().__init__(name, graph, bus)
@@ -44,6 +46,7 @@ class Arbiter(Node, ABC):
         self._episode: list[Floats] = []
         """The episode's decisions so far."""
 
+        self._tunables = TunableParameters(self)
         self._send_settings = self.sender(graph.topics.settings)
         self._send_observations = self.sender(graph.topics.observations)
         self._send_decisions = self.sender(graph.topics.decisions)
@@ -72,13 +75,12 @@ class Arbiter(Node, ABC):
         """Say who controls each robot, and what it senses and is told."""
         still = [0.0] * len(self.online.command_fields)
         running = (activity := self.activity()) == "running"
-        controllers = (self.decision if running else self._still)[:, 0]
         return {
             "activity": activity,
             "episode": self.episode,
             "tick": self.tick,
             "versions": self._versions | {LOADED: self._adopted.version},
-            "controllers": [self.online.controller_name(int(each)) for each in controllers],
+            "controllers": self.online.paths_of(self.decision if running else self._still),
             "observations": self.observations.tolist(),
             "commands": [list(each) or still for each in self.commands],
         }
@@ -96,6 +98,7 @@ class Arbiter(Node, ABC):
                 if update.version != self._versions[learner]:
                     self._versions[learner], self._parts[learner] = update.version, update.part
                     self._decider.adopt(learner, update.part)
+                    self._tunables.note(update.part)
         if tick == 0:
             self._first_parts, self._episode = dict(self._parts), []
 
@@ -120,6 +123,7 @@ class Arbiter(Node, ABC):
         """Publish the last decision, and after an episode's last tick its summary."""
         decision, leading = self.decision, (episode, tick, *self._versions.values())
         self._send_decisions(self.graph.topics.decision_rows.pack(decision, leading))
+        self._tunables.show()
         if tick == self.online.ticks:
             counts = Counter(np.array(self._episode)[:, :, 0].ravel().tolist())
             control = {self.online.controller_name(int(x)): count for x, count in counts.items()}
@@ -138,6 +142,7 @@ class Arbiter(Node, ABC):
         mode, before, self._adopted = self.mode, self._adopted, self.mode
         if mode.version != before.version:
             self._decider.adopt(LOADED, mode.part)
+            self._tunables.note(mode.part)
             self._versions, self._parts = dict.fromkeys(self._versions, UNUSED), {LOADED: mode.part}
             update = PolicyUpdate(mode.version, episode, tick, 0, None, mode.part)
             self._send_loaded(pack_record(update._asdict()))

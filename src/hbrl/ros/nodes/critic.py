@@ -17,6 +17,7 @@ class Critic(Node):
     """Answers each observation with the reward of the tick that led to it; the first with zero."""
 
     patient = True
+    shows = ("constants", "hardware")
 
     def __init__(self, name: str, graph: RobotGraph, bus: Bus) -> None:
         super().__init__(name, graph, bus)

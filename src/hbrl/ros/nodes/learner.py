@@ -10,6 +10,7 @@ from hbrl.core.arrays import Floats
 from hbrl.ros.graph import Graph
 from hbrl.ros.node import Node
 from hbrl.ros.nodes.streams import UNUSED, Follower, PolicyUpdates, Transitions
+from hbrl.ros.parameters import LEARNING, RUN
 from hbrl.ros.transport.bus import BACKLOG, Bus
 from hbrl.ros.transport.topic import pack_record
 from hbrl.runs.online import PolicyUpdate, Transition
@@ -23,6 +24,7 @@ class LearnerNode(Node):
     """
 
     patient = True
+    shows = (RUN, LEARNING)
 
     def __init__(self, name: str, graph: Graph, bus: Bus) -> None:
         super().__init__(name, graph, bus)

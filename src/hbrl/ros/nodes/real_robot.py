@@ -6,6 +6,7 @@ from collections import OrderedDict, namedtuple
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import Any
 from uuid import uuid4
 
@@ -58,7 +59,7 @@ class RealRobot(RobotNode):
         self._reports: OrderedDict[int, float] = OrderedDict()
         """When it published each of its recent readings, by the stamp that an answer will have."""
         self._oldest_answer = hardware.sensor_timeout + hardware.timeout + 2 * dt
-        self._named = namedtuple("Observation", self.online.observation_fields)  # type: ignore[misc]
+        self._named: Any = namedtuple("Observation", self.online.observation_fields)  # type: ignore[misc]
         self._command: Sequence[float] = ()
         self._speeds, self._located_until = [0.0] * len(self._axes), -math.inf
         self._let_go = False
@@ -190,7 +191,9 @@ class RealRobot(RobotNode):
     def _warm_up(self) -> None:
         """Have `sense` compile now, if it does, and not while readings pile up."""
         for topic in self.graph.readings:
-            self.readings[topic.name] = topic.kind()
+            self.readings[topic.image or topic.name] = Image() if topic.image else topic.kind()
+            if topic.image:
+                import_module("hbrl.ros.images")
             if topic.kind is Image:
                 warn_of_small_buffers(self.resolve_topic_name(topic.name))
         with suppress(Exception):  # Blank messages need not make sense.

@@ -10,8 +10,10 @@ from std_msgs.msg import Float64MultiArray, String
 
 from hbrl.ros.graph import Graph
 from hbrl.ros.node import Node
+from hbrl.ros.nodes.plain import PlainTopics
 from hbrl.ros.nodes.recording import RunRecording
 from hbrl.ros.nodes.streams import Follower
+from hbrl.ros.parameters import RUN
 from hbrl.ros.transport.bus import Bus
 from hbrl.ros.transport.topic import Topic, nanoseconds_of, unpack_record
 from hbrl.runs.families import start_method
@@ -26,6 +28,7 @@ class Recorder(Node):
     """Stamps each message with the simulated time, or on hardware with that of its receipt."""
 
     patient = True
+    shows = (RUN, "launch")
 
     def __init__(self, name: str, graph: Graph, bus: Bus) -> None:
         super().__init__(name, graph, bus)
@@ -43,6 +46,7 @@ class Recorder(Node):
         self._open = ExitStack()
         self._forecast = Forecast(self.online.step(self.online.episodes, 0))
         self._progress: ProgressBar | None = None
+        self._plain = PlainTopics(self, self._time_of)
         self._map = graph.map()
         if self._map is not None:
             self._send_map = self.sender(graph.topics.map)
@@ -61,13 +65,14 @@ class Recorder(Node):
         """Open the bag and the progress bar, and publish the map."""
         self._progress = self._open.enter_context(progress_bar(self.online.unit))
         if self.graph.launch.record:
-            self._bag = RunRecording(self, self._topics)
+            self._bag = RunRecording(self, [*self._topics, *self._plain.topics])
             self._open.callback(self._bag.close)
         if self._map is not None:
             self._send_map(self._map)
 
     def tend(self) -> None:
         """Save now and then, and finish once every message of the last tick is in."""
+        self._plain.tend(self._bag)
         online, steps = self.online, min(self._counts.values())
         whole = self._log.finished and steps >= online.step(online.episodes, 0)
         self.finished = whole and self.graph.last == self.get_name()
@@ -95,6 +100,7 @@ class Recorder(Node):
                 shutil.rmtree(self.graph.folder.bag)
             return
         with self._open:
+            self._plain.tend(self._bag)
             self._show(self._log.done, self.online.episodes)
             policy, summary = self._log.finish(partial(self._show, unit=SCORING))
         print(outcome(policy, summary, self.graph.folder.path, self._log.story()), flush=True)
@@ -107,6 +113,9 @@ class Recorder(Node):
 
     def _now(self) -> int:
         return self._simulated if self.graph.lock_step else self.clock.stamp()
+
+    def _time_of(self, episode: int, tick: int) -> int:
+        return self.online.step(episode, tick) * self._tick if self.graph.lock_step else self._now()
 
     def _on_clock(self, message: Clock) -> None:
         self._simulated = nanoseconds_of(message.clock)
@@ -128,6 +137,7 @@ class Recorder(Node):
     def _on_reward(self, message: Float64MultiArray) -> None:
         (episode, tick), rows = self.graph.topics.reward_rows.unpack(message)
         self._log.note_reward(episode, tick, rows[:, 0])
+        self._plain.note_reward(episode, tick, rows[:, 0])
 
     def _on_performance(self, message: String) -> None:
         self._log.note_performance(**unpack_record(message))

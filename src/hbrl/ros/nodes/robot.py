@@ -13,6 +13,7 @@ from hbrl.ros.graph import RobotGraph
 from hbrl.ros.node import Node
 from hbrl.ros.nodes.override import Override
 from hbrl.ros.transport.bus import Bus
+from hbrl.ros.transport.topic import Topic
 
 
 class RobotNode(Node, ABC):
@@ -26,6 +27,7 @@ class RobotNode(Node, ABC):
     """
 
     graph: RobotGraph
+    shows = ("constants", "hardware")
 
     def __init__(self, name: str, graph: RobotGraph, bus: Bus) -> None:
         super().__init__(name, graph, bus)
@@ -34,6 +36,8 @@ class RobotNode(Node, ABC):
         self.own_joints, self.control = self.robot.own_joints(index), self.own.command.control()
         self.sensors = [f"{joint.name} on {joint.topic}" for joint in self.robot.joints]
         self.sensors += self.robot.readings
+        self._compressed: dict[str, Any] = {}
+        """The images that have come since the last observation, by their readings' names."""
         self._awaited = set(self.sensors)
         self._send_sensors = self.sender(self.own.sensors)
 
@@ -41,7 +45,7 @@ class RobotNode(Node, ABC):
         for place, joint in enumerate(self.robot.joints):
             places[joint.topic][joint.name] = place
         for topic in graph.readings:
-            self.listen(topic, partial(self._on_reading, topic.name, places[topic.name]))
+            self.listen(topic, partial(self._on_reading, topic, places[topic.name]))
 
     @abstractmethod
     def accepts(self, sensor: str, message: Any, fault: str = "") -> bool:
@@ -54,14 +58,24 @@ class RobotNode(Node, ABC):
     def observation(self) -> Floats:
         """Return what the robot's own `sense` makes of the readings."""
         online = self.graph.online
+        for name in list(self._compressed):  # Only now, since a camera may be faster than the task.
+            from hbrl.ros.images import decompressed
+
+            try:
+                self.readings[name] = decompressed(self._compressed[name])
+            except ValueError as error:
+                raise ValueError(f"{name}/compressed {error}") from None
+            del self._compressed[name]
         return self.robot.observation(self.readings, online.constants, online.observation_fields)
 
-    def _on_reading(self, topic: str, joints: dict[str, int], message: Any) -> None:
+    def _on_reading(self, topic: Topic, joints: dict[str, int], message: Any) -> None:
         if joints:
             self._take_joints(joints, message)
-        if topic in self.robot.readings and self.accepts(topic, message):
-            self.readings[topic] = message
-            self._awaited.discard(topic)
+        if (name := topic.image or topic.name) in self.robot.readings and self.accepts(
+            name, message
+        ):
+            (self._compressed if topic.image else self.readings)[name] = message
+            self._awaited.discard(name)
         if not self._awaited:
             self._awaited = set(self.sense())
 

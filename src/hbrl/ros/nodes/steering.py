@@ -36,6 +36,8 @@ class Steering:
         self._held: PolicyFile | None = None
         self._source = "the learners'" if node.online.learners else "as launched"
         self._send = node.sender(node.graph.topics.mode)
+        if node.online.tunables:
+            node.listen(node.graph.topics.tuning, self._on_tuning)
         for learner, topic in node.graph.topics.learned.items():
             node.listen(topic, partial(self._on_learned, learner))
 
@@ -103,6 +105,15 @@ class Steering:
         if not self._graph.lock_step:
             self._policy_of({learner: message})  # raises if it is not this run's
         self._states[learner] = message
+
+    def _on_tuning(self, message: String) -> None:
+        """Hold the policy with other values of some constants. The learners did not choose it."""
+        policy: Any = self._held or self._best()
+        try:
+            changed = policy.changed({"tuned": policy.tuned | unpack_record(message)})
+            self._hold(changed, "tuned by hand")
+        except InputError as error:
+            raise ValueError(error) from None
 
     def _best(self) -> PolicyFile:
         return self._policy_of(self._states)

@@ -8,16 +8,18 @@ from functools import partial
 from types import coroutine
 from typing import Any, cast
 
+from rcl_interfaces.msg import ParameterDescriptor
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from hbrl.core.errors import HbrlError
 from hbrl.core.guard import State
 from hbrl.ros.graph import Graph, RobotGraph
-from hbrl.ros.markers import labels
+from hbrl.ros.markers import FRAME, labels
 from hbrl.ros.node import Node
 from hbrl.ros.nodes.health import Health
 from hbrl.ros.nodes.steering import Steering
+from hbrl.ros.parameters import GENERAL
 from hbrl.ros.transport.bus import Bus
 from hbrl.ros.transport.topic import pack_record
 from hbrl.tasks.blame import explain
@@ -36,13 +38,16 @@ SHOW_EVERY = 0.1
 class Supervisor(Node):
     """Serves each service as a `std_srvs/Trigger`, and publishes diagnostics and markers."""
 
+    shows = tuple(GENERAL)
+
     def __init__(self, name: str, graph: Graph, bus: Bus) -> None:
         super().__init__(name, graph, bus)
         self._health, self._shown, self._ordering = Health(self), -math.inf, False
         self._steering = steering = Steering(self)
         self._send_order = self.sender(graph.topics.orders)
         self._send_markers, self._markers_failed = self.sender(graph.topics.markers), False
-        self.declare_parameter("policy_file", "")
+        words = "The policy file that the service `load` runs."
+        self.declare_parameter("policy_file", "", ParameterDescriptor(description=words))
         services: dict[str, Callable[[], str]] = {
             "pause": partial(steering.pause, True),
             "resume": partial(steering.pause, False),
@@ -84,13 +89,16 @@ class Supervisor(Node):
     def _draw(self, observations: list[list[float]], controllers: list[str]) -> None:
         """Publish the robot's markers. If they fail, say so once, and go on with plain labels."""
         online = cast(RobotGraph, self.graph).online
-        draw = labels if self._markers_failed else online.robot.markers or labels
+        plain = partial(labels, online.observation_fields)
+        draw = plain if self._markers_failed else online.robot.markers or plain
         try:
             markers = MarkerArray(markers=draw(observations, controllers, online.constants))
         except Exception as error:  # noqa: BLE001 - to open RViz must not end a run
             print(f"hbrl: markers: {explain(error) or repr(error)}", file=sys.stderr)
             self._markers_failed = True
         else:
+            for each in (x for x in markers.markers if x.header.frame_id == FRAME):
+                each.header.frame_id = self.graph.frame()
             self._send_markers(markers)
 
     def status(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from hbrl.ros.graph import RobotGraph
 from hbrl.ros.node import Node
 from hbrl.ros.nodes.override import Override
 from hbrl.ros.nodes.streams import Leader, PolicyUpdates
+from hbrl.ros.parameters import RUN
 from hbrl.ros.robot_topics import Drivers
 from hbrl.ros.transport.bus import Bus
 from hbrl.ros.transport.topic import pack_record, stamp
@@ -21,6 +22,7 @@ class WorldNode(Node):
     """Moves on when every command for its tick has arrived, and never by the wall clock."""
 
     graph: RobotGraph
+    shows = (RUN, "constants", "launch")
 
     def __init__(self, name: str, graph: RobotGraph, bus: Bus) -> None:
         super().__init__(name, graph, bus)

@@ -159,11 +159,11 @@ class Bus:
             whole: Whether the nodes are the whole graph. Otherwise all goes out by DDS too, for a
                 node that starts late.
         """
-        for node, topic, route in list(self._senders):
+        for node, topic, sent in list(self._senders):
             if block := blocks.get(topic):
                 if block not in self._outboxes:
                     self._outboxes[block] = Outbox(self.sender(node, block))
-                route.outbox = self._outboxes[block]
+                sent.outbox = self._outboxes[block]
         # One subscription serves a node's listeners, so that none can fall behind the others.
         groups: defaultdict[tuple[Node, Topic], list[Listener]] = defaultdict(list)
         for listener in self._listeners:

@@ -38,10 +38,13 @@ class Codec(NamedTuple):
     """Raises a `ValueError` if the bytes are no such message."""
 
 
-@cache
-def codec_of(kind: type[Any]) -> Codec:
+def codec_of(kind: Any) -> Codec:
     """Return the codec of a message's class."""
+    return _codec_of(kind)
 
+
+@cache
+def _codec_of(kind: Any) -> Codec:
     def by_rclpy(data: bytes) -> Any:
         try:
             return deserialize_message(data, kind)

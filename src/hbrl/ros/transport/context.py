@@ -8,6 +8,7 @@ discovery by a profile, which does what ROS would do but has only UDP, with larg
 """
 
 import os
+import re
 import socket
 import sys
 from collections.abc import Iterator, Sequence
@@ -33,7 +34,14 @@ def own_context(ros_arguments: Sequence[str] = (), domain: int | None = None) ->
     signals = SignalHandlerOptions.NO
     # The nodes log only to stderr, and rcl's log file would keep them from starting on a full disk.
     arguments = ["--ros-args", "--disable-external-lib-logs", "--", *ros_arguments]
-    rclpy.init(args=arguments, context=context, domain_id=domain, signal_handler_options=signals)
+    try:
+        rclpy.init(
+            args=arguments, context=context, domain_id=domain, signal_handler_options=signals
+        )
+    except RuntimeError as error:
+        if not (rule := re.search(r"Couldn't parse [^:]+: '.*?'", str(error))):
+            raise
+        raise InputError(f"--ros-args: {rule[0]}") from None
     try:
         yield context
     finally:

@@ -27,6 +27,8 @@ class Topic(NamedTuple):
     """How many of the newest messages matter otherwise."""
     reliable: bool = False
     """Whether someone else's message is sent only once, as a goal is, and so must not be lost."""
+    image: str = ""
+    """The name of the reading whose images it carries compressed, if it does."""
 
     @property
     def type_name(self) -> str:

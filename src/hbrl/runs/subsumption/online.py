@@ -64,7 +64,7 @@ class SubsumptionOnline(RobotOnline):
         self.robots, self.dt = task.constants.robots, task.constants.dt
         self.ticks, self.episodes = task.constants.ticks, learning.steps
         self.observation_fields = task.observation._fields
-        self.command_fields = task.command._fields
+        self.command_fields, self.tunables = task.command._fields, task.tunables
         self.controllers = names = [behavior.name for behavior in task.behaviors]
         self.decision_fields = [
             "controller",

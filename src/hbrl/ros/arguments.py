@@ -1,6 +1,6 @@
 """The arguments of a launch. `ros2 launch` reads this, so it needs only the standard library."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from hbrl.registry import part_of
@@ -13,10 +13,12 @@ class Scope(NamedTuple):
         configurations: Its launch configurations and global parameters, as text. Those that name
             a setting apply to the run, and the rest are that file's own business.
         namespace: The namespace that it has pushed, or nothing.
+        parameter_files: Those that it gives to every node.
     """
 
     configurations: Mapping[str, str]
     namespace: str = ""
+    parameter_files: Sequence[str] = ()
 
 
 NO_SCOPE = Scope({})
@@ -33,6 +35,7 @@ ARGUMENTS = {
     "careful": "true (default on hardware) or false: keep trials near the best, and cut bad ones",
     "candidate": "a policy file to compare with `policy`, in turns, until one is surely better",
     "config": "a settings file",
+    "params_file": "ROS parameter files, as a.yaml,b.yaml, whose values override config",
     "task": "a task's .py file, or a built-in task",
     "episodes": "how many episodes to run",
     "seed": "the seed of all randomness",
@@ -40,6 +43,7 @@ ARGUMENTS = {
     "namespace": "a prefix for every node and topic",
     "record": "true (default) or false: whether to write a bag",
     "gui": "false (default) or true: show Gazebo's window, and keep to real time",
+    "rviz": "false (default) or true: open RViz, with the robots and their map",
     "model": "an SDF, URDF or xacro file for Gazebo, in place of the robot's own",
     "world": "a world for Gazebo, in place of the robot's own",
     "nodes": "the nodes to start here, such as robot_0,arbiter; by default all",
