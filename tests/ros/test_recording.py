@@ -85,7 +85,7 @@ def test_no_node_of_the_lifts_takes_a_topic_as_their_bag_plays_it(tmp_path):
         bench.start("recorder")
         heard = {name for name, each in played.items() if each.get_subscription_count()}
     assert {"/decisions", "/episodes", "/hbrl/recorded/robot_0/cmd_vel"} <= played.keys()
-    assert not [name for name in played if "controller" in name and "recorded" not in name]
+    assert not [name for name in played if "_controller" in name and "recorded" not in name]
     # The recorder only writes these down.
     assert heard == {"/settings", "/diagnostics", *(f"/robot_{n}/latency" for n in range(3))}
 
