@@ -1,9 +1,10 @@
 """Sensor-to-command latency at 200 Hz through separate processes, beside bare rclpy relays.
 
 This process plays the drivers. Its heights cross the threshold of `stop` at every reading, so
-each command shows which reading it answers.
+each command shows which reading it answers. `--beside CHECKOUT` also measures another checkout.
 """
 
+import argparse
 import os
 import subprocess
 import sys
@@ -90,17 +91,22 @@ def commands(way, folder):
     return [[sys.executable, "-m", "hbrl", "up", "lifting", *words, *nodes]]
 
 
-def measured(way, executor):
+def measured(way, executor, checkout=None):
+    environment = os.environ | ({"PYTHONPATH": f"{checkout}/src"} if checkout else {})
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         for command in commands(way, folder):
             quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-            stack.callback(stack.enter_context(subprocess.Popen(command, **quiet)).terminate)
+            process = subprocess.Popen(command, env=environment, **quiet)
+            stack.callback(stack.enter_context(process).terminate)
         drivers = Drivers(executor, way)
         drivers.warm_up()
         return [drivers.measure(READINGS) for _ in range(ROUNDS)]
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--beside", type=Path, help="another checkout, such as one of 0.1.0")
+    other = parser.parse_args().beside
     os.environ.update(isolated(os.environ, None, "localhost"))
     rclpy.init()
     executor = EventsExecutor()
@@ -110,6 +116,11 @@ def main():
         "all": "hbrl: with the critic and the recorder",
     }
     rounds = {way: np.array(measured(way, executor)) for way in ways}
+    if other:
+        ways["other"], rounds["other"] = (
+            "The other checkout, with all",
+            np.array(measured("other", executor, other)),
+        )
     print("| Way | Median, ms | Range of rounds | Later than a tick | × bare |")
     print("|---|---|---|---|---|")
     for way, name in ways.items():
