@@ -100,6 +100,13 @@ def mux(count, path):
     path.with_suffix(".learning.yaml").write_text(json.dumps(learning))
 
 
+def parameters(count, path):
+    """Write a ROS parameter file for the arbiter, and for this many other nodes of 20 values."""
+    nodes = {f"node_{n}": {f"value_{k}": k for k in range(20)} for n in range(count)}
+    nodes["arbiter"] = {"push": 1.5}
+    path.write_text(json.dumps({x: {"ros__parameters": y} for x, y in nodes.items()}))
+
+
 def tables(entries, path):
     """Write a policy of `rings` with this many choices in its tables."""
     import hbrl

@@ -11,9 +11,10 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import Float64MultiArray
 
+from commands import succeeds
 from hbrl.core.places import share_folder
 from hbrl.ros.transport.isolation import connected, isolated
-from launches import read_bag, results, train, up
+from launches import read_bag, results, up
 
 LAB = {"ROS_DOMAIN_ID": "21", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
 
@@ -37,7 +38,7 @@ def test_runs_side_by_side_each_give_what_train_does_though_a_node_is_held_up(tm
         assert first.wait() == second.wait() == 0
         assert first.domain != second.domain
     for name in "ab":
-        train(tmp_path / name / "settings.yaml", tmp_path / f"train_{name}")
+        succeeds("train", tmp_path / name / "settings.yaml", "--out", tmp_path / f"train_{name}")
         assert results(tmp_path / name) == results(tmp_path / f"train_{name}")
     ticks = [list(message.data[:2]) for message in read_bag(tmp_path / "a")["/decisions"]]
     assert ticks == [[episode, tick] for episode in range(8) for tick in range(301)]

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from launches import Launched, finished, read_bag, results, train, up
+from commands import succeeds
+from launches import Launched, finished, read_bag, results, up
 
 EPISODES, TICKS = 3, 300
 CANDIDATE = Path(__file__).parents[1] / "stored/format-1/whole/zero_order"
@@ -43,7 +44,7 @@ def in_gazebo(tmp_path_factory):
 def test_the_twin_behind_ros_learns_exactly_what_train_does(tmp_path, name, settings):
     arguments = [each.replace("=", ":=") for each in settings]
     finished(up(name, tmp_path / "up", "backend:=twin", "seed:=7", "record:=false", *arguments))
-    train(tmp_path / "up/settings.yaml", tmp_path / "train")
+    succeeds("train", tmp_path / "up/settings.yaml", "--out", tmp_path / "train")
     assert results(tmp_path / "up") == results(tmp_path / "train")
     assert not (tmp_path / "up/bag").exists()
 

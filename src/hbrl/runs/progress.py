@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from numba.core import event
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from hbrl.core.verdict import verdict_words
 from hbrl.runs.policy_file import PolicyFile
@@ -46,6 +44,9 @@ def progress_bar(unit: str) -> Iterator[ProgressBar]:
 
             yield _now_and_then(write, LINE_EVERY)
             return
+        from rich.console import Console
+        from rich.progress import MofNCompleteColumn, Progress
+
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         console = Console(stderr=True)
         # It draws when it is called: a thread of its own could hold a lock while workers fork.

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from hbrl.bags.messages import blank_message
 from hbrl.core.arrays import Floats
 from hbrl.core.commands import ArrayCommand
 from hbrl.core.errors import InputError
@@ -17,7 +16,6 @@ from hbrl.core.limits import Limits
 from hbrl.core.randomness import TESTS, Random, mix
 from hbrl.core.robot import Readings, Robot, World
 from hbrl.core.task import Task
-from hbrl.gazebo.model_world import ModelWorld
 from hbrl.runs.policy_file import Scores
 from hbrl.runs.settings import Launch
 from hbrl.runs.task_policy import TaskPolicyFile
@@ -91,6 +89,8 @@ def open_gazebo(task: Task, robot: Robot | None, gui: bool = False) -> World:
         raise InputError(f"backend: {stem(task.name)} has no model for Gazebo; see hbrl.Robot")
     if robot.gazebo:
         return robot.gazebo(replace(task, robot=robot), gui)
+    from hbrl.gazebo.model_world import ModelWorld  # Of the nodes, only the world needs it.
+
     return ModelWorld(robot, task, gui)
 
 
@@ -121,6 +121,8 @@ class GazeboTeam:
         self.is_scored = robot.state_of is not None
         self._controls = [each.control() for each in robot.commands]
         self._joints = [robot.own_joints(index) for index in range(len(robot.commands))]
+        from hbrl.bags.messages import blank_message  # Most nodes need no rosbags.
+
         self._readings = robot.blank_readings()
         self._readings.update({name: blank_message(kind) for name, kind in robot.readings.items()})
 
