@@ -53,8 +53,9 @@ def among_behaviors(out, seed):
     file = out.with_suffix(".py")
     shutil.copy(FORAGER / "forager.py", out.parent)
     file.write_text((FORAGER / "with_skills.py").read_text().replace("grown.yaml", f"bare-{seed}"))
-    scores = hbrl.train(file, seed=seed, workers=1, out=out, episodes=20_000).summary["scores"]
-    return scores["learned"] | {"before training": scores["hand_design"]["reward"]}
+    policy = hbrl.train(file, seed=seed, workers=1, out=out)
+    listed = policy.summary["scores"]["hand_design"]["reward"]
+    return {"reward": policy.evaluate(seed=seed)["reward"], "as listed": listed}
 
 
 def no_childhood(_out, seed):

@@ -15,7 +15,9 @@ SMALL = {"episodes": 4, "generations": 3, "population": 20, "evaluations": 20}
 SMALL |= {"cycles": 600, "childhood": 1500, "adulthood": 1500}
 WITH_A_TWIN = [task for task in FAMILIES if task != "mux"]
 A_TASK_OF_EACH_FAMILY = {FAMILIES[task]: task for task in reversed(WITH_A_TWIN)}.values()
+SYNONYMS = [("trails", "reinforcers"), ("trails", "child,adult")]
 TRAININGS = [(task, learn) for task in A_TASK_OF_EACH_FAMILY for learn in family_of(task).trainings]
+TRAININGS = [each for each in (*TRAININGS, ("lifting", "reinforcers")) if each not in SYNONYMS]
 
 
 @pytest.fixture(autouse=True)

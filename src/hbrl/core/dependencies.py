@@ -4,7 +4,7 @@ import dis
 import inspect
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from types import CodeType, FunctionType, MethodType, ModuleType
 
@@ -59,6 +59,14 @@ def _names_read(code: CodeType, constants: set[str], observation: str | None) ->
     An observation may have a field of a constant's name. So the attributes of a variable do not
     count if it is the observation, or has another attribute that no constant has.
     """
+    reads = _attributes_and_strings(code)
+    others = {observation, *(owner for owner, name in reads if name not in constants)} - {None}
+    return [name for owner, name in reads if name in constants and owner not in others]
+
+
+@cache
+def _attributes_and_strings(code: CodeType) -> list[tuple[str | None, str]]:
+    """List them in order, each attribute of a variable with that variable's name."""
     reads: list[tuple[str | None, str]] = []
     steps = (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
     for before, step in pairwise(steps):
@@ -67,8 +75,7 @@ def _names_read(code: CodeType, constants: set[str], observation: str | None) ->
             reads.append((before.argval if is_variable else None, step.argval))
         elif step.opname == "LOAD_CONST" and isinstance(step.argval, str):
             reads.append((None, step.argval))
-    others = {observation, *(owner for owner, name in reads if name not in constants)} - {None}
-    return [name for owner, name in reads if name in constants and owner not in others]
+    return reads
 
 
 def _code_reached(

@@ -92,12 +92,13 @@ class Lives:
     """Runs the episodes of a task that `with_skills` has made. All its work is one compilation.
 
     Attributes:
-        experience: That of the last episode.
+        experience: That of the last episode, without the behaviors' choices and proposals.
     """
 
     def __init__(self, task: Task) -> None:
         self.task, self.experience = task, blank_experience(task)
-        self._episode = task.runnable(twin_episode(task, twin_loop(task, after_each_tick(task))))
+        loop = twin_loop(task, after_each_tick(task), with_proposals=False)
+        self._episode = task.runnable(twin_episode(task, loop))
         self._blank = Individual.blank(
             len(task.behaviors) - len(task.pinned), len(task.feature_names), len(task.zero_command)
         )

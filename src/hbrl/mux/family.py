@@ -203,7 +203,7 @@ FAMILY = Family(
     constants=lambda _task: MuxConstants(),
     lacking={
         "behaviors,constants,coevolution": "has only its inputs' order to learn, and no behaviors",
-        "reinforcers,child,adult": "has no twin, and no observation for skills to act on",
+        "reinforcers,evolution,child,adult": "has no twin, and no observation for skills to act on",
     },
     backends=lambda _task: ["hardware"],
 )

@@ -12,6 +12,8 @@ import yaml
 import hbrl
 from commands import refusal, succeeds
 from hbrl.bags.topics import DECISIONS
+from hbrl.runs.families import start_training
+from hbrl.runs.resolving import Given, resolve
 from launches import finished, read_bag, results, up
 from task_files import UNCOMPILED, rover
 
@@ -54,6 +56,18 @@ def test_the_result_is_the_same_on_workers_and_by_the_experiment(grown):
     task = rover(*EDITS)
     succeeds("train", "reinforcers", *sets(task=task, **SMALL), "--workers", 2, "--out", "again")
     assert results(Path("again")) == results(grown)
+
+
+def test_a_life_goes_on_exactly_from_its_state(grown):
+    given = {"policy": str(grown), "learn": "child,adult", "episodes": 4}
+    settings = resolve(Given(*each) for each in given.items())
+    whole = start_training(settings)
+    for step in range(4):
+        resumed = start_training(settings)
+        resumed.restore(json.loads(json.dumps(whole.state())))
+        row = whole.advance(step, map)
+        assert (resumed.advance(step, map), resumed.state()) == (row, whole.state())
+    assert row["stage"] == "adult"
 
 
 def test_show_words_each_reinforcer_and_runs_no_file(grown):

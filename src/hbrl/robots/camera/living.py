@@ -130,7 +130,7 @@ FAMILY = Family(
     trainings={
         "adult": AdultLiving,
         "child": ChildLiving,
-        "both": WholeLiving,
+        **dict.fromkeys(("both", "child,adult"), WholeLiving),
         "none": Living,
         **dict.fromkeys(("evolution", "reinforcers"), EvolutionTraining),
     },

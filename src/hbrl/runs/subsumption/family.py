@@ -51,5 +51,6 @@ FAMILY = Family(
     constants=lambda task: load_task(task).constants,
     backends=backends,
     usual_learn=usual_learn,
+    lacking={"evolution": "has no trails; on any other task, learn=reinforcers evolves them"},
     in_gazebo=evaluate_in_gazebo,
 )
