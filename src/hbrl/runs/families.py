@@ -61,7 +61,7 @@ def _parts_asked(value: object) -> set[str]:
 
 OF_ANY_TASK = "hbrl.runs.subsumption.family:FAMILY", "hbrl.runs.macro.family:FAMILY"
 FAMILIES: dict[str, Sequence[str]] = dict.fromkeys(TASKS, OF_ANY_TASK)
-FAMILIES |= {task: [place] for task, place in gathered("families").items()}
+FAMILIES |= {task: (place,) for task, place in gathered("families").items()}
 
 
 def families_of(task: object, where: str = "") -> Iterator[Family]:
