@@ -9,6 +9,10 @@ def train(episodes):
     hbrl.train("lifting-structure", episodes=episodes)
 
 
+def reinforcers(childhood):
+    hbrl.train("reinforcers", generations=3, childhood=childhood)
+
+
 def evaluate(episodes):
     hbrl.load_policy("lifting").evaluate(episodes)
 

@@ -23,7 +23,7 @@ from hbrl.runs.online import RobotOnline
 from hbrl.runs.policy_file import PolicyFile, Scores
 from hbrl.runs.resolving import Given, resolve
 from hbrl.runs.settings import Launch
-from hbrl.runs.subsumption.policy_file import SubsumptionFile
+from hbrl.runs.task_policy import TaskPolicyFile
 from hbrl.subsumption.evaluation import Played, episode_runner
 from hbrl.subsumption.tick import totals
 
@@ -42,7 +42,7 @@ class WorstEpisodes:
     """
 
     def __init__(self, stored: PolicyFile, out: Path, count: int = WORST, by: str = "reward"):
-        if not isinstance(stored, SubsumptionFile):
+        if not isinstance(stored, TaskPolicyFile):
             raise InputError(f"--out: a {stored.task} policy is recorded by `hbrl up`")
         self._task = task = stored.configured_task()
         self._columns = ["reward", *task.measure_names]
@@ -73,7 +73,7 @@ class WorstEpisodes:
 
     def save(self, scores: Scores, seed: int, launch: Launch) -> RunFolder:
         """Write the folder, with the `scores` of all the episodes that these are the worst of."""
-        policy = self._stored.changed({"learners": {}})
+        policy = self._stored.read(self._stored.model_dump(exclude={"learners"}))
         values = {"policy": policy.values(), "learn": "none", "seed": seed}
         values |= {
             "episodes": scores["episodes"],

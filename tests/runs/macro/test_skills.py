@@ -11,7 +11,7 @@ import yaml
 
 import hbrl
 from commands import refusal, succeeds
-from hbrl.bags.topics import DECISIONS
+from hbrl.bags.topics import DECISIONS, REWARD
 from hbrl.runs.families import start_training
 from hbrl.runs.resolving import Given, resolve
 from launches import finished, read_bag, results, up
@@ -125,6 +125,13 @@ def test_a_life_over_ros_learns_what_it_does_in_the_twin(grown):
     assert len(read_bag(Path("ros"))[f"/{DECISIONS}"]) == 4 * 101
     succeeds("replay", "ros", "--task", "rover.py")
     succeeds("report", "ros")
+
+
+def test_the_worst_episodes_of_grown_skills_are_recorded(grown):
+    succeeds("evaluate", grown, "--episodes", 20, "--worst", 1, "--out", "worst")
+    rewards = [each.data[-1] for each in read_bag(Path("worst"))[f"/{REWARD}"]]
+    least = min(hbrl.load_policy(grown).evaluate(20)["per_episode"]["reward"])
+    assert sum(rewards) == pytest.approx(least)
 
 
 def test_a_skill_acts_as_a_behavior_as_it_did_where_it_grew(grown):

@@ -95,7 +95,9 @@ def explain(
         progress: Is told how many of the changes are done.
     """
     if not isinstance(stored, SubsumptionFile) or not stored.structure:
-        raise InputError(f"a {stored.task} policy with no structure has no layers to explain")
+        raise InputError(
+            f"a {stored.task} policy with no structure has no layers to explain; `hbrl show` words it"
+        )
     task = stored.configured_task()
     policy, pinned = stored.policy(task), stored.pinned_in(task)
     numbers = range(episodes or (EPISODES if task.compiles else PYTHON_EPISODES))
