@@ -22,7 +22,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from hbrl.core.compiling import compiled_as
-from hbrl.core.machine_code import keep_rolled
+from hbrl.core.machine_code import keep_rolled, keep_scalar, stack_room
 
 LANES = 16
 """Two of the widest vectors. With more, a large team's blocks leave the first-level cache."""
@@ -50,6 +50,15 @@ class Columns(NamedTuple):
 def _rolled(_typing: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
         keep_rolled(builder)
+        return context.get_dummy_value()
+
+    return types.none(), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _scalar(_typing: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
+        keep_scalar(builder)
         return context.get_dummy_value()
 
     return types.none(), emit
@@ -104,6 +113,7 @@ def keeping(shape: tuple[int, ...], dtype: Any) -> Columns:
         return columns(shape, dtype)
 
     def put(block: Array, lane: int, array: Array) -> None:
+        _scalar()
         if array.ctypes.data != block[lane].ctypes.data:
             copy(array, block[lane])
 
@@ -139,9 +149,9 @@ def baking(fields: tuple[tuple[str, float], ...]) -> Callable[[Any], Any]:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = signature.return_type
-        copy = cgutils.alloca_once(builder, context.get_data_type(kind))
-        copy.align = _WORD_BYTES
-        builder.store(builder.load(values[0]), copy)
+        copy = stack_room(builder, context.get_data_type(kind), kind.size, _WORD_BYTES)
+        # Loaded whole, a record would be taken apart byte by byte.
+        cgutils.raw_memcpy(builder, copy, values[0], cgutils.intp_t(1), kind.size)
         for name, value in fields:
             field = kind.typeof(name)
             at = cgutils.get_record_member(
@@ -164,8 +174,8 @@ def _kind(shape: tuple[int, ...], dtype: Any) -> Any:
 
 def _on_stack(context: Any, builder: Any, shape: tuple[int, ...], dtype: Any) -> Any:
     like = np.empty(shape, dtype)
-    data = cgutils.alloca_once(builder, ir.ArrayType(_WORD, math.ceil(like.nbytes / _WORD_BYTES)))
-    data.align = 64
+    words = ir.ArrayType(_WORD, math.ceil(like.nbytes / _WORD_BYTES))
+    data = stack_room(builder, words, like.nbytes, 64)
     array = context.make_array(_kind(shape, dtype))(context, builder)
     context.populate_array(
         array,

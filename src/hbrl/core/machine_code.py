@@ -4,7 +4,7 @@ import gc
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -25,10 +25,12 @@ _FRAMES_A_CALL = 100
 """numba compiles a function from within its caller's compilation, some 50 Python frames deeper."""
 _NO_PEELING = "unroll-peel-max-count", 0, 7
 """A loop that loses its first lane ends with seven that fill no vector."""
+_SCALAR = "hbrl.scalar"
+"""A variable that nothing reads."""
+_UNROLLING = "unroll-threshold-aggressive", 50_000, 300
+"""Only an innermost loop is vectorized, so loops over a team must unroll inside one over lanes.
+This is room for 64 robots that each look at all the others."""
 _FOR_LANES = (
-    # Only an innermost loop is vectorized, so loops over a team must unroll inside one over lanes.
-    # This is room for 64 robots that each look at all the others.
-    ("unroll-threshold-aggressive", 50_000, 300),
     # In a loop with more reads and writes than this, LLVM takes it that any two may overlap.
     ("alias-set-saturation-threshold", 5000, 250),
     # One vector of lanes works while the other waits for a result.
@@ -68,6 +70,25 @@ def keep_rolled(builder: Any) -> None:
     attributes = builder.call(mark, []).attributes
     attributes._known |= {"noduplicate"}
     attributes.add("noduplicate")
+
+
+def keep_scalar(builder: Any) -> None:
+    """Emit a mark that says that unrolling would not vectorize this code, and only take time."""
+    if _SCALAR not in builder.module.globals:
+        mark = ir.GlobalVariable(builder.module, ir.IntType(8), _SCALAR)
+        mark.linkage, mark.initializer = "weak_odr", ir.IntType(8)(0)
+
+
+def stack_room(builder: Any, kind: Any, size: int, align: int) -> Any:
+    """Emit room on the stack for `size` bytes of zeros, of an LLVM type.
+
+    numba's `alloca_once` stores one array of zeros, which takes LLVM seconds to take apart.
+    """
+    with builder.goto_entry_block():
+        room = builder.alloca(kind)
+        room.align = align
+        cgutils.memset(builder, room, cgutils.intp_t(size), 0)
+    return room
 
 
 class _PartLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -130,7 +151,8 @@ class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         with _options(_NO_PEELING):
             self._prune_reference_counts()
             lanes = any(each.name == _ROLLED for each in self._final_module.functions)
-            with _options(*_FOR_LANES) if lanes else nullcontext():
+            scalar = any(each.name == _SCALAR for each in self._final_module.global_variables)
+            with _options(*_FOR_LANES * lanes, *[_UNROLLING] * (lanes and not scalar)):
                 super()._optimize_final_module()
 
     def _prune_reference_counts(self) -> None:

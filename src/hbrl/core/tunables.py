@@ -19,6 +19,7 @@ from pydantic.fields import FieldInfo
 from hbrl.core.arrays import Floats
 from hbrl.core.compiling import compiled_as
 from hbrl.core.errors import InputError
+from hbrl.core.machine_code import stack_room
 from hbrl.core.schema import Schema
 
 _RANGE = "tunable"
@@ -86,8 +87,7 @@ def tuning(names: tuple[str, ...]) -> Callable[[Any, Floats], Any]:
             return arguments[0]
         kind, array_kind = signature.args
         values = context.make_array(array_kind)(context, builder, arguments[1])
-        copy = cgutils.alloca_once(builder, context.get_data_type(kind))
-        copy.align = 8
+        copy = stack_room(builder, context.get_data_type(kind), kind.size, 8)
         # Copied field by field, the record can stay in registers, and unread fields cost nothing.
         for name, field in kind.members:
             nested = isinstance(field, types.NestedArray)
