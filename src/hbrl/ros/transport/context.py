@@ -83,11 +83,19 @@ _QUIET_WRITERS = """
       <disable_heartbeat_piggyback>true</disable_heartbeat_piggyback>
       <data_sharing><kind>OFF</kind></data_sharing>
     </qos>
-    <times><{name}><sec>0</sec><nanosec>100000000</nanosec></{name}></times>
+    <times>
+      <{0}><sec>0</sec><nanosec>250000000</nanosec></{0}>
+      <{1}><sec>0</sec><nanosec>100000000</nanosec></{1}>
+    </times>
   </data_writer>"""
 """By default, a writer whose history is full asks for an acknowledgement with every message, and
 wakes a thread to note that the message may be sent again. Within one computer next to nothing is
-lost, so in lock-step it does both only now and then."""
+lost, so in lock-step it does both only a few times a second."""
+_TIMES = {
+    JAZZY_PROFILE: ("heartbeatPeriod", "nackSupressionDuration"),
+    PROFILE: ("heartbeat_period", "nack_supression_duration"),
+}
+"""How Fast DDS 2 and 3 spell those two periods."""
 
 
 @contextmanager
@@ -107,8 +115,7 @@ def udp_only(*, lock_step: bool = False) -> Iterator[None]:
     peers = "".join(_PEER.format(_address(host)) for host in hosts)
     # In memory, since some runs must start on a full disk.
     with NamedTemporaryFile("w", encoding="utf-8", prefix="hbrl-", dir="/dev/shm") as profile:
-        name = "nackSupressionDuration" if variable == JAZZY_PROFILE else "nack_supression_duration"
-        writers = _QUIET_WRITERS.format(name=name) * lock_step
+        writers = _QUIET_WRITERS.format(*_TIMES[variable]) * lock_step
         profile.write(
             _LOCALHOST_PROFILE.format(buffer=RECEIVE_BUFFER, peers=peers, writers=writers)
         )
