@@ -1,7 +1,7 @@
 # Every target works in .conda/, whatever ROS or conda the shell has sourced.
 IN_ENV := tools/isolated sh -c '. .conda/activate && exec "$$@"' sh
 
-.PHONY: env run test lint bench
+.PHONY: env run test test-wall-clock test-others lint bench
 
 # Does nothing unless environment.yml or pyproject.toml changed since the last finished build.
 env:
@@ -10,13 +10,19 @@ env:
 run: env
 	@$(IN_ENV) hbrl up lifting
 
-# Robots on the wall clock are steered late if another test takes the processor, so they run alone.
+# Robots on the wall clock are steered late if another test takes the processor. Their tests mostly
+# sleep, so the others run meanwhile, in only the time that would be idle.
 WALL_CLOCK := $(patsubst %,tests/ros/test_%.py,hardware safety stand_in_faults) \
 	tests/mux/test_over_ros.py $(wildcard tests/robots/*/test_hardware.py)
 
 test: env
-	@$(IN_ENV) pytest -n 2 $(addprefix --ignore=,$(WALL_CLOCK))
-	@$(IN_ENV) pytest $(WALL_CLOCK)
+	@$(MAKE) --no-print-directory --jobs=2 --keep-going test-wall-clock test-others
+
+test-wall-clock:
+	@$(IN_ENV) pytest -q $(WALL_CLOCK)
+
+test-others:
+	@$(IN_ENV) chrt --idle 0 pytest -q -n 2 --dist worksteal $(addprefix --ignore=,$(WALL_CLOCK))
 
 lint: env
 	@$(IN_ENV) ruff check

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from hbrl.cli.main import main
 from launches import HBRL
+from priority import lower_session
 
 
 class Ended(NamedTuple):
@@ -60,6 +61,7 @@ def started(*arguments, command=HBRL, **options):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
         **options,
     ) as process:
+        lower_session(process.pid)
         try:
             yield process
         finally:

@@ -1,14 +1,29 @@
 """Settings and fixtures for the whole suite."""
 
+import gc
+import os
 import subprocess
 import sys
 
 import pytest
 from hypothesis import settings
 
+from hbrl.core.process import keep_blas_to_one_thread
+from priority import lower_session, runs_when_idle
+
+# As the command does, since most tests call it in this process, after NumPy has been imported.
+keep_blas_to_one_thread()
+gc.set_threshold(50_000)
+
 # The same examples on every run, however loaded the machine and whatever numba has to compile.
 settings.register_profile("hbrl", derandomize=True, deadline=None, database=None)
 settings.load_profile("hbrl")
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput") and runs_when_idle():
+        os.setsid()  # or the session of the user's terminal would be lowered
+        lower_session(os.getpid())
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from rosbags.highlevel import AnyReader
 
 from hbrl.bags.topics import RECORDED
 from hbrl.ros.transport.isolation import isolated
+from priority import lower_session
 
 HBRL = (sys.executable, "-m", "hbrl")
 PATIENCE = 150
@@ -43,6 +44,7 @@ class Launched:
             env=os.environ | variables,
             start_new_session=True,
         )
+        lower_session(self.process.pid)
 
     def __enter__(self):
         return self
