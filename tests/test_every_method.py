@@ -25,7 +25,7 @@ OF_LAYERS = [x for x in next(families_of("lifting")).trainings if x not in ("bot
 OF_CONSTANTS = [x for x in OF_LAYERS if "constants" in x]
 OF_SKILLS = ["adult", "child", "child,adult"]
 IN_THE_TWIN_ALONE = ["coevolution", "reinforcers", "evolution"]
-NO_TRAILS = {"evolution": "has no trails"}
+NO_TRAILS = {"evolution": "use learn=reinforcers"}
 NO_TABLES = dict.fromkeys(
     ["both", "coevolution", *(x for x in OF_LAYERS if "behaviors" in x)], "has a table to learn"
 )

@@ -96,7 +96,7 @@ def explain(
     """
     if not isinstance(stored, SubsumptionFile) or not stored.structure:
         raise InputError(
-            f"a {stored.task} policy with no structure has no layers to explain; `hbrl show` words it"
+            f"a {stored.task} policy with no structure has no layers to explain; try `hbrl show`"
         )
     task = stored.configured_task()
     policy, pinned = stored.policy(task), stored.pinned_in(task)

@@ -51,6 +51,6 @@ FAMILY = Family(
     constants=lambda task: load_task(task).constants,
     backends=backends,
     usual_learn=usual_learn,
-    lacking={"evolution": "has no trails; on any other task, learn=reinforcers evolves them"},
+    lacking={"evolution": "has not the paper's twin, which that needs; use learn=reinforcers"},
     in_gazebo=evaluate_in_gazebo,
 )
