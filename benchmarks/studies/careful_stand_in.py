@@ -1,10 +1,10 @@
 """Careful learning and a live comparison on the patrol's stand-in, which runs on the wall clock.
 
-    python benchmarks/studies/careful_stand_in.py POLICY OUT [--windows 30] [--ticks 150]
+    python benchmarks/studies/careful_stand_in.py POLICY OUT [--windows 25] [--ticks 100]
 
 POLICY is a run of config/tasks/patrol.py. It is first compared with itself, which also gives what
-it earns there, and then learns. The robot is Gazebo's, is slower to follow than the twin, and is
-never reset.
+it earns there, and then learns. The robot is Gazebo's, with late and lost messages, and is never
+reset. It needs a free core, or Gazebo falls behind the clock and the robot earns little.
 """
 
 import argparse
@@ -26,7 +26,7 @@ PATIENT = ("timeout:=2", "sensor_timeout:=2")
 def launch(policy, out, given, *arguments):
     common = ["robot", f"policy:={policy}", f"ticks:={given.ticks}", *PATIENT]
     domain = f"domain:={os.environ['ROS_DOMAIN_ID']}"
-    robot = hbrl("stand-in", *common, domain, "--lag", 0.15, "--gain", 1, "--gain", 0.8)
+    robot = hbrl("stand-in", *common, domain)
     size = f"episodes:={given.windows}", f"out:={out}"
     run = hbrl("up", *common, "backend:=hardware", *size, *arguments)
     try:
@@ -51,8 +51,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("policy", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--windows", type=int, default=30)
-    parser.add_argument("--ticks", type=int, default=150)
+    parser.add_argument("--windows", type=int, default=25)
+    parser.add_argument("--ticks", type=int, default=100)
     given = parser.parse_args()
     os.environ.update(isolated(os.environ, None, "localhost"))
     print("| Run | Windows | Reward | Collisions | Seconds between windows | Verdict |")
