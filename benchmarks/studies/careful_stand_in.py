@@ -1,10 +1,11 @@
-"""Careful learning and a live comparison on the patrol's stand-in, which runs on the wall clock.
+"""Careful learning and a live comparison on the stand-in, which runs on the wall clock.
 
-    python benchmarks/studies/careful_stand_in.py POLICY OUT [--windows 25] [--ticks 100]
+    hbrl train config/hardware/lifts.yaml --set episodes=3000 --out POLICY
+    python benchmarks/studies/careful_stand_in.py POLICY OUT config:=config/hardware/lifts.yaml
 
-POLICY is a run of config/tasks/patrol.py. It is first compared with itself, which also gives what
-it earns there, and then learns. The robot is Gazebo's, with late and lost messages, and is never
-reset. It needs a free core, or Gazebo falls behind the clock and the robot earns little.
+The policy is first compared with itself, which also gives what it earns there, and then learns.
+Gazebo needs a free core, or it falls behind the clock and the robots trip or earn next to nothing.
+`--twin lifting` puts that task's twin behind the stand-in's topics, which needs far less.
 """
 
 import argparse
@@ -21,16 +22,32 @@ from stand_in import hbrl, supervise
 
 PATIENT = ("timeout:=2", "sensor_timeout:=2")
 """So that a busy computer does not trip the robot."""
+WITHOUT_GAZEBO = """
+from dataclasses import replace
+
+import hbrl
+
+BASE = hbrl.load_task({task!r})
+
+class Wiring(BASE.hardware):
+    def robot(self, c):
+        return replace(super().robot(c), gazebo=None, model=None, world=None)
+
+TASK = replace(BASE, robot=Wiring)
+"""
 
 
 def launch(policy, out, given, *arguments):
-    common = ["robot", f"policy:={policy}", f"ticks:={given.ticks}", *PATIENT]
-    domain = f"domain:={os.environ['ROS_DOMAIN_ID']}"
-    robot = hbrl("stand-in", *common, domain)
-    size = f"episodes:={given.windows}", f"out:={out}"
+    common = played = ["robot", f"policy:={policy}", *given.arguments, *PATIENT]
+    if given.twin:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        (file := out.parent / "played.py").write_text(WITHOUT_GAZEBO.format(task=given.twin))
+        played = [file, *given.arguments]
+    robot = hbrl("stand-in", *played, f"domain:={os.environ['ROS_DOMAIN_ID']}")
+    size = f"episodes:={given.episodes}", f"out:={out}"
     run = hbrl("up", *common, "backend:=hardware", *size, *arguments)
     try:
-        supervise(run, 300 + 0.2 * given.ticks * given.windows)
+        supervise(run, 300 + 70 * given.episodes)
     finally:
         for process in (run, robot):
             process.terminate()
@@ -40,22 +57,24 @@ def launch(policy, out, given, *arguments):
 def row_of(out):
     (subject,), summary = read_subjects(out), json.loads((out / "summary.json").read_text())
     ticks, rewards = subject.bag.ticks, subject.histories[0].curves["reward"]
-    collisions = np.count_nonzero(np.diff(ticks.places[:, 0, 2]) > 0)
-    between = np.diff(ticks.seconds)[np.diff(ticks.episodes) == 1]
-    pairs = summary["comparison"]["pairs"]
-    cells = len(rewards), with_margin(rewards, ".2f"), collisions, f"{np.median(between):.2f}"
-    return *cells, f"{summary['verdict']}, {pairs} pairs"
+    touching = ticks.places[:, 0, 2:] > 0
+    collisions = np.count_nonzero(touching[1:] & ~touching[:-1]) if touching.size else ""
+    states = [each.get("optimizer", {}) for each in subject.recording.states.values()]
+    steps = sum(len(each["optimizer"]["incumbents"]) - 1 for each in states if each)
+    verdict = f"{summary['verdict']}, {summary['comparison']['pairs']} pairs"
+    return len(rewards), with_margin(rewards, ".2f"), collisions, steps, verdict
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("policy", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--windows", type=int, default=25)
-    parser.add_argument("--ticks", type=int, default=100)
+    parser.add_argument("arguments", nargs="*", help="for both launches, as name:=value")
+    parser.add_argument("--episodes", type=int, default=30)
+    parser.add_argument("--twin", metavar="TASK")
     given = parser.parse_args()
     os.environ.update(isolated(os.environ, None, "localhost"))
-    print("| Run | Windows | Reward | Collisions | Seconds between windows | Verdict |")
+    print("| Run | Episodes | Reward | Collisions | New incumbents | Verdict |")
     print("|---|--:|--:|--:|--:|---|")
     runs = {"comparing": f"candidate:={given.policy}", "learning": "learn:=structure,constants"}
     for name, argument in runs.items():

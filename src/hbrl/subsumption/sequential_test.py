@@ -45,15 +45,17 @@ class SequentialTest(ClosingTest):
         """Note the episode, unless the verdict is in."""
         if not self.decided:
             super().learn(experience, policy)
-            self._found = self.verdict()
+            if self._judged() > self._found["comparison"]["pairs"]:
+                self._found = self.verdict()
 
     def best(self, policy: Policy) -> Policy:
         """Return the start, unless the candidate has earned its place."""
         return self._result if self._found["comparison"]["ahead"] else self._start
 
     def verdict(self) -> dict[str, Any]:
-        """Judge the candidate by the pairs that are whole."""
-        return judge(*self._pairs(), self._task.measure_names, sequential=True)
+        """Judge the candidate by the pairs so far."""
+        ours, theirs = (rows[: self._judged()] for rows in self._pairs())
+        return judge(ours, theirs, self._task.measure_names, sequential=True)
 
     def state(self) -> dict[str, Any]:
         """Return the episodes so far, and once the verdict is in, the news for the user."""
@@ -68,8 +70,14 @@ class SequentialTest(ClosingTest):
         super().restore(state)
         self._found = self.verdict()
 
+    def _judged(self) -> int:
+        """Count the pairs to judge by. Past 256 it grows in steps, to keep a long run linear."""
+        pairs = len(self._rows) // 2
+        return pairs - pairs % 2 ** max(pairs.bit_length() - 8, 0)
+
     def _is_results(self, turn: Any) -> Any:
         tossed, pairs = len(self._candidate_first), int(np.max(turn, initial=0)) // 2 + 1
         coins = [fraction(mix(self._key, pair)) < 0.5 for pair in range(tossed, pairs)]
-        self._candidate_first = np.append(self._candidate_first, np.array(coins, bool))
+        if coins:
+            self._candidate_first = np.append(self._candidate_first, coins)
         return self._candidate_first[turn // 2] == (turn % 2 == 0)
