@@ -1,4 +1,4 @@
-"""Win back what a Gazebo robot loses against the twin: by a fit, and by learning on the robot.
+"""Win back what a Gazebo robot loses against the twin: by a fit, and by learning alone.
 
     python benchmarks/studies/fit_gazebo.py FOLDER [ROBOT...]
 
@@ -23,12 +23,12 @@ import numpy as np
 import hbrl
 from hbrl.core.places import share_folder
 from hbrl.robots.mobile.gazebo import base_model
+from hbrl.runs.yaml_file import read_mapping
 from suite.cache import Cache
 
 ROBOTS = {"threefold": (3.0, 3.0), "twofold": (2.0, 1.5), "sluggish": (1.0, 0.7)}
 """How many times as fast each turns as it is told, and its most rad/s²."""
-LEARNS = "threefold"
-"""The one that also learns in Gazebo, which takes four CPU minutes."""
+BUDGETS = 25, 50, 100
 BAG_EPISODES, TEST_EPISODES, TEST_SEED = 5, 8, 1000
 RETRAINING, SEEDS = 4000, range(2)
 ODOMETRY = """<plugin filename="gz-sim-odometry-publisher-system"
@@ -93,10 +93,24 @@ def study(name, score):
         settings = {"policy": "start", "episodes": RETRAINING, "seed": seed}
         policy = trained(f"{stem}-again-{seed}", f"{stem}.yaml", **settings)
         show(f"Fitted and trained again, seed {seed}", score(policy, model))
-    if name == LEARNS:
-        episodes = 10 * BAG_EPISODES
-        learned = drive(f"{stem}-learned", model, f"episodes:={episodes}", "record:=false")
-        show(f"Learned on the robot for {episodes} episodes", score(learned, model))
+    learning_curve(stem, twin)
+
+
+def learning_curve(stem, goal):
+    """Learn with few episodes. The fitted twin plays the robot, since Gazebo would take hours."""
+    constants = read_mapping(Path(f"{stem}.yaml"))["constants"]
+    start = hbrl.load_policy("start").evaluate(100, TEST_SEED, **constants)["reward"]
+    for episodes in BUDGETS:
+        shares = []
+        for seed in range(3):
+            settings = {"policy": "start", "episodes": episodes, "seed": seed}
+            out = trained(f"{stem}-{episodes}-{seed}", f"{stem}.yaml", **settings)
+            earned = hbrl.load_policy(out).evaluate(100, TEST_SEED)["reward"]
+            shares.append(f"{(earned - start) / (goal - start):.0%}")
+        print(
+            f"| {stem} | {episodes} episodes, from {start:.1f} | | {', '.join(shares)} | |",
+            flush=True,
+        )
 
 
 def main(folder, names):

@@ -48,6 +48,11 @@ def test_a_joysticks_bag_gives_a_file_to_train_on(task, drive):
     errors = {x.split()[0]: x.split()[1:] for x in ended.out.split("ahead:\n")[1].splitlines()[1:6]}
     assert all(float(after) < float(before) / 3 for before, after in errors.values())
     assert Image.open("new/fitted.png").width > 500
+    assert "is not from a fit" in refusal(
+        "fit", task, "bag", "--out", Path(task).with_suffix(".yaml")
+    )
+    again = hbrl.fit("new/fitted.yaml", "bag", out="new/fitted.yaml")
+    assert again.constants["lag"].before == drawn["lag"].value
 
 
 def test_a_robot_that_never_turns_leaves_its_turn_gain_as_it_was(task):

@@ -14,7 +14,7 @@ from hbrl.core.uncertainty import fittables_of
 from hbrl.fitting.drives import UNUSED, read_drives, window_ticks
 from hbrl.fitting.estimates import Estimate, estimate
 from hbrl.fitting.prediction import Predictor, motion_model_of
-from hbrl.fitting.settings_file import fitted_text, with_recorded
+from hbrl.fitting.settings_file import check_free, fitted_text, with_recorded
 from hbrl.reports.sources import Source, for_any_backend
 from hbrl.runs.folder import replace_bytes, replace_text
 from hbrl.runs.resolving import Given, from_experiment, resolve
@@ -70,8 +70,8 @@ def fit_bags(
     given: Sequence[Given], bags: Sequence[Path], out: Path | None, namespace: str | None
 ) -> Fit:
     """Do the work of `fit`, on settings that are yet to be resolved."""
-    if out and (out.suffix not in (".yaml", ".yml") or out.is_dir()):
-        raise InputError(f"--out: {out}: should be a file that ends in .yaml")
+    if out:
+        check_free(out)
     if not bags:
         raise InputError("a fit needs at least one bag")
     given = for_any_backend(given)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from hbrl.core.errors import InputError
 from hbrl.core.uncertainty import UNCERTAINTY, drawn_of, fittables_of
 from hbrl.fitting.estimates import Estimate
 from hbrl.reports.sources import Source
@@ -14,6 +15,19 @@ from hbrl.runs.settings import Settings
 from hbrl.runs.yaml_file import to_text
 from hbrl.tasks import load_task
 from hbrl.tasks.files import FILES, is_file, same_task
+
+HEADING = "# From `hbrl fit`. Training draws each uncertain constant within its uncertainty.\n"
+
+
+def check_free(out: Path) -> None:
+    """Refuse a name under which a fit would replace anything but an earlier fit's files."""
+    if out.suffix not in (".yaml", ".yml") or out.is_dir():
+        raise InputError(f"--out: {out}: should be a file that ends in .yaml")
+    if out.is_file() and out.read_bytes().startswith(HEADING.encode()):
+        return
+    for file in (out, out.with_suffix(".png")):
+        if file.exists() and file.stat().st_size:
+            raise InputError(f"--out: {file} exists, and is not from a fit; choose another name")
 
 
 def with_recorded(given: Sequence[Given], task: str, source: Source) -> Settings:
@@ -61,5 +75,4 @@ def fitted_text(settings: Settings, estimates: Mapping[str, Estimate], out: Path
             widths[name] = float(f"{width:.2g}")
     if widths:
         constants[UNCERTAINTY] = widths
-    heading = "# From `hbrl fit`. Training draws each uncertain constant within its uncertainty.\n"
-    return heading + to_text(values)
+    return HEADING + to_text(values)
