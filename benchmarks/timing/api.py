@@ -1,6 +1,7 @@
 """Use the Python API some number of times: `python -m timing.api USE COUNT`."""
 
 import sys
+from pathlib import Path
 
 import hbrl
 
@@ -19,6 +20,14 @@ def evaluate(episodes):
 
 def explain(episodes):
     hbrl.load_policy("lifting").explain(episodes)
+
+
+def fit(seconds):
+    hbrl.fit(Path(__file__).parents[2] / "config/tasks/patrol.py", f"drive-{seconds}")
+
+
+def read_ticks(episodes):
+    hbrl.read_ticks(f"ticks-{episodes}")
 
 
 def act(decisions):
