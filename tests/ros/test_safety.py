@@ -150,9 +150,10 @@ def test_a_discovery_server_hides_no_second_publisher(tmp_path):
         "ROS_SUPER_CLIENT": "false",
     }
     nodes = "nodes:=robot_0,supervisor"
+    server = ["-i", "0"] if os.environ.get("ROS_DISTRO") == "jazzy" else ["42"]
     with (
         own_domain(**variables),
-        Launched("fast-discovery-server", "42", "-l", "127.0.0.1", "-p", port),
+        Launched("fast-discovery-server", *server, "-l", "127.0.0.1", "-p", port),
         Launched(sys.executable, "-c", STRANGER, CONTROLLERS[0]),
         up("lifting", tmp_path, *CREEPING, "backend:=hardware", nodes) as run,
     ):
