@@ -93,7 +93,8 @@ class BehaviorSet:
         """The constants as compiled code takes them: a record, so a change compiles nothing."""
         values = {name: np.asarray(value) for name, value in self.constants}
         if drawn := drawn_of(self.constants):
-            values[UNCERTAINTY] = np.array([(each.low, each.high) for each in drawn], float)
+            # It comes first, or numba would take the record for a subtype of the plain one.
+            values = {UNCERTAINTY: np.array([(x.low, x.high) for x in drawn], float)} | values
         fields = [(name, value.dtype, value.shape) for name, value in values.items()]
         return np.rec.array([tuple(values.values())], dtype=np.dtype(fields, align=True))[0]
 
