@@ -1,6 +1,7 @@
 """Pausing, freezing, saving and loading: the supervisor's side of the arbiter's mode."""
 
 from functools import partial
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,10 @@ class Steering:
         # States are restored into learners, so these must not be a learner node's.
         self._online = start_method(node.graph.settings).online()
         if node.online.learners and not node.graph.lock_step:
-            self._best()  # compile now, and not while the robots wait for a sign of life
+            # Compile and import now, and not while the robots wait for a sign of life.
+            self._best()
+            for name in ("scipy.linalg", "scipy.special"):
+                import_module(name)
         self._held: PolicyFile | None = None
         self._source = "the learners'" if node.online.learners else "as launched"
         self._send = node.sender(node.graph.topics.mode)
