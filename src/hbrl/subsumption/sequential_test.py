@@ -73,7 +73,7 @@ class SequentialTest(ClosingTest):
     def _judged(self) -> int:
         """Count the pairs to judge by. Past 256 it grows in steps, to keep a long run linear."""
         pairs = len(self._rows) // 2
-        return pairs - pairs % 2 ** max(pairs.bit_length() - 8, 0)
+        return pairs - pairs % (1 << max(pairs.bit_length() - 8, 0))
 
     def _is_results(self, turn: Any) -> Any:
         tossed, pairs = len(self._candidate_first), int(np.max(turn, initial=0)) // 2 + 1
