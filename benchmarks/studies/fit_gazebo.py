@@ -3,7 +3,7 @@
     python benchmarks/studies/fit_gazebo.py FOLDER [ROBOT...]
 
 Each robot is the usual base, whose drive is set up wrongly and whose odometry is true. All scores
-are on starts that no training sees. A robot takes about three CPU minutes, and FOLDER keeps what is
+are on starts that no training sees. A robot takes about five CPU minutes, and FOLDER keeps what is
 done.
 """
 
@@ -28,9 +28,10 @@ from suite.cache import Cache
 
 ROBOTS = {"threefold": (3.0, 3.0), "twofold": (2.0, 1.5), "sluggish": (1.0, 0.7)}
 """How many times as fast each turns as it is told, and its most rad/s²."""
-BUDGETS = 25, 50, 100
-BAG_EPISODES, TEST_EPISODES, TEST_SEED = 5, 8, 1000
-RETRAINING, SEEDS = 4000, range(2)
+BUDGETS = 25, 50
+TEST_EPISODES, TEST_SEED, RETRAINING = 8, 1000, 4000
+MINUTES = 5, 5, 2
+"""Of the bag that each seed trains on. An episode lasts one."""
 ODOMETRY = """<plugin filename="gz-sim-odometry-publisher-system"
   name="gz::sim::systems::OdometryPublisher"><odom_topic>odom</odom_topic>
   <odom_publish_frequency>10</odom_publish_frequency></plugin>"""
@@ -87,13 +88,13 @@ def study(name, score):
         )
 
     show(f"The start, which earns {twin:.1f} in the twin", before)
-    bag = drive(f"{stem}-bag", model, "learn:=none", f"episodes:={BAG_EPISODES}")
-    print(command("fit", "patrol.py", bag, "--out", f"{stem}.yaml"), file=sys.stderr)
-    for seed in SEEDS:
+    for seed, minutes in enumerate(MINUTES):
+        bag = drive(f"{stem}-bag-{minutes}", model, "learn:=none", f"episodes:={minutes}")
+        print(command("fit", "patrol.py", bag, "--out", f"{bag}.yaml"), file=sys.stderr)
         settings = {"policy": "start", "episodes": RETRAINING, "seed": seed}
-        policy = trained(f"{stem}-again-{seed}", f"{stem}.yaml", **settings)
-        show(f"Fitted and trained again, seed {seed}", score(policy, model))
-    learning_curve(stem, twin)
+        policy = trained(f"{stem}-again-{seed}", f"{bag}.yaml", **settings)
+        show(f"Fitted to {minutes} minutes and trained again", score(policy, model))
+    learning_curve(f"{stem}-bag-{MINUTES[0]}", twin)
 
 
 def learning_curve(stem, goal):
