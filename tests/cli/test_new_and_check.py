@@ -90,6 +90,7 @@ def test_a_fault_is_one_sentence_with_the_users_line(old, new, line, words):
         ("    step=step,", "    step=step, features=['sped'],", "unknown field"),
         ("    step=step,", "    step=step, features=[lambda o, c: 0.0],", "cannot name a feature"),
         ("    step=step,", "    step=step, command_range=[(1.0, 0.0)],", "a finite (low, high)"),
+        ("    step=step,", "    step=step, command_range=[range(0, 9, 3)],", "with no step"),
         ("    step=step,", "    step=step, pinned=['break'],", "unknown behavior 'break'"),
         (
             "near: float = hbrl.tunable(1.5, 0.2, 3.0)",

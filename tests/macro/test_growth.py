@@ -64,7 +64,7 @@ def test_the_adult_picks_by_the_exponentials_of_its_preferences():
 
 @given(st.floats(0, 1), st.integers(-9, 9), st.integers(1, 9))
 def test_a_whole_command_stays_in_its_range_and_stands_for_its_part(action, low, count):
-    ranges = np.array([[low], [count], [1.0]])
+    ranges = np.array([[low], [count], [1.0], [-99], [99]])
     command = command_of(action, ranges, 0)
     assert command in range(low, low + count)
     assert abs(action_of(command, ranges, 0) - action) <= 0.5 / count + 1e-12
@@ -79,7 +79,7 @@ def test_a_unit_of_plain_numbers_is_the_same_compiled():
 @given(st.integers(0, 2**32), st.integers(1, 5))
 def test_a_mutant_differs_in_one_skill_and_never_rewards_what_cannot_change(seed, skills):
     ones, random = np.ones(3), np.random.default_rng(seed)
-    survey = Survey(np.array([0.0, 1.0, 0.0]), ones, ones, np.array([1.0, 0.5, 0.0]), 1.0)
+    survey = Survey(np.array([0.0, 1.0, 0.0]), ones, ones, np.array([1.0, 0.5, 0.0]), 1.0, None)
     parent = founder(survey, skills, 2, random)
     parent.actors[:] = 1.0
     child, skill = mutant(parent, survey, random)

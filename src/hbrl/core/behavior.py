@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 Rule = Callable[[Any, Any], Any]
 """`rule(observation, constants)` gives a command (a number or a tuple), or None for NoAction."""
@@ -31,6 +31,13 @@ class Table:
         return (NO_ACTION_LABEL, *self.actions)
 
 
+class Fields(NamedTuple):
+    """The fields that a behavior from another task reads by name, and those of its command."""
+
+    observation: Sequence[str]
+    command: Sequence[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Nested:
     """What stands inside a behavior that is a whole policy.
@@ -39,7 +46,6 @@ class Nested:
         layers: The policy's behaviors, top layer first.
         constants: The record of the constants that they see.
         observation: The fields of their observation.
-        command: The fields of their command.
         when: `when(o, c)` says if the policy may act. None lets it always.
         sees: `sees(o, c)` makes their observation. None takes each field by its name.
         words: Its `Levels` in words, for a policy file of the outer task to carry.
@@ -48,7 +54,6 @@ class Nested:
     layers: Sequence["Behavior"]
     constants: Any
     observation: Sequence[str]
-    command: Sequence[str]
     when: Rule | None
     sees: Rule | None
     words: Any
@@ -72,6 +77,7 @@ class Behavior:
         memory: How many numbers it keeps from tick to tick. With any, its rule is
             `rule(o, c, memory)`, and may change that array, which is zero when an episode starts.
         nested: The policy that its rule runs, if `Policy.as_behavior` has made it.
+        needs: What its task must have, if it was learned in another.
     """
 
     name: str
@@ -81,6 +87,7 @@ class Behavior:
     hold: float | str = 0.0
     memory: int = 0
     nested: Nested | None = None
+    needs: Fields | None = None
 
     def memory_size(self, fields: int) -> int:
         """Count the numbers that a robot keeps for it, given how many fields a command has."""

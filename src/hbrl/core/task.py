@@ -158,13 +158,15 @@ class Task(BehaviorSet):
             function with the arguments of `reward`, and is summed in the same way.
         features: What grown skills see, in place of the observation. Each is the name of one of
             its fields, or a function `feature(o, c)` that returns a number.
-        command_range: The (low, high) of each field of a command, for learners that bring no
-            behaviors; or each field's `range`, if they are whole numbers. By default it is ±1.
+        command_range: The (low, high) of each field of a command, for grown skills and other
+            learners with no behaviors; or each field's `range`, if they are all whole numbers. By
+            default it is ±1.
         compiles: False runs the functions as ordinary Python, and lets the state be any object.
         effort: How many times as long a tick takes as in a twin of a few equations. The default
             budget is divided by it.
         robot: How it meets ROS and Gazebo: a `Robot`, or a subclass of `Hardware` that makes one.
         folder: Where its robot's files are looked for. That is the folder of a task's file.
+        end_flag: The field of the observation that is 1 once an episode has ended early, if any.
         below_layers: hbrl sets it to let grown skills act where no layer is active.
     """
 
@@ -181,6 +183,7 @@ class Task(BehaviorSet):
     effort: float = 1.0
     robot: Robot | type[Hardware] | None = None
     folder: Path = Path()
+    end_flag: str = ""
     below_layers: Callable[..., None] | None = None
 
     def runnable(self, function: F) -> F:

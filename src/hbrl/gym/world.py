@@ -93,6 +93,7 @@ def gym_task(
         score=lambda episode, _tick, _c: episode.reward,
         behaviors=[_until_end(as_behavior(each)) for each in behaviors],
         compiles=False,
+        end_flag="ended",
         command_range=parts.pop("command_range", None) or _command_range(sizes.limits),
         **parts,
     )

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from hbrl.core.arrays import Floats, named, picked
-from hbrl.core.behavior import Behavior, Rule, Table, condition_words
+from hbrl.core.behavior import Behavior, Fields, Rule, Table, condition_words
 from hbrl.core.lanes import dot
 from hbrl.core.randomness import fraction, mix
 from hbrl.core.task import Task
@@ -73,7 +73,8 @@ def skill_behavior(
     condition = condition_words(when) if when else "When its adult favours it"
     rule.__doc__ = f"{condition}, act as it learned to for {words}."
     states = [f"its adult favours {each}" for each in skill_names(len(preferences))]
-    return Behavior(name, rule, Table(favourite, states, {"use the skill": act}))
+    needs = Fields(task.observation._fields, task.command._fields)
+    return Behavior(name, rule, Table(favourite, states, {"use the skill": act}), needs=needs)
 
 
 def picked_skills(task: Task, controller: Controller) -> list[Behavior]:

@@ -19,7 +19,7 @@ from hbrl.core.lanes import add_scaled, dot
 from hbrl.core.task import Task
 from hbrl.macro.actor_critic import surprise, teach_actor, teach_evaluator, unit
 from hbrl.macro.features import PER_CHANGE, encode, extractor, input_count, padded, workspace
-from hbrl.macro.skills import MOST_SKILLS, Controller, action_of, chances, is_young
+from hbrl.macro.skills import MOST_SKILLS, Controller, action_of, chances, ending, is_young
 from hbrl.subsumption.episode import AfterTick
 
 STRONGEST_SIGNAL = 2.0
@@ -124,7 +124,10 @@ def mark_traces(traces: Floats, decay: float, x: Floats, picked: int, p: Floats)
 
 
 def _learning(features: int, fields: int, first: int) -> Any:
-    """Make the function that learns from one robot's tick. Skill 0 is behavior `first`."""
+    """Make the function that learns from one robot's tick. Skill 0 is behavior `first`.
+
+    Its `ends` are the features before the tick and after it, and whether it ended the episode.
+    """
     new_signals, new_fields = workspace(signal_count(features, fields)), workspace(fields)
     new_chances = workspace(MOST_SKILLS)
 
@@ -161,7 +164,8 @@ def _learning(features: int, fields: int, first: int) -> Any:
         p, evaluator, traces = new_chances(), growth.evaluators[-1], growth.traces[robot]
         chances(controller.preferences, before, p)
         mark_traces(traces, DISCOUNT * TRACE_DECAY if tick else 0.0, before, skill, p)
-        error = reward + DISCOUNT * dot(evaluator, after) - dot(evaluator, before)
+        future = 0.0 if ends[2] else DISCOUNT * dot(evaluator, after)
+        error = reward + future - dot(evaluator, before)
         teach_adult(controller.preferences, evaluator, traces, error, growth.numbers)
 
     return learn
@@ -171,11 +175,17 @@ def after_each_tick(task: Task) -> AfterTick:
     """Make `after_tick` for a task that `with_skills` has made. Its memory is a `Growth`."""
     learn = _learning(len(task.feature_names), len(task.zero_command), len(task.pinned))
     learn, extract = learn if task.compiles else compiled(learn), extractor(task)
+    has_ended = ending(task)
 
     def after_tick(growth: Growth, controller: Any, experience: Experience, tick: int) -> None:
         for robot in range(len(growth.traces) if growth.numbers[PACE] else 0):
-            after = extract(experience.observations[tick + 1, robot], growth.c)
-            before = after if tick else extract(experience.observations[0, robot], growth.c)
-            learn((before, after), growth, controller, experience, tick, robot)
+            was, now = (
+                experience.observations[tick, robot],
+                experience.observations[tick + 1, robot],
+            )
+            if not has_ended(was):
+                after = extract(now, growth.c)
+                before = after if tick else extract(was, growth.c)
+                learn((before, after, has_ended(now)), growth, controller, experience, tick, robot)
 
     return after_tick

@@ -8,7 +8,7 @@ import numpy as np
 
 from hbrl.core.arrays import Floats
 from hbrl.core.errors import check_finite
-from hbrl.core.experience import Experience, blank_experience, running_total
+from hbrl.core.experience import NOBODY, Experience, blank_experience, running_total
 from hbrl.core.task import Task
 from hbrl.macro.features import centre_and_spread, extractor, input_count, usual_size
 from hbrl.macro.growth import PACE, Growth, after_each_tick, new_growth, signal_count
@@ -17,15 +17,17 @@ from hbrl.subsumption.episode import twin_episode
 from hbrl.subsumption.loops import twin_loop
 from hbrl.subsumption.policy import make_policy
 
-SURVEY_TICKS = 20_000
+SURVEY_TICKS, FEWEST_SURVEYED = 20_000, 8
+"""A survey's length: in ticks, and at least in episodes."""
 SURVEY_SPREAD = 1.5
 """The standard deviation of the random biases with which a survey's skills act."""
 
 
 class Survey(NamedTuple):
-    """What a task's features do while it is given random commands. Each has shape (features,)."""
+    """What a task's features do while it is given random commands."""
 
     centres: Floats
+    """This and the next three have shape (features,)."""
     spreads: Floats
     changes: Floats
     """The usual size of a change in one tick."""
@@ -33,6 +35,8 @@ class Survey(NamedTuple):
     """The share of ticks in which each changes."""
     reward: float
     """The usual size of a tick's reward."""
+    commands: Floats
+    """(fields, 2): the low and the high of the commands."""
 
     def scales(self) -> Floats:
         """Return `Controller.scales`."""
@@ -72,14 +76,19 @@ def controller_of(
     layers = make_policy(task, range(len(task.pinned)))
     weights = individual.actors, individual.preferences
     return Controller(
-        *layers, survey.scales(), command_ranges(task), *weights, np.array(young, np.int64)
+        *layers,
+        survey.scales(),
+        command_ranges(task, survey.commands),
+        *weights,
+        np.array(young, np.int64),
     )
 
 
 def skill_shares(task: Task, experience: Experience) -> Floats:
     """Return the share of an episode's decisions that each skill made."""
-    counts = np.bincount(experience.controllers.ravel(), minlength=len(task.behaviors))
-    shares: Floats = counts[len(task.pinned) :] / experience.controllers.size
+    decided = experience.controllers[experience.controllers != NOBODY]
+    counts = np.bincount(decided, minlength=len(task.behaviors))
+    shares: Floats = counts[len(task.pinned) :] / max(len(decided), 1)
     return shares
 
 
@@ -108,17 +117,18 @@ class Lives:
         return math.ceil(ticks / (self.task.constants.ticks * self.task.constants.robots))
 
     def survey(self, ticks: int, seed: int) -> Survey:
-        """Measure the features and the reward under commands that are drawn anew for each turn."""
+        """Measure the features and the reward under noisy commands, drawn anew each episode."""
         task, individual, random = self.task, self._blank.copy(), np.random.default_rng(seed)
         count, extract = len(task.feature_names), task.runnable(extractor(task))
-        zeros = np.zeros(count)
-        blind = Survey(zeros, zeros, zeros, zeros, 0.0)
+        zeros, commands = np.zeros(count), np.transpose(task.command_limits[:2])
+        blind = Survey(zeros, zeros, zeros, zeros, 0.0, commands)
         controller = controller_of(task, blind, individual, range(len(individual.actors)))
         episodes, rewards = [], []
-        for _ in self.frozen(controller, self.episodes_in(ticks), seed):
+        for _ in self.frozen(controller, max(self.episodes_in(ticks), FEWEST_SURVEYED), seed):
             rows = self.experience.observations.reshape(-1, len(task.blank_observation))
             values = [extract(row, task.record) for row in rows] if task.features else rows.copy()
             episodes.append(np.reshape(values, (-1, task.constants.robots, count)))
+            episodes[-1][1:][self.experience.controllers == NOBODY] = np.nan  # after an early end
             rewards.append(self.experience.rewards.copy())
             biases = individual.actors[..., 2 * count]
             biases[:] = random.normal(0.0, SURVEY_SPREAD, biases.shape)
@@ -128,7 +138,7 @@ class Lives:
             steps = np.diff(columns, axis=2)
         changes = np.array([usual_size(each) for each in steps])
         lively = (np.abs(steps) > 0.0).mean(axis=(1, 2, 3))
-        return Survey(centres, spreads, changes, lively, usual_size(np.array(rewards)))
+        return Survey(centres, spreads, changes, lively, usual_size(np.array(rewards)), commands)
 
     def childhood(
         self, survey: Survey, individual: Individual, young: Sequence[int], ticks: int, seed: int

@@ -16,6 +16,7 @@ from hbrl.core import lanes_numba  # noqa: F401 - teaches numba the functions of
 from hbrl.core.arrays import Floats, Integers, borrowed
 from hbrl.core.behavior import Behavior
 from hbrl.core.compiling import compiled
+from hbrl.core.errors import InputError
 from hbrl.core.experience import NOBODY, Experience
 from hbrl.core.lanes import dot
 from hbrl.core.randomness import fraction, mix
@@ -30,7 +31,7 @@ TURN = 50
 """The ticks of childhood for which one skill acts."""
 NOISE = 0.7
 """A child adds up to this much to each output, either way, with a uniform distribution."""
-LOW, SPAN, WHOLE = range(3)
+LOW, SPAN, WHOLE, LEAST, MOST = range(5)
 """The rows of `Controller.ranges`."""
 _TURNS, _PICKS, _NOISES = range(3)
 
@@ -45,7 +46,8 @@ class Controller(NamedTuple):
     scales: Floats
     """(3, features): see `features`."""
     ranges: Floats
-    """(3, fields): each field's least value, its span, and 1 if it takes whole numbers."""
+    """(5, fields): where each field's range began and its span when the skills grew; 1 if it takes
+    whole numbers; and the least and the most that the task allows now."""
     actors: Floats
     """(skills, fields, inputs)."""
     preferences: Floats
@@ -59,10 +61,13 @@ def skill_names(count: int) -> list[str]:
     return [f"skill_{number + 1}" for number in range(count)]
 
 
-def command_ranges(task: Task) -> Floats:
-    """Return a task's `Controller.ranges`. Each whole number has an equal part of the span."""
-    low, high, whole = task.command_limits
-    return np.array([low, high - low + whole, np.full(len(low), float(whole))])
+def command_ranges(task: Task, grown_in: Floats) -> Floats:
+    """Return `Controller.ranges`, given each field's (low, high) when the skills grew.
+
+    So a wider `command_range` changes no command. Each whole number has an equal part of the span.
+    """
+    (low, high), (least, most, whole) = grown_in.T, task.command_limits
+    return np.array([low, high - low + whole, np.full(len(low), float(whole)), least, most])
 
 
 def command_of(action: Any, ranges: Floats, field: int) -> float:
@@ -70,7 +75,7 @@ def command_of(action: Any, ranges: Floats, field: int) -> float:
     above = action * ranges[SPAN, field]
     if ranges[WHOLE, field]:
         above = min(math.floor(above), ranges[SPAN, field] - 1.0)
-    return float(ranges[LOW, field] + above)
+    return float(min(max(ranges[LOW, field] + above, ranges[LEAST, field]), ranges[MOST, field]))
 
 
 def action_of(command: float, ranges: Floats, field: int) -> float:
@@ -150,6 +155,14 @@ def _acting(features: int, first: int) -> Callable[..., None]:
     return act
 
 
+def ending(task: Task) -> Callable[[Floats], bool]:
+    """Make the function that tells, from a row of observations, if an episode has ended early."""
+    if not task.end_flag:
+        return lambda _observation: False
+    place = task.observation._fields.index(task.end_flag)
+    return lambda observation: observation[place] != 0.0
+
+
 def _not_by_rule(_o: Any, _c: Any) -> None:
     """When the adult picks it."""
 
@@ -160,14 +173,17 @@ def with_skills(task: Task, pinned: Sequence[str], count: int) -> Task:
     Its stages take a `Controller` in place of a `Policy`.
     """
     layers = [task.behaviors[index] for index in task.indices(pinned, "pinned")]
+    for name in set(pinned).intersection(skill_names(count)):
+        raise InputError(f"pinned: {name} is the name of a skill that is to grow; choose another")
     act, extract = _acting(len(task.feature_names), len(layers)), extractor(task)
+    has_ended = ending(task)
     act = act if task.compiles else compiled(act)
 
     def below_layers(experience: Experience, tick: int, controller: Any, key: int, c: Any) -> None:
         for robot in range(c.robots):
-            if experience.controllers[tick, robot] == NOBODY:
-                values = extract(experience.observations[tick, robot], c)
-                act(values, experience, tick, robot, controller, key)
+            observation = experience.observations[tick, robot]
+            if experience.controllers[tick, robot] == NOBODY and not has_ended(observation):
+                act(extract(observation, c), experience, tick, robot, controller, key)
 
     skills = [Behavior(name, _not_by_rule) for name in skill_names(count)]
     return replace(

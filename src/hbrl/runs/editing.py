@@ -27,7 +27,8 @@ def edited(policy: PolicyFile, changes: Iterable[Given]) -> PolicyFile:
     """
     values, where = policy.values(), ""
     constants = family_of(policy.task).constants(policy.task)
-    tunable = [each.name for each in tunables_of(constants)]
+    tunes = "tuned" in type(policy).model_fields
+    tunable = [each.name for each in tunables_of(constants) if tunes]
     keys = dict.fromkeys(type(constants).model_fields, "constants")
     keys |= dict.fromkeys(tunable, "tuned")
     layered = ["structure"] if "structure" in type(policy).model_fields else []

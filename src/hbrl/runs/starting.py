@@ -70,7 +70,8 @@ def with_candidate(given: list[Given]) -> list[Given]:
         raise InputError(f"{named.where}candidate: {error}") from None
     if not same_task(task.value, policy.task):
         raise InputError(f"{named.where}candidate: is for the task {policy.task}, not {task.value}")
-    values = policy.values()
+    if "structure" not in (values := policy.values()):
+        raise InputError(f"{named.where}candidate: should be a structure of behaviors")
     return [*given, named._replace(value={key: values[key] for key in CONTROLLER if key in values})]
 
 

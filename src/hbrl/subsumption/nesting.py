@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from hbrl.core.arrays import Floats, named, picked
-from hbrl.core.behavior import Behavior, Nested, Rule, condition_words
+from hbrl.core.behavior import Behavior, Fields, Nested, Rule, condition_words
 from hbrl.core.control_paths import path_layout, path_taken
 from hbrl.core.experience import NOBODY
 from hbrl.core.task import BehaviorSet
@@ -62,10 +62,9 @@ def nest(
         return command if layer != NOBODY and allowed(o, c) else None
 
     rule.__doc__ = f"{condition_words(when) if when else 'Always'}, as its own layers decide."
-    nested = Nested(
-        task.behaviors, constants, blank._fields, task.command._fields, when, sees, words
-    )
-    return Behavior(name, rule, memory=LAYERS + task.memory_size, nested=nested)
+    nested = Nested(task.behaviors, constants, blank._fields, when, sees, words)
+    needs = Fields(() if sees else blank._fields, task.command._fields)
+    return Behavior(name, rule, memory=LAYERS + task.memory_size, nested=nested, needs=needs)
 
 
 def _always(_o: Any, _c: Any) -> bool:

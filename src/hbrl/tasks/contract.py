@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hbrl.core.behavior import Behavior, Nested
+from hbrl.core.behavior import Behavior, Fields
 from hbrl.core.commands import CommandTopic, Joint
 from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import check_size
@@ -51,15 +51,19 @@ def check_parts(task: Task, where: str) -> None:
     _check_names(task, where)
     for behavior in task.behaviors:
         place = f"{where}behaviors: {behavior.name}: "
-        if behavior.nested:
-            _check_nested(behavior.nested, task, place)
-        else:
+        if behavior.needs:
+            _check_needs(behavior.needs, task, place)
+        if not behavior.nested:
             _check_memory(behavior, task.constants, place)
     _check_measures(task, f"{where}measures: ")
+    if task.end_flag not in ("", *task.observation._fields):
+        raise InputError(
+            f"{where}end_flag: {unknown('field', task.end_flag, task.observation._fields)}"
+        )
     _check_features(task, f"{where}features: ")
     _check_command_range(task, f"{where}command_range: ")
     for key, function, arguments in _functions(task):
-        _check_function(function, arguments, f"{where}{key}")
+        check_function(function, arguments, f"{where}{key}")
     check_size(task)
     is_wiring = isinstance(task.robot, type) and issubclass(task.robot, Hardware)
     if not (task.robot is None or isinstance(task.robot, Robot) or is_wiring):
@@ -94,7 +98,7 @@ def check_robot(robot: Robot, task: Task, where: str) -> None:
             raise InputError(f"{where}{key}: has no effect on the world that `gazebo` makes")
     for key, arguments in _ROBOT_ARGUMENTS.items():
         if (function := getattr(robot, key)) is not None:
-            _check_function(function, arguments, f"{where}{key}")
+            check_function(function, arguments, f"{where}{key}")
 
 
 def _check_limits(command: CommandTopic, where: str) -> None:
@@ -135,7 +139,8 @@ def _check_topics(robot: Robot, where: str) -> None:
             raise InputError(f"{where}{key}: {unknown('topic', topic, typed)}")
 
 
-def _check_function(function: Callable[..., Any], arguments: str, where: str) -> None:
+def check_function(function: Callable[..., Any], arguments: str, where: str) -> None:
+    """Raise an `InputError` unless a function takes these arguments."""
     if not callable(function):
         raise InputError(f"{where}: should be a function, not {function!r:.60}")
     try:
@@ -187,11 +192,17 @@ def _check_features(task: Task, where: str) -> None:
 
 def _check_command_range(task: Task, where: str) -> None:
     try:
-        low, high, _ = task.command_limits
+        whole = all(isinstance(each, range) and each.step == 1 for each in task.command_range)
+        pairs = whole or all(
+            isinstance(x, tuple | list | np.ndarray) and len(x) == 2 for x in task.command_range
+        )
+        low, high, _ = task.command_limits if pairs else np.empty((3, 0))
     except (TypeError, ValueError, IndexError):
         low = high = np.empty(0)
     if len(low) != len(task.command._fields) or not (np.isfinite(high - low) & (low <= high)).all():
-        raise InputError(f"{where}should have a finite (low, high) for each field")
+        raise InputError(
+            f"{where}should have a finite (low, high) for each field, or ranges with no step"
+        )
 
 
 def _check_memory(behavior: Behavior, constants: Constants, where: str) -> None:
@@ -204,16 +215,15 @@ def _check_memory(behavior: Behavior, constants: Constants, where: str) -> None:
         raise InputError(f"{where}hold: should be seconds or a constant's name, not {hold!r:.60}")
 
 
-def _check_nested(nested: Nested, task: Task, where: str) -> None:
-    missing = [name for name in nested.observation if name not in task.observation._fields]
-    if missing and nested.sees is None:
+def _check_needs(needs: Fields, task: Task, where: str) -> None:
+    if missing := [name for name in needs.observation if name not in task.observation._fields]:
         raise InputError(
             f"{where}its policy observes {', '.join(missing)}, which this task does not; add them"
-            " to the observation, or give `sees`"
+            " to the observation, or give as_behavior a `sees`"
         )
-    if tuple(nested.command) != task.command._fields:
+    if tuple(needs.command) != task.command._fields:
         raise InputError(
-            f"{where}its policy commands ({', '.join(nested.command)}), and this task"
+            f"{where}its policy commands ({', '.join(needs.command)}), and this task"
             f" ({', '.join(task.command._fields)}); they should be the same"
         )
 

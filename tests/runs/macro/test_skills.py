@@ -79,7 +79,7 @@ def test_show_words_each_reinforcer_and_runs_no_file(grown):
     values["features"][0]["centre"] = 0
     Path("alone.yaml").write_text(yaml.safe_dump(values, sort_keys=False))
     shown = succeeds("show", "alone.yaml")
-    assert "While none of brake acts" in shown
+    assert "Below the pinned behaviors" in shown
     assert "closing falling (0.6), a high speed command (0.5), the task's reward (4)" in shown
     assert "speed nearing 0 (1)" in shown
     assert "favoured when closing is high" in shown
@@ -102,7 +102,8 @@ def test_a_file_whose_keys_a_tool_has_sorted_means_the_same(grown):
     [
         ("name: closing", "name: nearing", "closing"),
         ("preference: [", "preference: [1, ", "skills[0].preference: should have 5 weights"),
-        ("[brake]", "[break]", "unknown behavior 'break'"),
+        ("skills:", "pinned: [break]\nskills:", "unknown behavior 'break'"),
+        ("[-1.0, 1.0]", "[1.0, -1.0]", "command_range.speed: should be [low, high]"),
     ],
 )
 def test_a_policy_that_does_not_fit_is_refused(grown, old, new, words):
@@ -160,12 +161,37 @@ def test_skills_and_a_whole_grown_controller_are_ordered_among_other_behaviors(g
     succeeds("evaluate", "run", "--episodes", 1)
 
 
+def test_an_edited_task_gets_its_new_pinned_layer_and_no_stronger_commands(grown):
+    edits = ("[brake], pinned=['brake']", "[creep], pinned=['creep'], command_range=[(-9, 0.2)]")
+    moved = hbrl.train(rover(*EDITS, edits, UNCOMPILED), policy=grown, learn="none", episodes=1)
+    before = hbrl.load_policy(grown)
+    speeds = [[each.act([gap, 0.3]).command[0] for gap in range(2, 7)] for each in (moved, before)]
+    assert max(speeds[1]) > 0.2
+    assert speeds[0] == pytest.approx([min(each, 0.2) for each in speeds[1]])
+    assert moved.act([1.0, 0.0]).controller == "creep"
+
+
+@pytest.mark.parametrize(
+    ("edit", "skill", "words"),
+    [
+        (('"Command", "speed"', '"Command", "push"'), "skill(1, 'go')", "commands (speed)"),
+        (('"gap speed"', '"gap pace"'), "skill(1, 'go')", "its policy observes speed"),
+        (UNCOMPILED, "skill(1, 'go', when=3)", "go: when: should be a function"),
+        (UNCOMPILED, "skill(3, 'go')", "should be from 1 to 2"),
+    ],
+)
+def test_a_skill_that_does_not_fit_its_new_task_is_refused(grown, edit, skill, words):
+    behaviors = f"[hbrl.load_policy({str(grown)!r}).{skill}]"
+    assert words in refusal("check", rover(edit, ("[drive, creep, brake]", behaviors)))
+
+
 def test_a_gymnasium_task_takes_its_commands_from_the_action_space():
     Path("car.py").write_text("import hbrl\nTASK = hbrl.gym_task('MountainCar-v0')\n")
     assert hbrl.load_task("car.py").command_range == [range(3)]
     sizes = {"population": 2, "generations": 2, "childhood": 200, "adulthood": 200}
     policy = hbrl.train("car.py", workers=1, **sizes)
     assert policy.act([-0.5, 0.0, -1.0, 0.0]).command[0] in (0, 1, 2)
+    assert policy.act([0.5, 0.0, 0.0, 1.0]).controller is None  # The episode has ended.
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import json
 import math
 from functools import cached_property, lru_cache, partial
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, NoReturn
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -90,7 +90,7 @@ class EvolutionTraining(Training):
         self._start = start = SkillsFile.read(settings.policy) if settings.policy else None
         if start and len(start.skills) != settings.skills:
             raise InputError(f"skills: the policy has {len(start.skills)}, not {settings.skills}")
-        usual = (start or load_task(settings.task)).pinned
+        usual = (start.configured_task() if start else load_task(settings.task)).pinned
         pinned = tuple(usual if settings.pinned is None else settings.pinned)
         self._twin = _Twin(settings.task, json.dumps(settings.constants), pinned, settings.skills)
         self._task = self._twin.task()
@@ -114,6 +114,12 @@ class EvolutionTraining(Training):
             return Conclusion(self.policy())
         first = SkillsFile.of(self._task, self._survey, start.individual(self._task))
         return Conclusion(self.policy(), first)
+
+    def online(self) -> NoReturn:
+        """Refuse, and say how grown skills get onto a robot."""
+        raise InputError(
+            "growing skills needs the twin alone; use `hbrl train`, and give its run as policy"
+        )
 
     def state(self) -> dict[str, Any]:
         """Return the parents of the next generation, the fittest first."""

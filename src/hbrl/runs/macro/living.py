@@ -22,6 +22,8 @@ class LivingSettings(Settings):
     """The settings of a run that goes on with grown skills."""
 
     episodes: Episodes = 50
+    pinned: list[str] | None = None
+    """The behaviors that go before every skill. None takes the policy's, or else the task's."""
 
 
 class Living(Training):
@@ -37,7 +39,8 @@ class Living(Training):
                 " none; give as policy a run of `hbrl train reinforcers`"
             )
         self.settings, self.steps = settings, settings.episodes
-        stored = SkillsFile.read(settings.policy | {"constants": settings.constants})
+        pinned = {} if settings.pinned is None else {"pinned": settings.pinned}
+        stored = SkillsFile.read(settings.policy | {"constants": settings.constants} | pinned)
         self.task = task = stored.configured_task()
         robot = task.wired(settings.wiring()) if settings.on_hardware else None
         self.repeatable = robot is None or bool(robot.way_to and not settings.launch.shadow)
@@ -76,7 +79,7 @@ class Living(Training):
 
     def online(self) -> "SkillsOnline":
         """Return the same episodes, cut into the parts that ROS nodes play."""
-        return SkillsOnline(self)  # type: ignore[arg-type]
+        return SkillsOnline(self)
 
     @cached_property
     def _trainer(self) -> Trainer:
@@ -84,7 +87,11 @@ class Living(Training):
 
 
 class SkillsOnline(SubsumptionOnline):
-    """The parts of a `Living`."""
+    """The parts of a `Living`. Grown skills have no constants to tune."""
+
+    def __init__(self, living: Any) -> None:
+        super().__init__(living)
+        self.tunables = ()
 
     def note_state(self, learner: str, state: dict[str, Any]) -> None:
         """Keep nothing."""

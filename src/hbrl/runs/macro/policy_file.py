@@ -1,5 +1,6 @@
 """Grown skills as they are stored: what each was rewarded for, its weights, and the adult's."""
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Annotated, Self
@@ -24,8 +25,11 @@ from hbrl.runs.task_policy import TaskPolicyFile
 from hbrl.subsumption.nesting import nest
 from hbrl.subsumption.policy import make_policy
 from hbrl.subsumption.tick import totals
+from hbrl.tasks import load_task
+from hbrl.tasks.contract import check_function
 
-Weight = Annotated[Real, Field(ge=-1e6, le=1e6)]
+HEAVIEST = 1e6
+Weight = Annotated[Real, Field(ge=-HEAVIEST, le=HEAVIEST)]
 
 
 class Feature(Schema):
@@ -86,17 +90,20 @@ class SkillsFile(TaskPolicyFile):
 
     KIND = "grown skills; to put them in a structure, see Policy.skill"
 
-    pinned: list[str] = []
-    """The task's behaviors that go before every skill, top layer first."""
+    pinned: list[str] | None = None
+    """The behaviors that go before every skill, top layer first. None takes the task's."""
     skills: Annotated[list[Skill], Field(min_length=1, max_length=MOST_SKILLS)]
     features: Annotated[list[Feature], Field(min_length=1)]
     usual_reward: NotNegative
+    command_range: dict[str, tuple[Real, Real]]
+    """The low and the high of each field, between which the skills' outputs are spread."""
 
     @classmethod
     def of(cls, task: Task, survey: Survey, individual: Individual) -> Self:
         """Store an individual of a task that `with_skills` has made."""
         names, fields = task.feature_names, task.command._fields
-        used = 2 * len(names) + 1
+        used, pinned = 2 * len(names) + 1, list(task.pinned)
+        bounded = [each.clip(-HEAVIEST, HEAVIEST) for each in individual]
         skills = [
             Skill(
                 reinforcer=Reinforcer.of(genes, names, fields),
@@ -104,32 +111,35 @@ class SkillsFile(TaskPolicyFile):
                 preference=preference[:used].tolist(),
                 actor=dict(zip(fields, actor[:, :used].tolist(), strict=True)),
             )
-            for genes, actor, preference, share in zip(*individual, strict=True)
+            for genes, actor, preference, share in zip(*bounded, strict=True)
         ]
         rows = np.transpose(survey[:4]).tolist()
         return cls(
             task=task.name,
             constants=task.constants.model_dump(),
-            pinned=list(task.pinned),
+            pinned=None if pinned == list(load_task(task.name).pinned) else pinned,
             skills=skills,
             features=[
                 Feature.read(dict(zip(Feature.model_fields, (name, *row), strict=True)))
                 for name, row in zip(names, rows, strict=True)
             ],
             usual_reward=survey.reward,
+            command_range=dict(zip(fields, survey.commands.tolist(), strict=True)),
         )
 
     def configured_task(self, where: str = "") -> Task:
         """Return its task, with its constants, and with its skills below the pinned behaviors."""
         task = super().configured_task(where)
-        task.indices(self.pinned, f"{where}pinned")
-        return with_skills(task, self.pinned, len(self.skills))
+        pinned = task.pinned if self.pinned is None else self.pinned
+        task.indices(pinned, f"{where}pinned")
+        return with_skills(task, pinned, len(self.skills))
 
     def survey(self, task: Task) -> Survey:
         """Return how its features are scaled, in the task's order."""
         rows = {x.name: (x.centre, x.spread, x.change, x.lively) for x in self.features}
         centres, spreads, changes, lively = np.transpose([rows[x] for x in task.feature_names])
-        return Survey(centres, spreads, changes, lively, self.usual_reward)
+        commands = np.array([self.command_range[name] for name in task.command._fields])
+        return Survey(centres, spreads, changes, lively, self.usual_reward, commands)
 
     def individual(self, task: Task) -> Individual:
         """Return its genes and weights, in the order of the task's features."""
@@ -153,14 +163,17 @@ class SkillsFile(TaskPolicyFile):
         self.check_without_running(where)
         task = self.configured_task(where)
         _check_same(self._names, task.feature_names, f"{where}features: ")
-        _check_same(self.skills[0].actor, task.command._fields, f"{where}skills[0].actor: ")
+        _check_same(self.command_range, task.command._fields, f"{where}command_range: ")
 
     def check_without_running(self, where: str) -> None:
         """Refuse lists of the wrong length, and genes for what it does not have."""
         length = 2 * len(self.features) + 1
+        for field, (low, high) in self.command_range.items():
+            if not 0 <= high - low < math.inf:
+                raise InputError(f"{where}command_range.{field}: should be [low, high]")
         for k, skill in enumerate(self.skills):
             place, genes = f"{where}skills[{k}].", skill.reinforcer
-            _check_same(skill.actor, list(self.skills[0].actor), f"{place}actor: ")
+            _check_same(skill.actor, list(self.command_range), f"{place}actor: ")
             lists = {f"actor.{field}": weights for field, weights in skill.actor.items()}
             for key, weights in (lists | {"preference": skill.preference}).items():
                 if len(weights) != length:
@@ -183,26 +196,30 @@ class SkillsFile(TaskPolicyFile):
 
     def describe(self) -> str:
         """Say what each skill was rewarded for, and when the adult favours it. No file is run."""
-        first = f" While none of {', '.join(self.pinned)} acts," if self.pinned else " In each tick"
-        lines = [f"{self.task}, grown skills.{first} the adult picks one:"]
+        above = ", ".join(self.pinned or ["the pinned behaviors"])
+        lines = [f"{self.task}, grown skills. Below {above}, if any, the adult picks one:"]
         preferences = np.array([each.preference for each in self.skills])
         for k, name in enumerate(skill_names(len(self.skills))):
             lines.append(f"  {name} ({self.skills[k].share:.0%} of ticks)")
             lines.append(f"    was rewarded for {self.rewarded_for(k)}")
             if when := favoured_when(preferences, k, self._names):
                 lines.append(f"    is favoured when {when}")
+        if blind := [each.name for each in self.features if not each.spread]:
+            lines.append(f"Unseen, as random commands never changed them: {', '.join(blind)}")
         return "\n".join(lines)
 
     def skill(self, task: Task, number: int, name: str, when: Rule | None) -> Behavior:
         """Make one skill, counted from 1, a behavior. See `skill_behavior`."""
         if not (isinstance(number, int) and 1 <= number <= len(self.skills)):
             raise InputError(f"skill: should be from 1 to {len(self.skills)}, not {number!r:.60}")
+        if when is not None:
+            check_function(when, "o, c", f"{name}: when")
         words = self.rewarded_for(number - 1)
         return skill_behavior(name, task, self.policy(task), number - 1, words, when)
 
     def as_behavior(self, task: Task, name: str, when: Rule | None, sees: Rule | None) -> Behavior:
         """Make the pinned layers, the skills and their adult one behavior of another task."""
-        pinned = task.behaviors[: len(self.pinned)]
+        pinned = task.behaviors[: len(task.pinned)]
         layered = replace(task, behaviors=[*pinned, *picked_skills(task, self.policy(task))])
         rules = [each.description[:1].lower() + each.description[1:] for each in pinned]
         rules += [
