@@ -59,8 +59,12 @@ class ClosingTest(Learner):
         return self._result
 
     def verdict(self) -> dict[str, Any]:
-        """Judge the result by the pairs that are whole."""
-        return judge(*self._pairs(), self._task.measure_names)
+        """Judge the result by the pairs that are whole. If it is the start, any gap is noise."""
+        found = judge(*self._pairs(), self._task.measure_names)
+        if all(map(np.array_equal, self._result, self._start)):
+            found["verdict"] = "undecided"
+            found["comparison"] |= {"more_pairs": None, "ahead": False}
+        return found
 
     def state(self) -> dict[str, Any]:
         """Return the episodes so far."""

@@ -14,6 +14,7 @@ from hbrl.core.experience import blank_experience
 from hbrl.runs.families import read_policy, start_training
 from hbrl.runs.resolving import Given, from_experiment, resolve
 from hbrl.subsumption.careful import CarefulLearner
+from hbrl.subsumption.closing_test import ClosingTest
 from hbrl.subsumption.learner import EpisodePlan
 from hbrl.subsumption.optimizer import Design, SearchSpace
 from hbrl.subsumption.trials import blank_outcomes
@@ -123,6 +124,17 @@ def test_a_comparison_ends_when_the_verdict_is_in_and_the_better_policy_goes_on(
     assert read_policy(Path("worse/candidate.yaml")).structure == ["stop"]
     succeeds("train", "better/settings.yaml", "--out", "again")
     assert Path("again/summary.json").read_text() == Path("better/summary.json").read_text()
+
+
+def test_a_result_that_is_the_start_gets_no_verdict_from_noise():
+    run = training()
+    for result, verdict in (
+        (run.start, "undecided"),
+        (run.start._replace(tuned=run.start.tuned / 2), "worse"),
+    ):
+        test = ClosingTest(run.task, result, run.start, 8)
+        test.restore({"episodes": [[1.0], [5.0], [5.1], [1.0]] * 2})
+        assert test.verdict()["verdict"] == verdict
 
 
 def test_refusals():
