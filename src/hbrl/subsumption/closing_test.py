@@ -61,7 +61,9 @@ class ClosingTest(Learner):
     def verdict(self) -> dict[str, Any]:
         """Judge the result by the pairs that are whole. If it is the start, any gap is noise."""
         found = judge(*self._pairs(), self._task.measure_names)
-        if all(map(np.array_equal, self._result, self._start)):
+        if all(
+            np.array_equal(getattr(self._result, x), getattr(self._start, x)) for x in self.owns
+        ):
             found["verdict"] = "undecided"
             found["comparison"] |= {"more_pairs": None, "ahead": False}
         return found
