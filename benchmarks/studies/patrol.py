@@ -23,7 +23,7 @@ from hbrl.core.randomness import TESTS, mix
 from hbrl.runs.families import inspect_policy
 from hbrl.runs.settings import Launch
 from hbrl.runs.subsumption.optimizing import fitting_episodes
-from hbrl.runs.subsumption.worlds import evaluate_in_gazebo
+from hbrl.runs.worlds import evaluate_in_gazebo
 from hbrl.runs.yaml_file import read_mapping
 from hbrl.subsumption.policy import make_policy
 from hbrl.subsumption.trials import TrialRunner

@@ -14,7 +14,7 @@ from hbrl.core.errors import InputError, unknown
 from hbrl.core.experience import blank_experience
 from hbrl.core.process import cleaned_up
 from hbrl.core.randomness import TESTS, mix
-from hbrl.runs.subsumption.worlds import GazeboTeam
+from hbrl.runs.worlds import GazeboTeam
 from hbrl.subsumption.episode import world_stream
 from hbrl.subsumption.tick import Stages, stages
 from hbrl.tasks import load_task

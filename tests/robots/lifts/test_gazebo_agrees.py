@@ -6,7 +6,7 @@ from hbrl.core.errors import InputError
 from hbrl.core.places import share_folder
 from hbrl.runs.families import parse_policy
 from hbrl.runs.settings import Launch
-from hbrl.runs.subsumption.worlds import evaluate_in_gazebo
+from hbrl.runs.worlds import evaluate_in_gazebo
 from hbrl.runs.yaml_file import read_mapping
 
 STRUCTURES = [

@@ -13,7 +13,7 @@ from hbrl.reports.recording import Recording
 from hbrl.reports.run_bag import RunBag
 from hbrl.robots.mobile.gazebo import wall_faces
 from hbrl.robots.mobile.routes import room_at
-from hbrl.runs.subsumption.worlds import GazeboTeam
+from hbrl.runs.worlds import GazeboTeam
 from hbrl.subsumption.episode import world_stream
 from launches import finished, up
 from mobile_robots import room_task

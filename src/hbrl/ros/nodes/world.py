@@ -15,7 +15,7 @@ from hbrl.ros.parameters import RUN
 from hbrl.ros.robot_topics import Drivers
 from hbrl.ros.transport.bus import Bus
 from hbrl.ros.transport.topic import pack_record, stamp
-from hbrl.runs.subsumption.worlds import TwinWorld
+from hbrl.runs.worlds import TwinWorld
 
 
 class WorldNode(Node):

@@ -12,7 +12,7 @@ from hbrl.runs.macro.policy_file import SkillsFile
 from hbrl.runs.policy_file import PolicyFile
 from hbrl.runs.settings import Settings
 from hbrl.runs.subsumption.learning import Episodes
-from hbrl.runs.subsumption.online import SubsumptionOnline
+from hbrl.runs.task_online import TaskOnline, is_repeatable
 from hbrl.runs.training import Map, Metrics, Training
 from hbrl.subsumption.learner import Learner, Trainer
 from hbrl.tasks.files import stem
@@ -32,7 +32,7 @@ class Living(Training):
     Settings = LivingSettings
     unit = "episode"
 
-    def __init__(self, settings: Any) -> None:
+    def __init__(self, settings: LivingSettings) -> None:
         if settings.policy is None:
             raise InputError(
                 f"learn: {settings.learn} goes on from grown skills, and {stem(settings.task)} has"
@@ -42,8 +42,7 @@ class Living(Training):
         pinned = {} if settings.pinned is None else {"pinned": settings.pinned}
         stored = SkillsFile.read(settings.policy | {"constants": settings.constants} | pinned)
         self.task = task = stored.configured_task()
-        robot = task.wired(settings.wiring()) if settings.on_hardware else None
-        self.repeatable = robot is None or bool(robot.way_to and not settings.launch.shadow)
+        self.repeatable = is_repeatable(task, settings)
         self._survey, self._first = stored.survey(task), stored.individual(task)
         self.start: Any = controller_of(task, self._survey, self._first)
         childhood = {"child": self.steps, "child,adult": self.steps // 2}.get(settings.learn, 0)
@@ -86,15 +85,8 @@ class Living(Training):
         return Trainer(self.task, self.start, self.nodes, self.settings.seed)
 
 
-class SkillsOnline(SubsumptionOnline):
-    """The parts of a `Living`. Grown skills have no constants to tune."""
-
-    def __init__(self, living: Any) -> None:
-        super().__init__(living)
-        self.tunables = ()
-
-    def note_state(self, learner: str, state: dict[str, Any]) -> None:
-        """Keep nothing."""
+class SkillsOnline(TaskOnline):
+    """The parts of a `Living`."""
 
     def whole(self, policy: PolicyFile | None) -> Mapping[str, Any]:
         """Return all of a controller, which must have as many skills as the run's."""

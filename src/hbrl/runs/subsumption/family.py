@@ -8,7 +8,7 @@ from hbrl.runs.subsumption.coevolution import CoevolutionTraining
 from hbrl.runs.subsumption.learning import Learning
 from hbrl.runs.subsumption.optimizing import BehaviorsThenConstants, Everything, Optimizing
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
-from hbrl.runs.subsumption.worlds import evaluate_in_gazebo
+from hbrl.runs.worlds import evaluate_in_gazebo
 from hbrl.subsumption.structure import SEARCHES
 from hbrl.tasks import load_task
 

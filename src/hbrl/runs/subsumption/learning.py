@@ -20,6 +20,7 @@ from hbrl.runs.settings import Section, Settings
 from hbrl.runs.subsumption.best_so_far import BestSoFar
 from hbrl.runs.subsumption.online import SubsumptionOnline
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
+from hbrl.runs.task_online import is_repeatable
 from hbrl.runs.training import Map, Metrics, Training
 from hbrl.runs.workers import Workers
 from hbrl.subsumption.careful import CarefulLearner
@@ -105,8 +106,7 @@ class Learning(Training):
         self.settings, self.steps = settings, settings.episodes
         self.task = task = load_task(settings.task).configured(settings.constants)
         check_size(task)
-        robot = task.wired(settings.wiring()) if settings.on_hardware else None
-        self.repeatable = robot is None or bool(robot.way_to and not settings.launch.shadow)
+        self.repeatable = is_repeatable(task, settings)
         hand_design = {"task": settings.task, "structure": list(task.hand_design)}
         start = SubsumptionFile.read(settings.policy or hand_design)
         self.pinned = list(start.pinned_in(task) if settings.pinned is None else settings.pinned)
@@ -135,6 +135,7 @@ class Learning(Training):
         self.nodes = self._in_stages(testing)
         self._comparison: tuple[Policy, SequentialTest] | None = None
         if settings.candidate and settings.learn == "none":
+            robot = task.wired(settings.wiring()) if settings.on_hardware else None
             candidate = self._candidate(robot.binding if robot else ())
             self.nodes = [test := SequentialTest(task, candidate, self.start, settings.seed)]
             self._comparison = candidate, test
