@@ -86,8 +86,8 @@ class RunLog:
         finished = self.done == online.episodes
         scores: dict[str, Any] = {"scores": {}} | (conclusion.verdict or {})
         head = {f"{online.unit}s": self.done, "finished": finished}
-        if conclusion.verdict:  # Scoring may have to compile, for longer than a launch waits.
-            self._folder.summarise(conclusion.policy.task, self._seed, head | scores)
+        # Scoring may have to compile, for longer than a launch that has been stopped waits.
+        self._folder.summarise(conclusion.policy.task, self._seed, head | scores)
         with Interruption() as stopped, suppress(StoppedError):
             conclusion, scores = conclusion.scored(
                 self._seed, progress, lambda: bool(stopped) or not finished

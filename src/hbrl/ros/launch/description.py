@@ -216,6 +216,11 @@ class _Run:
         if failure := self._plan.failure(node, event.returncode):
             # This fails the launch when it ends. Raising would also end it at once.
             context.asyncio_loop.call_exception_handler({"message": f"hbrl: {failure}"})
+        # `ShutdownProcess` would go on to kill it.
+        if (slow := self._plan.awaited(node, event.returncode)) and slow in self._running:
+            with suppress(ProcessLookupError):
+                os.kill(self._running[slow], signal.SIGINT)
+            self._ended.append(slow)
         running = [action for name, action in self.nodes.items() if name not in self._ended]
         running += self._windows
         return [EmitEvent(event=ShutdownProcess(process_matcher=running.__contains__))]

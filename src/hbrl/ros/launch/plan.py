@@ -71,6 +71,13 @@ class LaunchPlan(NamedTuple):
         """Whether the run goes on without a node, now that these have ended."""
         return node in self.expendable and len(ended) < len(self.nodes)
 
+    def awaited(self, node: str, status: int) -> str | None:
+        """Return the node that may take any time to stop, now that this one has ended.
+
+        The recorder scores a run that is over, and may have to compile for that.
+        """
+        return "recorder" if node == self.last and status == 0 else None
+
     def failure(self, node: str, status: int) -> str | None:
         """Word the end of the first node to end, unless that is how a run finishes."""
         if node in (self.last, SIMULATION) and status == 0:

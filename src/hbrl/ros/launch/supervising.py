@@ -55,10 +55,8 @@ def supervise(
                     if plan.outlives(node, ended) and not stop():
                         print(f"hbrl: {plan.loss(node, status)}", file=sys.stderr)
     finally:
-        with ThreadPoolExecutor(len(plan.nodes)) as pool:
-            news = pool.map(partial(_end, plan, ros_arguments), processes.values())
-            for words in filter(None, news):
-                print(f"hbrl: {words}", file=sys.stderr)
+        awaited = [plan.awaited(*each) for each in ended.items()]
+        _end_all(plan, ros_arguments, processes, awaited, stop)
     if not stop():
         _judge(plan, ended)
 
@@ -73,13 +71,39 @@ def _judge(plan: LaunchPlan, ended: Mapping[str, int]) -> None:
         raise HbrlError(f"the run has finished, but without {', '.join(lost)}")
 
 
+def _end_all(
+    plan: LaunchPlan,
+    ros_arguments: Sequence[str],
+    processes: dict[str, BaseProcess],
+    awaited: Sequence[str | None],
+    stop: Callable[[], bool],
+) -> None:
+    """Stop all nodes at once. The `GRACE` of the awaited begins only if the user asks to stop."""
+    slow = [processes.pop(node) for node in list(processes) if node in awaited]
+    for process in slow:
+        _ask_to_stop(process)
+    with ThreadPoolExecutor(len(plan.nodes)) as pool:
+        news = pool.map(partial(_end, plan, ros_arguments), processes.values())
+        for words in filter(None, news):
+            print(f"hbrl: {words}", file=sys.stderr)
+    for process in slow:
+        while process.exitcode is None and not stop():
+            process.join(0.05)
+        _end(plan, ros_arguments, process)
+
+
 def _end(plan: LaunchPlan, ros_arguments: Sequence[str], process: BaseProcess) -> str | None:
-    """Stop a node, which may have ended or be suspended. Return what `LaunchPlan.halt` tells."""
+    """Stop a node, by force if need be. Return what `LaunchPlan.halt` tells."""
+    _ask_to_stop(process)
+    process.join(GRACE)
+    process.kill()
+    process.join()
+    command = [sys.executable, *plan.arguments(process.name), *ros_arguments]
+    return plan.halt(process.name, process.exitcode or 0, command, os.environ)
+
+
+def _ask_to_stop(process: BaseProcess) -> None:
+    """Signal a node, which may have ended or be suspended."""
     if process.exitcode is None and process.pid:
         process.terminate()
         os.kill(process.pid, signal.SIGCONT)
-        process.join(GRACE)
-        process.kill()
-        process.join()
-    command = [sys.executable, *plan.arguments(process.name), *ros_arguments]
-    return plan.halt(process.name, process.exitcode or 0, command, os.environ)
