@@ -15,6 +15,7 @@ from std_srvs.srv import Trigger
 
 from bags import STRING, text_message, without, write_bag
 from commands import files_in, succeeds
+from hbrl.core.errors import InputError
 from hbrl.reports.learning import learning_curves
 from hbrl.reports.reading import read_subjects
 from hbrl.reports.run_charts import traces
@@ -175,3 +176,25 @@ def test_a_metric_that_was_never_measured_gets_no_panel(tmp_path):
     (chart,) = learning_curves([Subject("run", histories=[read_history(file)])])
     assert b"reward" in chart.files["csv"]
     assert b"performance" not in chart.files["csv"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "episode;reward;structure\n1;2.5;a > b\n",
+        "\ufeffepisode;reward;structure\r\n1;2,5;a > b\r\n\r\n",
+        "episode\treward\tstructure\r1\t2.5\ta > b\r",
+    ],
+)
+def test_a_table_that_a_spreadsheet_has_saved_is_read(tmp_path, text):
+    (file := tmp_path / "best.csv").write_bytes(text.encode())
+    history = read_history(file)
+    assert (history.unit, history.structures) == ("episode", [("a", "b")])
+    assert history.curves["reward"].tolist() == [2.5]
+
+
+@pytest.mark.parametrize("text", ["episode|reward\n1|2\n", "episode,reward\none,2\n"])
+def test_a_table_that_does_not_start_with_counts_is_refused(tmp_path, text):
+    (file := tmp_path / "best.csv").write_text(text)
+    with pytest.raises(InputError, match=r"best\.csv: is damaged"):
+        read_history(file)

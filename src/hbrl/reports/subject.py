@@ -107,25 +107,33 @@ class Subject:
 
 
 def read_history(path: Path) -> History | None:
-    """Read a metrics.csv or a best.csv, without a last line that a kill has cut."""
+    """Read a metrics.csv or a best.csv, without a last line that a kill has cut.
+
+    A spreadsheet may have saved it with semicolons or tabs, and then with decimal commas.
+    """
     if not path.is_file():
         return None
+    damaged = InputError(f"{path}: is damaged; it should be a header and rows like it")
     try:
-        with path.open(encoding="utf-8", newline="") as file:
-            lines = csv.reader(line for line in file if line.endswith("\n"))
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            delimiter = max(",;\t", key=file.readline().count)
+            file.seek(0)
+            whole = (line for line in file if line.endswith(("\n", "\r")))
+            lines = filter(None, csv.reader(whole, delimiter=delimiter))
             columns = {name: cells for name, *cells in zip(*lines, strict=True) if cells}
     except (ValueError, csv.Error):
-        raise InputError(f"{path}: is damaged; it should be a header and rows like it") from None
+        raise damaged from None
+    if not columns:
+        return None
     orders, curves = columns.pop("structure", []), {}
     columns.pop("cycle", None)  # it only counts, as the first column does
     for name, cells in columns.items():
         with suppress(ValueError):  # a column of words
-            curves[name] = np.array([cell or "nan" for cell in cells], float)
-    if not curves:
-        return None
+            curves[name] = np.array([cell.replace(",", ".") or "nan" for cell in cells], float)
+    if (unit := next(iter(columns), "")) not in curves:
+        raise damaged
     # A leading quote keeps a spreadsheet from taking a name for a formula.
     split = {each: _layers(each.removeprefix("'")) for each in set(orders)}
-    unit = next(iter(curves))
     return History(unit, curves.pop(unit), curves, [split[each] for each in orders])
 
 
