@@ -37,6 +37,7 @@ class LearnerNode(Node):
         self._next: tuple[int, int] | None = None
         """The episode and tick that would go on from the last one that it learned from."""
         self._ended = self._learned = 0
+        self._last: PolicyUpdate
 
         self._send_update = self.sender(graph.topics.policy[learns])
         self._send_state = self.sender(graph.topics.learned[learns])
@@ -108,11 +109,13 @@ class LearnerNode(Node):
         if learned:
             self._opening = self._update(episode + 1, 0)
         else:
-            again = self._last._replace(episode=episode + 1, tick=0, start=self._opening.start)
+            again = self._last._replace(episode=episode + 1, tick=0)
             self._send_update(pack_record(again._asdict()))
 
     def _update(self, episode: int, tick: int) -> PolicyUpdate:
         part, start = self._learner.update(tick)
+        if tick:  # An episode that is interrupted runs again by the last update.
+            start = self._last.start
         self._last = PolicyUpdate(
             next(self._versions), episode, tick, self._learner.block, start, part
         )
