@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 import hbrl
 from commands import refusal, succeeds
 from hbrl.core.experience import blank_experience
+from hbrl.ros.arguments import Scope
+from hbrl.ros.launch.preparing import settings_from
 from hbrl.runs.families import read_policy, start_training
 from hbrl.runs.resolving import Given, from_experiment, resolve
 from hbrl.subsumption.careful import CarefulLearner
@@ -20,7 +22,8 @@ from hbrl.subsumption.optimizer import Design, SearchSpace
 from hbrl.subsumption.trials import blank_outcomes
 from hbrl.subsumption.tuning.scales import Scales
 from hbrl.subsumption.tuning.trust_region import RADII, TrustRegion
-from task_files import CHECKOUT
+from launches import finished, read_bag, up
+from task_files import CHECKOUT, UNCOMPILED, rover
 
 pytestmark = pytest.mark.usefixtures("in_an_empty_folder")
 LIFTS = CHECKOUT / "config/hardware/lifts.yaml"
@@ -148,3 +151,33 @@ def test_refusals():
     assert "is for the task lifting, not rings" in refused(f"candidate={mine}", "task=rings")
     with pytest.raises(hbrl.InputError, match=r"candidate: was trained with dt 0\.01"):
         training(LIFTS, backend="hardware", candidate=mine)
+
+
+def test_real_robots_run_a_candidate_only_if_it_is_meant_for_them():
+    mine = policy_file("mine.yaml", "stop")
+
+    def candidate(*arguments):
+        return settings_from("lifting", arguments)[0].candidate
+
+    Path("twin.yaml").write_text(f"{LIFTS.read_text()}\ncandidate: {mine}\n")
+    Path("ros.yaml").write_text(f"/**:\n  ros__parameters: {{candidate: {mine}}}\n")
+    real = "backend:=hardware", f"config:={LIFTS}"
+    assert candidate("config:=twin.yaml")
+    assert not candidate("backend:=hardware", "config:=twin.yaml")
+    assert not candidate(*real, "params_file:=ros.yaml")
+    assert candidate(*real, f"candidate:={mine}")
+    with pytest.raises(hbrl.InputError, match="candidate: in shadow mode"):
+        candidate(*real, f"candidate:={mine}", "shadow:=true")
+
+
+def test_an_including_launch_files_scope_does_not_turn_care_off():
+    arguments = "backend:=hardware", f"config:={LIFTS}", "learn:=constants"
+    with pytest.raises(hbrl.InputError, match="careful: would change True to False"):
+        settings_from("lifting", arguments, Scope({"careful": "false"}, "", []))
+
+
+def test_each_update_within_a_trial_names_its_start_in_case_it_must_run_again(tmp_path):
+    arguments = "backend:=twin", "learn:=constants", "careful:=true", "episodes:=2", "ticks:=4"
+    finished(up(rover(UNCOMPILED), tmp_path / "run", *arguments))
+    updates = [json.loads(each.data) for each in read_bag(tmp_path / "run")["/policy/constants"]]
+    assert [(x["tick"], x["start"]) for x in updates[:4]] == [(0, 0), (1, 0), (2, 0), (3, 0)]

@@ -16,7 +16,7 @@ from hbrl.runs.settings import Settings
 INHERITED = "the including launch file's "
 LIMITS = re.compile(r"max_\w+|jog_\w+|\w*timeout")
 """The settings that are the safer, the lower they are."""
-SAFEGUARDS = ("emergency_stop", "shadow")
+SAFEGUARDS = ("emergency_stop", "shadow", "careful")
 """The settings that are safer on than off."""
 
 
@@ -95,4 +95,5 @@ def _of_real_robots(settings: Settings) -> dict[str, object]:
     """Return the settings that bear on how real robots move, which in simulation are none."""
     if not (settings.launch and settings.on_hardware):
         return {}
-    return settings.constants | dict(settings.wiring()) | {"shadow": settings.launch.shadow}
+    modes = {"shadow": settings.launch.shadow, "careful": getattr(settings, "is_careful", True)}
+    return settings.constants | dict(settings.wiring()) | modes

@@ -171,13 +171,15 @@ def _with_parameter_files(scope: Scope, namespace: str, own: Sequence[Given]) ->
 
 
 def _without_simulated_learning(given: list[Given], parameters: Sequence[Given]) -> list[Given]:
-    """Drop a parameter file's `learn` unless the file is for hardware, as `_config` does."""
-    learn = next((x for x in parameters if x.key == "learn" and x.value != "none"), None)
-    if learn is None or _is_for_hardware(parameters):
+    """Drop a parameter file's `learn` and `candidate` unless it is for hardware, like `_config`."""
+    if _is_for_hardware(parameters):
         return given
     words = "on real robots, it takes an argument or a file that also has backend: hardware"
-    print(f"hbrl: passing over {learn.where}learn: {words}", file=sys.stderr)
-    return [each for each in given if each is not learn]
+    for trying in parameters:
+        if trying.key in ("learn", "candidate") and trying.value not in ("none", None):
+            print(f"hbrl: passing over {trying.where}{trying.key}: {words}", file=sys.stderr)
+            given = [each for each in given if each is not trying]
+    return given
 
 
 def _inherited(name: str, scope: Scope) -> dict[str, Given]:
@@ -260,9 +262,11 @@ def _config(file: str | None, given: Sequence[Given]) -> list[Given]:
     config = from_file(at_home(file)) if file else []
     if not _is_for_hardware([*config, *given]):
         return config
-    # A training's settings say what it learned, which is no wish to explore on real robots.
+    # A training's settings say what it learned or compared, which is no wish to on real robots.
     off = Given("learn", "none")
-    return [off, *config] if _is_for_hardware(config) else [*config, off]
+    if _is_for_hardware(config):
+        return [off, *config]
+    return [*(each for each in config if each.key != "candidate"), off]
 
 
 def _is_for_hardware(given: Sequence[Given]) -> bool:
@@ -304,6 +308,8 @@ def _check(name: str, settings: Settings, stand_in: bool) -> None:
         raise InputError("shadow: is for backend:=hardware")
     if launch.shadow and settings.learn != "none":
         raise InputError("learn: in shadow mode no decision has an effect to learn from")
+    if launch.shadow and getattr(settings, "candidate", None):
+        raise InputError("candidate: in shadow mode no decision has an effect to compare by")
     if settings.on_hardware:
         _check_wiring(settings)
 
