@@ -10,7 +10,8 @@ from commands import hbrl as command
 from commands import refusal
 from driven_robots import START, Base, at, in_order, lifts
 from hbrl.core.uncertainty import drawn_of
-from hbrl.runs.resolving import read_settings
+from hbrl.fitting.settings_file import fitted_text
+from hbrl.runs.resolving import Given, read_settings, resolve
 from launches import finished, up
 from mobile_robots import room_task
 from task_files import UNCOMPILED, rover
@@ -162,6 +163,22 @@ def test_the_lifts_delay_and_noise():
     truth = {"delay": 0.06, "height_noise": 0.001, "tilt_noise": 0.1}
     bag = write_bag(Path("bag"), lifts(0, 40, **truth, hertz=50))
     assert_right(hbrl.fit("lifting", bag, dt=0.02), truth)
+
+
+def test_a_slow_topic_whose_first_message_is_damaged_is_waited_for():
+    messages = lifts(0, 2, 0.06, 0.001, 0.1)
+    (*head, data), *others = [each for each in messages if each[0] == "/load/imu"][::10]
+    joints = [each for each in messages if each[0] != "/load/imu"]
+    bag = write_bag(Path("bag"), in_order([*joints, (*head, data[:20]), *others]))
+    assert len(hbrl.read_ticks(bag, task="lifting")["seconds"]) > 20
+
+
+def test_the_settings_of_a_frozen_run_on_a_robot_give_a_file_that_trains():
+    run = {"task": "lifting", "learn": "none", "episodes": 7, "launch.backend": "hardware"}
+    settings = resolve([Given(*each) for each in run.items()])
+    (out := Path("fitted.yaml")).write_text(fitted_text(settings, {}, out))
+    fitted, usual = read_settings(out), resolve([Given("task", "lifting")])
+    assert (fitted.learn, fitted.episodes) == (usual.learn, usual.episodes)
 
 
 ROBOT = """

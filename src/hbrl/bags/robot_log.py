@@ -218,6 +218,8 @@ class _Player:
         while self._undecoded:
             topic, data = self._undecoded.popitem()
             readings[topic] = decoded(data, self._kinds[topic])
+        if any(topic not in readings for topic in self._sensing.topics):
+            return  # Its only message so far was damaged.
         readings.time = time
         try:
             for readings.robot, readings.command in enumerate(self._last):

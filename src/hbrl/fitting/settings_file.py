@@ -55,7 +55,7 @@ def fitted_text(settings: Settings, estimates: Mapping[str, Estimate], out: Path
     usual["learn"] = resolve([Given("task", task)]).learn
     usual["hardware"] = settings.hardware_schema(task)().model_dump(mode="json")
     values: dict[str, Any] = {"task": task}
-    for key, value in settings.model_dump(mode="json", exclude={"policy", "launch"}).items():
+    for key, value in settings.model_dump(mode="json", exclude=_of_that_run(settings)).items():
         if isinstance(value, dict):
             value = {k: x for k, x in value.items() if x != (usual.get(key) or {}).get(k)} or None  # noqa: PLW2901
         if value is not None and value != usual.get(key):
@@ -76,3 +76,11 @@ def fitted_text(settings: Settings, estimates: Mapping[str, Estimate], out: Path
     if widths:
         constants[UNCERTAINTY] = widths
     return HEADING + to_text(values)
+
+
+def _of_that_run(settings: Settings) -> set[str]:
+    """Name the keys of a launch, or of a frozen policy's run, that a new training must not take."""
+    keys = {"policy", "launch", "candidate"}
+    if settings.launch or settings.learn == "none":
+        keys |= {"episodes", "test_episodes", "careful"}
+    return keys | {"learn"} if settings.learn == "none" else keys
