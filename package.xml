@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>hbrl</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Behavior-based robot controllers designed from a reward, for ROS 2 and Gazebo</description>
   <maintainer email="maintainers@users.noreply.hbrl.example">Hbrl maintainers</maintainer>
   <license file="LICENSE">Apache-2.0</license>

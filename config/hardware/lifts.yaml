@@ -4,7 +4,7 @@
 #   hbrl stand-in lifting config:=config/hardware/lifts.yaml
 #   hbrl up lifting backend:=hardware config:=config/hardware/lifts.yaml policy:=runs/slow
 #
-# Lengths are in metres, times in seconds and tilts in degrees. See docs/hardware.md.
+# Lengths are in metres, times in seconds and tilts in degrees. See docs/lifting.md.
 task: lifting
 
 # The twin and the robots share these.
