@@ -1,7 +1,7 @@
 """Sensor-to-command latency at 200 Hz through separate processes, beside bare rclpy relays.
 
 This process plays the drivers. Its heights cross the threshold of `stop` at every reading, so
-each command shows which reading it answers. `--beside CHECKOUT` also measures another checkout.
+each command shows which reading it answers. `--beside CHECKOUT` also measures release 0.1.0.
 """
 
 import argparse
@@ -27,7 +27,7 @@ from peers.relays import NEWEST
 PERIOD, READINGS, ROUNDS = 0.005, 400, 5
 JOINTS = [f"lift_{index}" for index in range(3)]
 SETTINGS = "max_speed:=1 max_acceleration:=1e6 max_lag:=.inf return_to_start:=false ticks:=100000"
-LIFTS = "travel:=[0,4] coast:=false emergency_stop:=null"
+LIFTS = "travel:=[0,4] coast:=false"
 PATIENT = "timeout:=2 sensor_timeout:=2"
 
 
@@ -88,6 +88,7 @@ def commands(way, folder):
     arguments = f"backend:=hardware policy:={policy} out:={folder}/{way} namespace:={way}"
     nodes = ["nodes:=robot_0,robot_1,robot_2,arbiter,supervisor"] * (way == "control")
     words = f"{arguments} {SETTINGS} {LIFTS} {PATIENT}".split()
+    words += ["emergency_stop:=null"] * (way != "other")  # 0.1.0 neither needs nor takes it
     return [[sys.executable, "-m", "hbrl", "up", "lifting", *words, *nodes]]
 
 
@@ -105,7 +106,7 @@ def measured(way, executor, checkout=None):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--beside", type=Path, help="another checkout, such as one of 0.1.0")
+    parser.add_argument("--beside", type=Path, help="a checkout of release 0.1.0")
     other = parser.parse_args().beside
     os.environ.update(isolated(os.environ, None, "localhost"))
     rclpy.init()
