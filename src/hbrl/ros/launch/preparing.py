@@ -320,7 +320,9 @@ def _check_wiring(settings: Settings) -> None:
     if settings.wiring().compressed_images:
         robot = getattr(start_method(settings).online(), "robot", None)
         if not robot or "sensor_msgs/msg/Image" not in map(full_type, robot.readings.values()):
-            raise InputError("compressed_images: has no effect, as the robot reads no sensor_msgs/Image")
+            raise InputError(
+                "compressed_images: has no effect, as the robot reads no sensor_msgs/Image"
+            )
 
 
 def _robots_of(task: str) -> type:
