@@ -85,6 +85,19 @@ def test_a_simulations_parameters_do_not_make_real_robots_explore(written):
     file = f"params_file:={written({'arbiter': {'learn': 'structure'}})}"
     assert settings_from("lifting", [file, *HARDWARE])[0].learn == "none"
     assert settings_from("lifting", [file])[0].learn == "structure"
+    including = Scope({}, parameter_files=[file.removeprefix("params_file:=")])
+    assert settings_from("lifting", HARDWARE, including)[0].learn == "none"
+    assert settings_from("lifting", [], including)[0].learn == "structure"
+
+
+def test_a_wildcard_may_tighten_a_limit_of_real_robots_and_never_loosen_one(written):
+    def timeout(node, seconds):
+        file = f"params_file:={written({node: {'timeout': seconds}})}"
+        return settings_from("lifting", [file, *HARDWARE])[0].hardware["timeout"]
+
+    assert (timeout("/**", 0.2), timeout("arbiter", 5.0)) == (0.2, 5.0)
+    with pytest.raises(InputError, match=r"timeout: would change .* under one of hbrl's nodes"):
+        timeout("/**", 5.0)
 
 
 def test_ros_arguments_are_parted_between_the_launch_and_the_nodes():

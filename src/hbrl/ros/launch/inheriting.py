@@ -44,11 +44,26 @@ def resolve_inheriting(
             elif (foreign := inherited.pop(error.key, None)) is None:
                 raise
             given = [each for each in given if each is not foreign]
-    for key, each in inherited.items():
-        if key in (values := _of_real_robots(settings)):
-            others = [other for other in given if other is not each]
-            _check_safe(key, values[key], others, declared=key in arguments_of(name))
+    _check_safe(name, _of_real_robots(settings), given, inherited, shared)
     return settings
+
+
+def _check_safe(
+    name: str,
+    values: Mapping[str, object],
+    given: Sequence[Given],
+    inherited: Mapping[str, Given],
+    shared: Sequence[Given],
+) -> None:
+    """Refuse what was only in scope, or under a wildcard, if it loosens real robots' `values`."""
+    for key, each in inherited.items():
+        declared = key in arguments_of(name)
+        if key in values and (fault := _less_safe(each, values[key], given, declared)):
+            raise InputError(f"{INHERITED}{fault}, pass it as an argument of the include")
+    for each in shared:
+        used = each in given and each.key in values
+        if used and (fault := _less_safe(each, values[each.key], given, declared=True)):
+            raise InputError(f"{each.where}{fault}, set it under one of hbrl's nodes")
 
 
 def with_advice(error: InputError, inherited: Mapping[str, Given]) -> InputError:
@@ -67,28 +82,25 @@ def with_advice(error: InputError, inherited: Mapping[str, Given]) -> InputError
     return error
 
 
-def _check_safe(key: str, value: object, others: Sequence[Given], declared: bool) -> None:
-    """Refuse a value that may make real robots less safe than they would be without it.
+def _less_safe(one: Given, value: object, given: Sequence[Given], declared: bool) -> str:
+    """Begin a refusal if a value may make real robots less safe than they would be without it.
 
     Args:
-        key: The setting.
-        value: What the including file's scope has made it.
-        others: All else that was given.
-        declared: Whether `--show-args` lists it. By `launch`'s convention those are inherited.
+        one: What may have been meant for another program.
+        value: What its setting has come to.
+        given: All that was given.
+        declared: Whether only limits and safeguards count. By `launch`'s convention, the arguments
+            that `--show-args` lists are inherited.
     """
-    if key in SAFEGUARDS:
-        if value:
-            return
-    elif declared and not LIMITS.fullmatch(key):
-        return
-    before = _of_real_robots(resolve(others))[key]
+    key = one.key
+    if value if key in SAFEGUARDS else declared and not LIMITS.fullmatch(key):
+        return ""
+    before = _of_real_robots(resolve([each for each in given if each is not one]))[key]
     if isinstance(value, float) and isinstance(before, float) and LIMITS.fullmatch(key):
         before = min(before, value)
-    if value != before:
-        raise InputError(
-            f"{INHERITED}{key}: would change {before!s:.40} to {value!s:.40} on real robots; to do"
-            " so, pass it as an argument of the include"
-        )
+    if value == before:
+        return ""
+    return f"{key}: would change {before!s:.40} to {value!s:.40} on real robots; to do so"
 
 
 def _of_real_robots(settings: Settings) -> dict[str, object]:

@@ -136,7 +136,7 @@ def settings_from(
         family_of(name)
     own = [_argument(text) for text in arguments]
     namespace = _within("/" + scope.namespace, [*_inherited(name, scope).values(), *own]).value
-    scope = _with_parameter_files(scope, namespace, own)
+    scope, filed = _with_parameter_files(scope, namespace, own)
     files = {each.key: each.value for each in own}.get("params_file")
     shared, named = read_parameters(files.split(",") if files else (), namespace)
     own, inherited = [*shared, *named, *own], _inherited(name, scope)
@@ -149,6 +149,10 @@ def settings_from(
         if _is_for_hardware(given):
             inherited.pop("use_composition", None)
             given = _without_simulated_learning(given, [*shared, *named])
+            given = _without_simulated_learning(
+                given, [inherited[x] for x in filed if x in inherited]
+            )
+            inherited = {key: each for key, each in inherited.items() if each in given}
         settings = resolve_inheriting(name, given, inherited, shared)
     except InputError as error:
         raise with_advice(error, inherited) from None
@@ -159,15 +163,17 @@ def settings_from(
     return settings, Path(out) if out else None
 
 
-def _with_parameter_files(scope: Scope, namespace: str, own: Sequence[Given]) -> Scope:
-    """Add what an including launch file's parameter files set for hbrl's nodes by name."""
+def _with_parameter_files(
+    scope: Scope, namespace: str, own: Sequence[Given]
+) -> tuple[Scope, list[str]]:
+    """Add what an including launch file's parameter files set for hbrl's nodes. List those keys."""
     named, passed = read_parameters(scope.parameter_files, namespace)[1], {x.key for x in own}
     texts = {
         x.key: x.value if isinstance(x.value, str) else json.dumps(x.value, default=str)
         for x in named
         if x.key not in passed
     }
-    return scope._replace(configurations={**scope.configurations, **texts})
+    return scope._replace(configurations={**scope.configurations, **texts}), list(texts)
 
 
 def _without_simulated_learning(given: list[Given], parameters: Sequence[Given]) -> list[Given]:
