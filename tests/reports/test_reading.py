@@ -63,7 +63,7 @@ def test_the_behaviors_rewards_add_up_to_the_runs(run):
 
 def test_lost_messages_leave_gaps_and_shift_nothing(run, messages, tmp_path):
     lossy = without(without(messages, "/decisions", [5, 6]), "/observations", [9])
-    lossy = subject_of(write_bag(tmp_path / "bag", without(lossy, "/reward", [21])))
+    lossy = subject_of(write_bag(tmp_path / "bag", without(lossy, "/a/reward", [21])))
     whole = subject_of(run).bag.ticks.part(~np.isin(np.arange(200), [5, 6]))
     whole.signals[7], whole.rewards[18] = np.nan, np.nan
     for found, expected in zip(lossy.bag.ticks, whole, strict=True):

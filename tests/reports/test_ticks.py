@@ -32,7 +32,7 @@ def test_the_csv_keeps_every_digit_and_a_users_text_as_text(messages, tmp_path):
         message.layout.dim[1].label = label.replace('"push_more.', '"=1+1,\\"x.')
 
     bag = write_bag(
-        tmp_path / "bag", without(edited(messages, "/decisions", rename), "/reward", [5])
+        tmp_path / "bag", without(edited(messages, "/decisions", rename), "/a/reward", [5])
     )
     rows, ticks = list(csv.DictReader(io.StringIO(succeeds("ticks", bag)))), hbrl.read_ticks(bag)
     assert [float(x["observation.tilt"]) for x in rows] == ticks["observation.tilt"].tolist()

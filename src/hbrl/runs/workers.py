@@ -76,7 +76,12 @@ class _Forks(Executor):
             clean_up()  # A worker cannot use this process's environment, or make one beside it.
             fork = multiprocessing.get_context("fork")
             self._pool = ProcessPoolExecutor(self.count, fork, _follow, (os.getpid(),))
-        return self._pool.submit(fn, *args, **kwargs)
+        # A worker that is ended before `_follow` has run would take that as this process does.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+        try:
+            return self._pool.submit(fn, *args, **kwargs)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         if self._pool is not None:
@@ -88,6 +93,7 @@ def _follow(parent: int) -> None:
     signal.set_wakeup_fd(-1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
     if os.getppid() != parent:  # it died before the request
         os._exit(1)

@@ -86,7 +86,7 @@ def test_a_choice_is_credited_with_the_weighted_rewards_after_it():
 
 
 class Surveying(Survey):
-    after_tick = None
+    after_tick, reviews = None, False
 
     def plan(self, plan):
         empty = ready_to_learn(GAME, plan.policy, [0], True)
