@@ -13,7 +13,7 @@ from std_msgs.msg import String
 
 from hbrl.core.errors import HbrlError
 from hbrl.ros.graph import graph_for
-from hbrl.ros.launch.preparing import settings_from
+from hbrl.ros.launch.settings import settings_from
 from launches import HBRL, PATIENCE, Launched
 from lift_bench import CREEPING as CREEPING_POLICY
 from lift_bench import EXAMPLE

@@ -27,7 +27,7 @@ from hbrl.core.errors import InputError
 from hbrl.core.places import share_folder
 from hbrl.ros.arguments import Scope
 from hbrl.ros.graph import graph_for
-from hbrl.ros.launch.preparing import settings_from
+from hbrl.ros.launch.settings import settings_from
 from hbrl.runs import run_set, yaml_file
 from hbrl.runs.families import FAMILIES, family_of, start_training
 from hbrl.runs.folder import RunFolder

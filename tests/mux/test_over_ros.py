@@ -23,7 +23,8 @@ from std_msgs.msg import Bool, Float64
 from commands import hbrl, refusal, succeeds
 from hbrl.core.places import share_folder
 from hbrl.ros.arguments import arguments_of
-from hbrl.ros.launch.preparing import prepare, settings_from
+from hbrl.ros.launch.preparing import prepare
+from hbrl.ros.launch.settings import settings_from
 from hbrl.ros.transport.isolation import REACHING_OUT, isolated
 from hbrl.runs.families import start_method
 from hbrl.runs.yaml_file import to_text

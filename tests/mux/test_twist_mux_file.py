@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from commands import hbrl, refusal
 from hbrl.core.errors import InputError
 from hbrl.mux.twist_mux_file import read_twist_mux
-from hbrl.ros.launch.preparing import settings_from
+from hbrl.ros.launch.settings import settings_from
 from hbrl.runs.yaml_file import parse, to_text
 from muxes import sources
 

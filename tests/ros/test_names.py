@@ -9,7 +9,7 @@ from hbrl.core.errors import InputError
 from hbrl.core.hardware import Hardware
 from hbrl.core.places import share_folder
 from hbrl.ros.graph import graph_for
-from hbrl.ros.launch.preparing import settings_from
+from hbrl.ros.launch.settings import settings_from
 from hbrl.ros.transport.topic import Topic
 
 MUX = share_folder() / "config/mux"

@@ -9,8 +9,8 @@ from bench import Bench, Simulation
 from commands import refusal, succeeds
 from hbrl.core.errors import InputError
 from hbrl.ros.arguments import Scope
-from hbrl.ros.launch.preparing import settings_from
 from hbrl.ros.launch.ros_arguments import cut_out, sorted_out
+from hbrl.ros.launch.settings import settings_from
 from hbrl.runs.families import read_policy
 from hbrl.runs.yaml_file import to_text
 from lab import EXAMPLE

@@ -5,7 +5,7 @@ import pytest
 from hbrl.core.errors import InputError
 from hbrl.core.places import share_folder
 from hbrl.ros.arguments import Scope
-from hbrl.ros.launch.preparing import settings_from
+from hbrl.ros.launch.settings import settings_from
 from hbrl.runs.yaml_file import to_text
 from lab import EXAMPLE
 from muxes import sources

@@ -10,7 +10,7 @@ from commands import refusal
 from hbrl.core.errors import InputError
 from hbrl.core.places import share_folder
 from hbrl.reports.trust import resolve_recorded
-from hbrl.ros.launch.preparing import settings_from
+from hbrl.ros.launch.settings import settings_from
 from hbrl.runs.folder import RunFolder
 from hbrl.runs.resolving import Given, from_assignment, from_experiment, read_settings, resolve
 from hbrl.subsumption.evolution.options import EvolutionOptions

@@ -27,7 +27,7 @@ from hbrl.core.errors import InputError
 from hbrl.core.robot import World
 from hbrl.ros.graph import RobotGraph, graph_for
 from hbrl.ros.images import compressed
-from hbrl.ros.launch.preparing import settings_from
+from hbrl.ros.launch.settings import settings_from
 from hbrl.ros.robot_topics import Drivers
 from hbrl.ros.transport.bus import Callback
 from hbrl.ros.transport.context import own_context, udp_only

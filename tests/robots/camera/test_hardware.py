@@ -8,7 +8,7 @@ import pytest
 
 from camera_robots import EXAMPLE, camera_bench, off_the_trail, path_length, read_drive
 from hbrl.core.errors import InputError
-from hbrl.ros.launch.preparing import settings_from
+from hbrl.ros.launch.settings import settings_from
 from hbrl.runs.families import read_policy, start_training
 from launches import read_bag
 

@@ -12,7 +12,7 @@ import hbrl
 from commands import refusal, succeeds
 from hbrl.core.experience import blank_experience
 from hbrl.ros.arguments import Scope
-from hbrl.ros.launch.preparing import settings_from
+from hbrl.ros.launch.settings import settings_from
 from hbrl.runs.families import read_policy, start_training
 from hbrl.runs.resolving import Given, from_experiment, resolve
 from hbrl.subsumption.careful import CarefulLearner
