@@ -1,9 +1,10 @@
+import ctypes
+import gc
 import itertools
 import math
-import os
+import sys
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -113,16 +114,29 @@ def test_a_reset_to_almost_the_same_place_is_exact(world):
     assert world.put([1, 2, 3]) == expected
 
 
-def test_500_resets_keep_memory_flat_and_the_episode_the_same(world):
-    def resident():
-        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+class Heap(ctypes.Structure):
+    """glibc's `struct mallinfo2`."""
 
+    _fields_ = [(name, ctypes.c_size_t) for name in (*"abcd", "mapped", *"ef", "used", *"gh")]
+
+
+def allocated():
+    """Return the bytes that malloc has handed out, and the most that Python's small objects take.
+
+    Resident memory also moves by megabytes whenever the kernel joins pages or reads some in again.
+    """
+    (mallinfo := ctypes.CDLL(None).mallinfo2).restype = Heap
+    gc.collect()
+    return mallinfo().used + mallinfo().mapped + 512 * sys.getallocatedblocks()
+
+
+def test_500_resets_keep_memory_flat_and_the_episode_the_same(world):
     with closing(LiftingWorld(**DEFAULTS)) as fresh:
         _, first = thrash(fresh, 5, ticks=300)
-        before = resident()
+        before = allocated()
         for seed in range(500):
             thrash(fresh, 45, seed=seed, ticks=20)
-        assert resident() - before < 1e6
+        assert allocated() - before < 1e6
         assert thrash(fresh, 5, ticks=300)[1] == first
     assert thrash(world, 5, ticks=300)[1] == first
 
