@@ -14,8 +14,7 @@ from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.families import Family
 from hbrl.runs.online import Episode, Online
 from hbrl.runs.policy_file import PolicyFile
-from hbrl.runs.settings import Section, Settings
-from hbrl.runs.subsumption.learning import Episodes
+from hbrl.runs.settings import Episodes, Section, Settings
 from hbrl.runs.training import Method
 from hbrl.subsumption.structure import SEARCHES
 from hbrl.subsumption.structure.race import Race

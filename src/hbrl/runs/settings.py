@@ -11,6 +11,7 @@ from hbrl.runs.formats import FORMAT
 from hbrl.tasks import load_task
 
 Seed = Annotated[Whole, Field(ge=0, lt=2**62)]
+Episodes = Annotated[Whole, Field(ge=1, le=10_000_000)]
 Section = Annotated[dict[str, Any], Field(default_factory=dict)]
 """A group of keys whose schema depends on other settings, such as the task's constants."""
 

@@ -17,6 +17,7 @@ from hbrl.subsumption.policy import (
     WITH_EXCEPTIONS,
     Policy,
     choices_of,
+    row_count,
     table_rows,
     with_choices,
 )
@@ -67,7 +68,7 @@ def ready_to_learn(
 def choice_counts(task: Task, behaviors: Iterable[int]) -> Integers:
     """Return, for each row of a policy's tables, its number of choices: 0 outside `behaviors`."""
     rows = table_rows(task)
-    counts = np.zeros(sum(map(len, rows)), dtype=np.int64)
+    counts = np.zeros(row_count(task), dtype=np.int64)
     for behavior in behaviors:
         if table := task.behaviors[behavior].table:
             counts[rows[behavior]] = len(table.choices)

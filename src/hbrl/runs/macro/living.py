@@ -10,8 +10,7 @@ from hbrl.macro.lives import controller_of
 from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.macro.policy_file import SkillsFile
 from hbrl.runs.policy_file import PolicyFile
-from hbrl.runs.settings import Settings
-from hbrl.runs.subsumption.learning import Episodes
+from hbrl.runs.settings import Episodes, Settings
 from hbrl.runs.task_online import TaskOnline, is_repeatable
 from hbrl.runs.training import Map, Metrics, Training
 from hbrl.subsumption.learner import Learner, Trainer

@@ -4,14 +4,9 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from hbrl.core.schema import Schema
-from hbrl.runs.settings import Section
-from hbrl.runs.subsumption.learning import (
-    Episodes,
-    Learning,
-    LearningSettings,
-    StructureLearning,
-    StructureSettings,
-)
+from hbrl.runs.settings import Episodes, Section
+from hbrl.runs.subsumption.learning import Learning, StructureLearning
+from hbrl.runs.subsumption.settings import LearningSettings, StructureSettings
 from hbrl.subsumption.behaviors.learner import BehaviorLearner
 from hbrl.subsumption.behaviors.options import (
     BehaviorOptions,

@@ -11,9 +11,10 @@ import numpy as np
 from hbrl.core.errors import check_finite
 from hbrl.core.schema import Schema
 from hbrl.runs.conclusion import Conclusion
-from hbrl.runs.settings import Section
-from hbrl.runs.subsumption.learning import Episodes, Learning, LearningSettings
+from hbrl.runs.settings import Episodes, Section
+from hbrl.runs.subsumption.learning import Learning
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
+from hbrl.runs.subsumption.settings import LearningSettings
 from hbrl.runs.training import Map, Metrics, Training
 from hbrl.subsumption.analysis.control import measure
 from hbrl.subsumption.batch import lane_count

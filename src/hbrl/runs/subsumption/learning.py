@@ -2,24 +2,23 @@
 
 import math
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import Field
 
-from hbrl.core.errors import InputError, check_finite, unknown
+from hbrl.core.errors import InputError, check_finite
 from hbrl.core.experience import NOBODY, check_size
-from hbrl.core.schema import Schema, Whole
+from hbrl.core.schema import Schema
 from hbrl.core.verdict import closing_pairs
 from hbrl.runs.conclusion import Conclusion
 from hbrl.runs.families import parts_of
 from hbrl.runs.policy_file import check_trained_for
-from hbrl.runs.settings import Section, Settings
 from hbrl.runs.subsumption.best_so_far import BestSoFar
 from hbrl.runs.subsumption.online import SubsumptionOnline
 from hbrl.runs.subsumption.policy_file import SubsumptionFile
+from hbrl.runs.subsumption.settings import LearningSettings, StructureSettings
 from hbrl.runs.task_online import is_repeatable
 from hbrl.runs.training import Map, Metrics, Training
 from hbrl.runs.workers import Workers
@@ -31,7 +30,7 @@ from hbrl.subsumption.policy import Policy
 from hbrl.subsumption.rounds import OptimizerLearner
 from hbrl.subsumption.schedule import Schedule, Stage
 from hbrl.subsumption.sequential_test import SequentialTest
-from hbrl.subsumption.structure import DEFAULT_SEARCH, SEARCHES
+from hbrl.subsumption.structure import SEARCHES
 from hbrl.subsumption.structure.learner import StructureLearner
 from hbrl.subsumption.structure.search import Problem
 from hbrl.subsumption.trials import TrialRunner
@@ -39,50 +38,8 @@ from hbrl.subsumption.tuning.trust_region import TrustRegion
 from hbrl.tasks import load_task
 from hbrl.tasks.files import stem
 
-Episodes = Annotated[Whole, Field(ge=1, le=10_000_000)]
 MOST_ROWS = 10_000
 """A longer run of rounds has a row of metrics for only every nth episode, and each round's last."""
-
-
-class LearningSettings(Settings):
-    """The settings of any run that goes by episodes."""
-
-    episodes: Episodes = 50
-    pinned: list[str] | None = None
-    """The top layers that no learner may touch. None takes the policy's, or else the task's."""
-    from_scratch: bool = False
-    """True learns from nothing, and not from the hand design or the policy."""
-    test_episodes: Annotated[Whole, Field(ge=0, multiple_of=2)] | None = None
-    """How many of the last episodes test the result against the start. None takes a fitting share,
-    and 0 leaves the test to the twin, outside the run's episodes."""
-    candidate: dict[str, Any] | None = None
-    """A policy's controller, to compare with the start in turns until one is surely better."""
-
-    def without_effect(self) -> dict[str, str]:
-        """Name the keys that concern a start, where a run has none or learns nothing."""
-        if self.learn == "none":
-            idle = {"from_scratch": "learn", "test_episodes": "learn"}
-        elif self.learn == "coevolution":
-            idle = {"test_episodes": "learn"}
-        else:
-            idle = {"test_episodes": "from_scratch"} if self.from_scratch else {}
-        idle |= {} if self.learn == "none" else {"candidate": "learn"}
-        return super().without_effect() | idle
-
-
-class StructureSettings(LearningSettings):
-    """The settings of a run that learns the structure."""
-
-    learner: str = DEFAULT_SEARCH
-    options: Section
-
-    @classmethod
-    def sections(cls, values: Mapping[str, Any]) -> dict[str, type[Schema]]:
-        """Return the chosen learner's options."""
-        name = values.get("learner", cls.model_fields["learner"].default)
-        if not isinstance(name, str) or name not in SEARCHES:
-            raise InputError(f"learner: {unknown('learner', name, SEARCHES)}")
-        return {**super().sections(values), "options": SEARCHES[name].Options}
 
 
 class Learning(Training):

@@ -9,7 +9,8 @@ from hbrl.core.errors import InputError, unknown
 from hbrl.core.schema import Schema
 from hbrl.core.task import Task
 from hbrl.runs.subsumption.behaviors import BehaviorLearning, ConcurrentLearning
-from hbrl.runs.subsumption.learning import Learning, StructureLearning, StructureSettings
+from hbrl.runs.subsumption.learning import Learning, StructureLearning
+from hbrl.runs.subsumption.settings import StructureSettings
 from hbrl.subsumption.learner import Learner
 from hbrl.subsumption.optimizer import Optimizer
 from hbrl.subsumption.structure import SEARCHES
